@@ -1,0 +1,30 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN = $(VENV)/bin
+
+.PHONY: demo test lint
+
+demo: $(VENV)/.installed
+	@$(BIN)/policy-check examples/library --policy gsd.yaml
+
+test: $(VENV)/.installed-test
+	$(BIN)/pytest -q -n auto
+
+lint: $(VENV)/.installed-lint build/typecheck/policy_check
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p policy_check
+
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -q --disable-pip-version-check -e .
+	@touch $@
+
+$(VENV)/.installed-%: $(VENV)/.installed
+	$(BIN)/pip install -q --disable-pip-version-check -e '.[$*]'
+	@touch $@
+
+# mypy needs the folders under the names that they install as.
+build/typecheck/policy_check:
+	mkdir -p $@
+	ln -s $(addprefix ../../../,cli engine policies schemas) $@

@@ -1,0 +1,1 @@
+"""The ledger of runs, and the questions that it answers."""

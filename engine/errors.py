@@ -1,0 +1,34 @@
+"""The errors that a user is meant to read. Anything else that escapes is a bug."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+
+class PolicyCheckError(Exception):
+    """Stops a command with exit status 2. The message names the file and the cause."""
+
+
+class UsageError(PolicyCheckError):
+    """An argument or option is wrong."""
+
+
+class EvaluationError(PolicyCheckError):
+    """An expression has no value. `&&`, `||`, `all` and `exists` may absorb it, as in CEL."""
+
+
+class LimitError(PolicyCheckError):
+    """A limit on size, work or time was reached. Never absorbed, so it cannot turn into a pass."""
+
+
+class AccessError(PolicyCheckError):
+    """A policy asked for something outside the target without a grant. Its rule is skipped with a notice."""
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A suggestion for a misspelt word, or the empty string."""
+    from difflib import get_close_matches
+
+    by_lower_case = {name.lower(): name for name in known}
+    close = get_close_matches(word.lower(), by_lower_case, n=3, cutoff=0.6)
+    return f"did you mean {' or '.join(f'`{by_lower_case[name]}`' for name in close)}?" if close else ""

@@ -1,0 +1,1 @@
+"""The expression language: a subset of CEL, compiled to Python."""

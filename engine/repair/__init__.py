@@ -1,0 +1,1 @@
+"""Planning repairs on an overlay, committing them safely, and undoing them."""

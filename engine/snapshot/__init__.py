@@ -1,0 +1,1 @@
+"""Everything that a policy can read, as plain data with line numbers."""

@@ -1,0 +1,1 @@
+"""JSON Schemas of policies, override files and reports."""
