@@ -1,0 +1,18 @@
+"""Every limit on size, work and time. Reaching one is a clear refusal, never a pass."""
+
+MEBIBYTE = 1024 * 1024
+
+MAX_FILE_BYTES = 64 * MEBIBYTE
+"""Of a file that is read whole. Logs are streamed, and may be larger."""
+
+MAX_FOLDER_DEPTH = 200
+"""Parts in one path."""
+
+MAX_NESTING = 200
+"""Lists and maps inside one another, in JSON and YAML."""
+
+MAX_YAML_ALIAS_GROWTH = 4 * MEBIBYTE
+"""Characters that a YAML file would gain if its aliases were written out."""
+
+GIT_SECONDS = 10
+"""For one git command."""

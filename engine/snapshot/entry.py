@@ -1,0 +1,146 @@
+"""A path and what the file system says of it: the base of every kind of document."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, BinaryIO
+
+from policy_check.engine.errors import EvaluationError
+from policy_check.engine.lazy import LazyMap, field
+from policy_check.engine.snapshot import paths
+from policy_check.engine.snapshot.failures import IS_A_FOLDER, NOT_A_FILE, describe
+from policy_check.engine.snapshot.globs import walk_folders
+from policy_check.engine.snapshot.places import Place
+from policy_check.engine.snapshot.tree import Facts
+
+if TYPE_CHECKING:
+    from policy_check.engine.snapshot.snapshot import Snapshot
+
+
+class Entry(LazyMap):
+    """`path` is absolute and tidy, and the snapshot has checked that the policy may name it."""
+
+    def __init__(self, snapshot: Snapshot, path: str, outside: bool = False, private: bool = False) -> None:
+        self.snapshot = snapshot
+        self.private = private
+        self._location = path
+        self._places = snapshot.places(outside=outside)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.path!r})"
+
+    @property
+    def place(self) -> Place:
+        return self._places.at(self._location)
+
+    @field
+    def path(self) -> str:
+        return paths.relative_to(self.snapshot.target, self._location)
+
+    @field
+    def absolute_path(self) -> str:
+        return self._location
+
+    @field
+    def name(self) -> str:
+        return paths.split(self._location)[1]
+
+    @field
+    def parent(self) -> str:
+        return paths.relative_to(self.snapshot.target, paths.split(self._location)[0])
+
+    @field
+    def exists(self) -> bool:
+        return self.place.state not in ("absent", "unknown")
+
+    @field
+    def is_file(self) -> bool:
+        return self._permitted_place().state == "file"
+
+    @field
+    def is_folder(self) -> bool:
+        return self._permitted_place().state == "folder"
+
+    @field
+    def is_link(self) -> bool:
+        return self.place.is_link
+
+    @field
+    def is_mount(self) -> bool:
+        return self.is_folder and self._facts(self.real_path).mount
+
+    @field
+    def size(self) -> int | None:
+        return self._facts(self.real_path).size if self.exists else None
+
+    @field
+    def modified(self) -> float | None:
+        return self._facts(self.real_path).modified if self.exists else None
+
+    @field
+    def newest(self) -> float | None:
+        if self.is_link:
+            folder, name = paths.split(self._location)
+            return self._facts(paths.join(self._places.at(folder).real_path, name)).modified
+        if not self.is_folder:
+            return self.modified
+        inside = [
+            paths.join(self._places.at(folder).real_path, name)
+            for folder in walk_folders(self._places, self._location)
+            for name in self._places.listing(folder)
+        ]
+        return max(self._facts(path).modified for path in [self.real_path, *inside])
+
+    @field
+    def real_path(self) -> str:
+        return self._permitted_place().real_path
+
+    @field
+    def identity(self) -> str | None:
+        return self._facts(self.real_path).identity if self.exists else None
+
+    @field
+    def files(self) -> list[str]:
+        listing = self._places.listing(self._location)
+        return [name for name, kind in listing.items() if kind == "file" or self._child(name).state != "folder"]
+
+    @field
+    def folders(self) -> list[str]:
+        listing = self._places.listing(self._location)
+        return [name for name, kind in listing.items() if kind != "file" and self._child(name).may_be_folder]
+
+    @field
+    def error(self) -> str | None:
+        return self._places.listing_error(self.place)
+
+    def obstacle(self) -> str | None:
+        """Why there is no file to open here; None if there is one, or if it is merely absent."""
+        place = self.place
+        return place.error or {"folder": IS_A_FOLDER, "other": NOT_A_FILE}.get(place.state)
+
+    def open(self) -> BinaryIO:
+        """The file as a stream, of which only a digest is recorded. Raises EvaluationError if there is none."""
+        if self.place.state != "file":
+            raise self.unreadable(self.obstacle() or "it does not exist")
+        try:
+            return self.snapshot.tree.open(self.place.real_path)
+        except OSError as error:
+            raise self.unreadable(describe(error)) from None
+
+    def unreadable(self, cause: str | None) -> EvaluationError:
+        return EvaluationError(f"{self.path} cannot be read: {cause}")
+
+    def _permitted_place(self) -> Place:
+        place = self.place
+        if place.state == "refused":
+            raise self.unreadable(place.error)
+        return place
+
+    def _child(self, name: str) -> Place:
+        return self._places.at(paths.join(self._location, name))
+
+    def _facts(self, real_path: str) -> Facts:
+        try:
+            return self.snapshot.tree.facts(real_path)
+        except OSError as error:
+            shown = paths.relative_to(self.snapshot.target, real_path)
+            raise EvaluationError(f"{shown} cannot be examined: {describe(error)}") from None

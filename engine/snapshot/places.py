@@ -1,0 +1,124 @@
+"""Finds out what is at a path and where it really is, asking the tree as little as possible."""
+
+from __future__ import annotations
+
+import errno
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from policy_check.engine import limits
+from policy_check.engine.errors import EvaluationError, LimitError
+from policy_check.engine.snapshot import paths
+from policy_check.engine.snapshot.access import Access, describe_escape
+from policy_check.engine.snapshot.failures import NOT_A_FOLDER, describe, os_error
+from policy_check.engine.snapshot.tree import Kind, Tree
+
+State = Literal["file", "folder", "other", "absent", "unknown", "refused"]
+
+
+class Place(NamedTuple):
+    """What a path leads to. It is `unknown` after an error, and `refused` beyond a link that may not be followed."""
+
+    state: State
+    real_path: str
+    is_link: bool = False
+    error: str | None = None
+
+    @property
+    def may_be_folder(self) -> bool:
+        """True also where nobody can tell, so that looking inside fails rather than finds nothing."""
+        return self.state in ("folder", "unknown", "refused")
+
+
+class Places:
+    """Remembers every answer. With an `access`, it follows no link to what that does not permit.
+
+    Inside the target, a path exists if its folder lists it: names are then case-sensitive on every file system.
+    """
+
+    def __init__(self, tree: Tree, target: str, access: Access | None) -> None:
+        self._tree = tree
+        self._target = target
+        self._inside_target = paths.join(target, "")
+        self._access = access
+        self._places: dict[str, Place] = {}
+        self._listings: dict[str, Mapping[str, Kind] | OSError] = {}
+
+    def at(self, path: str) -> Place:
+        place = self._places.get(path)
+        if place is None:
+            place = self._places[path] = self._look(path)
+        return place
+
+    def listing(self, folder: str) -> Mapping[str, Kind]:
+        """Empty where there is no folder. One that cannot be listed raises EvaluationError."""
+        place = self.at(folder)
+        if not place.may_be_folder:
+            return {}
+        if error := self.listing_error(place):
+            raise EvaluationError(f"{paths.relative_to(self._target, folder)} cannot be listed: {error}")
+        listing = self._list(place.real_path)
+        return {} if isinstance(listing, OSError) else listing
+
+    def listing_error(self, place: Place) -> str | None:
+        if place.state != "folder":
+            return place.error
+        listing = self._list(place.real_path)
+        return describe(listing) if isinstance(listing, OSError) else None
+
+    def _list(self, real_folder: str) -> Mapping[str, Kind] | OSError:
+        if real_folder not in self._listings:
+            try:
+                self._listings[real_folder] = self._tree.listing(real_folder)
+            except OSError as error:
+                self._listings[real_folder] = error
+        return self._listings[real_folder]
+
+    def _look(self, path: str) -> Place:
+        if path.count("/") > limits.MAX_FOLDER_DEPTH:
+            raise LimitError(f"{path[:200]}... is deeper than the limit of {limits.MAX_FOLDER_DEPTH} folders")
+        folder, name = paths.split(path)
+        if not name:
+            return self._examine(path, path, None)
+        parent = self.at(folder)
+        real = paths.join(parent.real_path, name)
+        if parent.state in ("file", "other"):
+            return Place("absent", real, error=NOT_A_FOLDER)
+        if parent.state != "folder":
+            return Place(parent.state, real, error=parent.error)
+        listing = self._list(parent.real_path) if path.startswith(self._inside_target) else None
+        if listing is None or isinstance(listing, OSError):
+            return self._examine(path, real, None)
+        return self._examine(path, real, listing[name]) if name in listing else Place("absent", real)
+
+    def _examine(self, path: str, real: str, listed_as: Kind | None) -> Place:
+        try:
+            kind = listed_as or self._tree.facts(real).kind
+        except FileNotFoundError:
+            return Place("absent", real)
+        except OSError as error:
+            return Place("unknown", real, error=describe(error))
+        return self._follow(path, real) if kind == "link" else Place(kind, real)
+
+    def _follow(self, path: str, link: str) -> Place:
+        shown = paths.relative_to(self._target, path)
+        real = link
+        try:
+            real = self._tree.real_path(link)
+            if self._escapes(path, real):
+                return Place("refused", link, True, describe_escape(shown))
+            kind = self._tree.facts(real).kind
+            # In a loop, the real path is only resolved part of the way.
+            if kind == "link" or self._tree.real_path(real) != real:
+                raise os_error(errno.ELOOP, link)
+        except (FileNotFoundError, NotADirectoryError):
+            return Place("absent", real, True, f"the link {shown} leads nowhere")
+        except OSError as error:
+            if error.errno == errno.ELOOP:
+                return Place("absent", link, True, f"the link {shown} leads round in a loop")
+            return Place("unknown", real, True, describe(error))
+        return Place(kind, real, True)
+
+    def _escapes(self, link: str, destination: str) -> bool:
+        """A link above the permitted folders, such as `/tmp` on macOS, is only the way to them."""
+        return self._access is not None and self._access.permits(link) and not self._access.permits(destination)

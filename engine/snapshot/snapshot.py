@@ -1,0 +1,88 @@
+"""One consistent view of a tree, as the documents that a policy's sources name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from policy_check.engine.errors import EvaluationError
+from policy_check.engine.snapshot import paths
+from policy_check.engine.snapshot.access import Access
+from policy_check.engine.snapshot.entry import Entry
+from policy_check.engine.snapshot.globs import escape_glob, expand, split_glob
+from policy_check.engine.snapshot.places import Places
+from policy_check.engine.snapshot.tree import Tree
+
+__all__ = ["KINDS", "Snapshot", "escape_glob", "kind_class"]
+
+KINDS = {
+    "entry": "entry.Entry",
+    "text": "text.Text",
+    "markdown": "markdown.document.Markdown",
+    "json": "json_document.Json",
+    "yaml": "yaml_document.Yaml",
+    "records": "records.document.Records",
+}
+
+
+@cache
+def kind_class(kind: str) -> type[Entry]:
+    """Imported only now, so that a run loads just the readers that its policy uses."""
+    module, _, name = KINDS[kind].rpartition(".")
+    found: type[Entry] = getattr(import_module(f"{__package__}.{module}"), name)
+    return found
+
+
+class Snapshot:
+    """Paths and globs are relative to the target, or absolute. Nothing is read before it is asked for, or twice.
+
+    Without `outside`, one that names anything but the target or an `allowed` folder raises AccessError.
+    """
+
+    def __init__(self, tree: Tree, target: str, allowed: Sequence[str] = ()) -> None:
+        self.tree = tree
+        self.target = paths.locate(target, ".")
+        self.access = Access(tree, self.target, [paths.locate(self.target, folder) for folder in allowed])
+        self._confined = Places(tree, self.target, self.access)
+        self._unconfined = Places(tree, self.target, None)
+        self._documents: dict[tuple[str, str, bool, bool], Entry] = {}
+        self._git_answers: dict[tuple[str, str | None], dict[str, Any]] = {}
+
+    def document(self, kind: str, path: str, *, outside: bool = False, private: bool = False) -> Entry:
+        return self._document(kind, self._locate(path, outside), outside, private)
+
+    def documents(self, kind: str, glob: str, *, outside: bool = False, private: bool = False) -> list[Entry]:
+        start, parts = split_glob(glob)
+        if ".." in parts:
+            raise EvaluationError(f"the glob {glob} has `..` after a wildcard")
+        places = self.places(outside=outside)
+        found = expand(places, self._locate(start, outside), parts)
+        if glob.endswith("/"):
+            found = [path for path in found if places.at(path).may_be_folder]
+        elif kind != "entry":
+            found = [path for path in found if places.at(path).state != "folder"]
+        return [self._document(kind, path, outside, private) for path in found]
+
+    def git(self, question: str, argument: str | None = None) -> dict[str, Any]:
+        key = (question, argument)
+        if key not in self._git_answers:
+            self._git_answers[key] = self.tree.git(self.target, question, argument)._asdict()
+        return self._git_answers[key]
+
+    def places(self, *, outside: bool) -> Places:
+        return self._unconfined if outside else self._confined
+
+    def _locate(self, path: str, outside: bool) -> str:
+        location = paths.locate(self.target, path)
+        if not outside:
+            self.access.require(location)
+        return location
+
+    def _document(self, kind: str, location: str, outside: bool, private: bool) -> Entry:
+        key = (kind, location, outside, private)
+        document = self._documents.get(key)
+        if document is None:
+            document = self._documents[key] = kind_class(kind)(self, location, outside, private)
+        return document
