@@ -16,3 +16,15 @@ MAX_YAML_ALIAS_GROWTH = 4 * MEBIBYTE
 
 GIT_SECONDS = 10
 """For one git command."""
+
+MAX_LINE_BYTES = 256 * MEBIBYTE
+"""Of one record of a stream."""
+
+MAX_STREAM_BYTES = 16 * 1024 * MEBIBYTE
+"""Of one stream, decompressed."""
+
+MAX_RECORD_NESTING = 10_000
+"""Lists and maps inside one another, in a record."""
+
+MAX_SUBJECTS_PER_STREAM = 100
+"""Listed for one rule in one stream. Further findings are counted."""

@@ -1,0 +1,1 @@
+"""JSON Lines files, plain or in zstd frames, read in bounded memory."""

@@ -1,0 +1,79 @@
+import json
+import math
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from policy_check.engine import limits
+from policy_check.engine.errors import LimitError
+from policy_check.engine.snapshot.records.javascript_json import QUICK_ERRORS, parse, parse_quickly
+
+DEEP = 1500
+TOKENS = [*'{}[]:," \r\t-.e0\\', '"a"', "17", "1.0", "true", "null", "NaN", "\\u00e9", "\\ud800", "é"]
+almost_json = st.lists(st.sampled_from(TOKENS), max_size=9).map("".join)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False, allow_infinity=False) | st.text(),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=2), inner, max_size=3),
+    max_leaves=6,
+)
+texts = almost_json | values.map(json.dumps)
+
+
+@pytest.mark.parametrize(
+    ("line", "value"),
+    [
+        (b'{"a":1}\r', {"a": 1}),
+        (b'{"a":1,"a":2}', {"a": 2}),
+        (b'"\\ud800"', "\ud800"),
+        (b'"a\xff"', "a\ufffd"),
+        ('"\u2028\u0085"'.encode(), "\u2028\u0085"),
+        (b"[7.0,1e3,0.5,1e300,-0.0]", [7, 1000, 0.5, 1e300, -0.0]),
+        (b"-1e999", -math.inf),
+        (b"9" * 5000, math.inf),
+    ],
+    ids=lambda value: repr(value)[:30],
+)
+def test_what_javascript_accepts_is_read(line, value):
+    assert repr(parse(line)) == repr((value, None))
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        (b"", "it is blank"),
+        (b" \r", "it is blank"),
+        (b"\xef\xbb\xbf{}", "it starts with a byte order mark"),
+        (b"[NaN]", "NaN is not JSON"),
+        (b'"a\tb"', "invalid control character at column 3"),
+        (b'{"a":"b', "unterminated string at column 6"),
+        (b"{}{}", "extra data at column 3"),
+    ],
+)
+def test_what_javascript_refuses_has_a_cause(line, cause):
+    assert parse(line) == (None, cause)
+
+
+@given(texts)
+def test_the_quick_parser_agrees_on_all_that_it_accepts(text):
+    try:
+        value = parse_quickly(text.encode())
+    except QUICK_ERRORS:
+        return
+    assert repr(parse(text.encode())) == repr((value, None))
+
+
+@given(texts)
+def test_depth_changes_nothing(text):
+    expected, shallow_error = parse(f"[[[{text}]]]".encode())
+    value, error = parse(("[" * (DEEP + 3) + text + "]" * (DEEP + 3)).encode())
+    assert (error is None) == (shallow_error is None)
+    if error is None:
+        for _ in range(DEEP):
+            (value,) = value
+        assert repr(value) == repr(expected)
+
+
+def test_endless_nesting_is_a_refusal():
+    with pytest.raises(LimitError, match="levels deep"):
+        parse(b"[" * (limits.MAX_RECORD_NESTING + 1))
