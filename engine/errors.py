@@ -16,6 +16,9 @@ class UsageError(PolicyCheckError):
 class EvaluationError(PolicyCheckError):
     """An expression has no value. `&&`, `||`, `all` and `exists` may absorb it, as in CEL."""
 
+    # The origin, start and end of the part of the expression that failed.
+    span: tuple[int, int, int] | None = None
+
 
 class LimitError(PolicyCheckError):
     """A limit on size, work or time was reached. Never absorbed, so it cannot turn into a pass."""

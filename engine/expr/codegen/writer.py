@@ -1,0 +1,107 @@
+"""Collects lines of Python, each with the place in the policy that it stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from typing import Any, NamedTuple
+
+from policy_check.engine.expr.nodes import Span
+from policy_check.engine.expr.runtime import Site
+
+# Python's own limit is 100.
+_MAX_INDENT = 98
+
+VARIES = object()
+
+
+class Value(NamedTuple):
+    """A Python expression that cannot fail, with its type and its value if those are known."""
+
+    code: str
+    type: str = "any"
+    constant: Any = VARIES
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class Statement(NamedTuple):
+    """A line and the lines under it. Without text, it only holds a place for lines that are written later."""
+
+    text: str
+    site: Site
+    body: list[Statement] | None = None
+
+
+Block = list[Statement]
+
+
+class Writer:
+    def __init__(self) -> None:
+        self.block: Block = []
+        self.span: Span | None = None
+        # How many loops and `try`s are open.
+        self.nesting = 0
+        # What the lines so far cost to run once, in steps of the work budget.
+        self.steps = 0
+        self.lines = 0
+        # The lazy variables that are sure to be computed by now.
+        self.computed: frozenset[str] = frozenset()
+        self._numbers = count()
+
+    def variable(self) -> str:
+        return f"v{next(self._numbers)}"
+
+    def line(self, text: str, body: Block | None = None, subscript: tuple[str, str] | None = None) -> None:
+        self.steps += 1
+        self.lines += 1
+        span = self.span
+        self.block.append(Statement(text, (span and (span.origin, span.start, span.end), subscript), body))
+
+    def assign(self, code: str, kind: str = "any", subscript: tuple[str, str] | None = None) -> Value:
+        variable = self.variable()
+        self.line(f"{variable} = {code}", subscript=subscript)
+        return Value(variable, kind)
+
+    def named(self, value: Value) -> Value:
+        """The value in a variable, so that it can be used twice."""
+        return value if value.code.isidentifier() else self.assign(value.code, value.type)
+
+    def charge(self, steps: str | int) -> None:
+        self.line(f"meter.left -= {steps}")
+        self.line("if meter.left < 0: meter.exhausted()")
+
+    def placeholder(self) -> Block:
+        later: Block = []
+        self.line("", later)
+        return later
+
+    @contextmanager
+    def aside(self, block: Block | None = None, nesting: int = 0) -> Iterator[Block]:
+        """Writes to another block: one that may not run, so what it computes is not relied on afterwards."""
+        outer = self.block, self.nesting, self.computed
+        self.block = [] if block is None else block
+        self.nesting += nesting
+        yield self.block
+        self.block, self.nesting, self.computed = outer
+
+    @contextmanager
+    def under(self, header: str) -> Iterator[None]:
+        body: Block = []
+        self.line(header, body)
+        with self.aside(body, nesting=header.startswith(("for ", "while ", "try:"))):
+            yield
+
+
+def render(block: Block, indent: int = 0) -> Iterator[tuple[str, Site]]:
+    if indent > _MAX_INDENT:
+        raise RecursionError
+    for text, site, body in block:
+        if text:
+            yield " " * indent + text, site
+        if body:
+            yield from render(body, indent + bool(text))
+        elif body is not None and text:
+            yield " " * indent + " pass", site

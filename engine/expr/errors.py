@@ -1,0 +1,20 @@
+"""A mistake in the text of an expression, found before it runs."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from policy_check.engine.errors import PolicyCheckError
+
+if TYPE_CHECKING:
+    from policy_check.engine.expr.nodes import Span
+
+
+class ExpressionError(PolicyCheckError):
+    """`span` is where the mistake is, and `hint` is what to try instead, or the empty string."""
+
+    def __init__(self, message: str, span: Span | None = None, hint: str = "") -> None:
+        super().__init__(f"{message}; {hint}" if hint else message)
+        self.message = message
+        self.span = span
+        self.hint = hint

@@ -1,0 +1,49 @@
+"""JMESPath over the language's values. Imported only when a policy uses it."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import Any
+
+import jmespath
+from jmespath.exceptions import JMESPathError
+from jmespath.functions import Functions
+from jmespath.visitor import Options, TreeInterpreter
+
+from policy_check.engine.errors import EvaluationError
+from policy_check.engine.expr.values import is_map, plain
+from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
+
+
+def search(value: Any, query: str) -> Any:
+    try:
+        return _Interpreter(Options(custom_functions=_Functions())).visit(_parsed(query), value)
+    except JMESPathError as error:
+        raise EvaluationError(f"JMESPath: {str(error).splitlines()[0].rstrip(':')}") from None
+    # The package lets these escape, as for `<` between a number and a string, or a slice with a step of 0.
+    except (TypeError, ValueError, OverflowError) as error:
+        raise EvaluationError(f"JMESPath: {error}") from None
+
+
+@lru_cache(maxsize=256)
+def _parsed(query: str) -> Any:
+    return jmespath.compile(query).parsed
+
+
+class _Interpreter(TreeInterpreter):
+    def visit(self, node: Any, *arguments: Any, **options: Any) -> Any:
+        result = super().visit(node, *arguments, **options)
+        charge(OBJECT_STEPS + (ITEM_STEPS * len(result) if type(result) in (list, str) else 0))
+        return result
+
+
+class _Functions(Functions):
+    """The package's functions know a map only as a dict."""
+
+    def call_function(self, function_name: str, resolved_args: Any) -> Any:
+        convert = plain if function_name == "to_string" else _as_dict
+        return super().call_function(function_name, [convert(argument) for argument in resolved_args])
+
+
+def _as_dict(value: Any) -> Any:
+    return dict(value) if is_map(value) and type(value) is not dict else value

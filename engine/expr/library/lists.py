@@ -1,0 +1,229 @@
+"""Lists, and lists as sets. Every result keeps the order of its input unless it is a sort."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from functools import reduce
+from itertools import islice, pairwise
+from typing import Any
+
+from policy_check.engine.errors import EvaluationError
+from policy_check.engine.expr.library.registry import function
+from policy_check.engine.expr.library.strings import CHARACTERS_SEARCHED_PER_STEP, number_key, position_in
+from policy_check.engine.expr.operations import add, as_double, in_range, sorted_by, wrong_type
+from policy_check.engine.expr.values import ABSENT, KEY_TYPES, NUMBERS, Number, Option, equal, identity, sort_key
+from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
+
+
+def types_in(items: list[Any]) -> set[type]:
+    charge(ITEM_STEPS * len(items))
+    return set(map(type, items))
+
+
+def each(items: list[Any], kinds: frozenset[type], wanted: str, name: str) -> list[Any]:
+    """The items, if all are of those types."""
+    if not types_in(items) <= kinds:
+        wrong_type(f"each item of `{name}`", wanted, next(item for item in items if type(item) not in kinds))
+    return items
+
+
+def _sequence(value: Any, name: str) -> Any:
+    if type(value) not in (str, list):
+        wrong_type(f"the target of `{name}`", "string or a list", value)
+    return value
+
+
+def _built(part: Any) -> Any:
+    charge(len(part) * (1 if type(part) is str else ITEM_STEPS))
+    return part
+
+
+def _identities(items: list[Any]) -> Sequence[Hashable]:
+    return items if types_in(items) <= KEY_TYPES else list(map(identity, items))
+
+
+@function("first")
+def first(items: list[Any]) -> Option:
+    return Option(items[0]) if items else ABSENT
+
+
+@function("last")
+def last(items: list[Any]) -> Option:
+    return Option(items[-1]) if items else ABSENT
+
+
+@function("indexOf")
+def index_of(sequence: Any, wanted: Any, start: int = 0) -> int:
+    if type(_sequence(sequence, "indexOf")) is list:
+        charge(ITEM_STEPS * len(sequence))
+        return next((at for at in range(max(start, 0), len(sequence)) if equal(sequence[at], wanted)), -1)
+    if type(wanted) is not str:
+        wrong_type("what `indexOf` looks for in a string", "string", wanted)
+    charge(len(sequence) // CHARACTERS_SEARCHED_PER_STEP)
+    return str.find(sequence, wanted, position_in(sequence, start))
+
+
+@function("slice")
+def slice_of(items: list[Any], start: int, end: int) -> list[Any]:
+    if not 0 <= start <= end <= len(items):
+        raise EvaluationError(f"no slice from {start} to {end} in a list of {len(items)}")
+    charge(ITEM_STEPS * (end - start))
+    return items[start:end]
+
+
+@function("take")
+def take(sequence: Any, count: int) -> Any:
+    return _built(_sequence(sequence, "take")[: max(count, 0)])
+
+
+@function("takeLast")
+def take_last(sequence: Any, count: int) -> Any:
+    return _built(_sequence(sequence, "takeLast")[max(len(sequence) - count, 0) :])
+
+
+@function("drop")
+def drop(sequence: Any, count: int) -> Any:
+    return _built(_sequence(sequence, "drop")[max(count, 0) :])
+
+
+@function("reverse")
+def reverse(sequence: Any) -> Any:
+    return _built(_sequence(sequence, "reverse")[::-1])
+
+
+@function("flatten")
+def flatten(items: list[Any]) -> list[Any]:
+    charge(ITEM_STEPS * sum(len(item) + 1 if type(item) is list else 1 for item in items))
+    return [inner for item in items for inner in (item if type(item) is list else [item])]
+
+
+@function("range")
+def range_of(start: int, end: int | None = None) -> list[int]:
+    start, end = (0, start) if end is None else (start, end)
+    charge(4 * ITEM_STEPS * max(end - start, 0))
+    return list(range(start, end))
+
+
+@function("zip")
+def zip_lists(left: list[Any], right: list[Any]) -> list[list[Any]]:
+    charge(OBJECT_STEPS * min(len(left), len(right)))
+    return list(map(list, zip(left, right, strict=False)))
+
+
+@function("pairs")
+def pairs(items: list[Any]) -> list[list[Any]]:
+    charge(OBJECT_STEPS * len(items))
+    return list(map(list, pairwise(items)))
+
+
+@function("chunk")
+def chunk(items: list[Any], size: int) -> list[list[Any]]:
+    if size < 1:
+        raise EvaluationError(f"a chunk cannot have {size} items")
+    charge(ITEM_STEPS * len(items) + OBJECT_STEPS * (len(items) // size))
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+@function("sort")
+def sort(items: list[Any]) -> list[Any]:
+    return sorted_by(items, items)
+
+
+@function("sortNatural")
+def sort_natural(items: list[Any]) -> list[Any]:
+    return sorted(each(items, frozenset({str}), "string", "sortNatural"), key=_natural_key)
+
+
+def _natural_key(text: str) -> tuple[list[Any], str]:
+    charge(OBJECT_STEPS + ITEM_STEPS * len(text))
+    runs = re.split("([0-9]+)", text)
+    return [number_key(run) if position % 2 else run for position, run in enumerate(runs)], text
+
+
+@function("sum")
+def total(items: list[Any]) -> Number:
+    if float in types_in(each(items, NUMBERS, "number", "sum")):
+        # Not sum(), whose rounding depends on the version of Python.
+        return float(reduce(add, map(as_double, items)))
+    return in_range(sum(items))
+
+
+@function("min")
+def least(items: list[Any]) -> Any:
+    return min(_not_empty(items, "min"), key=sort_key)
+
+
+@function("max")
+def greatest(items: list[Any]) -> Any:
+    return max(_not_empty(items, "max"), key=sort_key)
+
+
+def _not_empty(items: list[Any], name: str) -> list[Any]:
+    if not items:
+        raise EvaluationError(f"an empty list has no `{name}`")
+    charge(ITEM_STEPS * len(items))
+    return items
+
+
+@function("allStrings")
+def all_strings(value: Any) -> bool:
+    return type(value) is list and types_in(value) <= {str}
+
+
+@function("allWhole")
+def all_whole(value: Any, low: Number, high: Number) -> bool:
+    if type(value) is not list or not (kinds := types_in(value)) <= NUMBERS:
+        return False
+    if float in kinds and not all(type(item) is int or item.is_integer() for item in value):
+        return False
+    return not value or bool(low <= min(value) and max(value) <= high)
+
+
+@function("isAscending")
+def is_ascending(items: list[Any]) -> bool:
+    kinds = types_in(items)
+    keys = items if kinds <= NUMBERS or kinds == {str} else list(map(sort_key, items))
+    return all(map(operator.lt, keys, islice(keys, 1, None)))
+
+
+@function("distinct")
+def distinct(items: list[Any]) -> list[Any]:
+    firsts: dict[Hashable, Any] = {}
+    for key, item in zip(_identities(items), items, strict=True):
+        firsts.setdefault(key, item)
+    return list(firsts.values())
+
+
+@function("duplicates")
+def duplicates(items: list[Any]) -> list[Any]:
+    keys = _identities(items)
+    counts = Counter(keys)
+    return [item for key, item in zip(keys, items, strict=True) if counts.pop(key, 0) > 1]
+
+
+@function("union")
+def union(left: list[Any], right: list[Any]) -> list[Any]:
+    return distinct(left + right)
+
+
+@function("intersect")
+def intersect(left: list[Any], right: list[Any]) -> list[Any]:
+    return _select(left, right, shared=True)
+
+
+@function("except")
+def difference(left: list[Any], right: list[Any]) -> list[Any]:
+    return _select(left, right, shared=False)
+
+
+def _select(left: list[Any], right: list[Any], shared: bool) -> list[Any]:
+    others = set(_identities(right))
+    return distinct([item for key, item in zip(_identities(left), left, strict=True) if (key in others) is shared])
+
+
+@function("isSubsetOf")
+def is_subset_of(left: list[Any], right: list[Any]) -> bool:
+    return set(_identities(right)).issuperset(_identities(left))

@@ -1,0 +1,223 @@
+"""The operators in full. Generated code does the common case in line, and calls these for the rest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import Any, NoReturn
+
+from policy_check.engine.errors import EvaluationError, did_you_mean
+from policy_check.engine.expr.values import (
+    ABSENT,
+    KEY_TYPES,
+    MAX_INT,
+    MIN_INT,
+    NUMBERS,
+    Map,
+    Option,
+    describe,
+    equal,
+    is_map,
+    show,
+    sort_key,
+    type_name,
+    with_article,
+)
+from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
+
+_MAX_KEYS_TO_SUGGEST_FROM = 200
+_MAX_QUOTED_LENGTH = 60
+
+
+def wrong_type(subject: str, wanted: str, value: object) -> NoReturn:
+    hint = "; use `orValue` or `hasValue`" if type(value) is Option else ""
+    raise EvaluationError(f"{subject} must be {with_article(wanted)}, not {describe(value)}{hint}")
+
+
+def quoted(value: object) -> str:
+    text = show(value)
+    return f"`{text}`" if len(text) <= _MAX_QUOTED_LENGTH else f"`{text[:_MAX_QUOTED_LENGTH]}...`"
+
+
+def overflow() -> NoReturn:
+    raise EvaluationError("the result does not fit in a 64-bit int")
+
+
+def in_range(number: int) -> int:
+    return number if MIN_INT <= number <= MAX_INT else overflow()
+
+
+def _mismatch(verb: str, left: object, right: object) -> NoReturn:
+    kinds = {type(left), type(right)}
+    hint = "; convert one with `double()` or `int()`" if kinds == NUMBERS else ""
+    raise EvaluationError(f"cannot {verb} {type_name(left)} and {type_name(right)}{hint}")
+
+
+def _number_type(verb: str, left: object, right: object) -> type:
+    kind = type(left)
+    return kind if kind is type(right) and kind in NUMBERS else _mismatch(verb, left, right)
+
+
+def add(left: Any, right: Any) -> Any:
+    kind = type(left)
+    if kind is type(right) and (kind is str or kind is list):
+        charge((len(left) + len(right)) * (1 if kind is str else ITEM_STEPS))
+        return left + right
+    return in_range(left + right) if _number_type("add", left, right) is int else left + right
+
+
+def subtract(left: Any, right: Any) -> Any:
+    return in_range(left - right) if _number_type("subtract", left, right) is int else left - right
+
+
+def multiply(left: Any, right: Any) -> Any:
+    return in_range(left * right) if _number_type("multiply", left, right) is int else left * right
+
+
+def divide(left: Any, right: Any) -> Any:
+    if _number_type("divide", left, right) is float:
+        return left / right if right else left * math.copysign(math.inf, right)
+    if right == 0:
+        raise EvaluationError("division by zero")
+    quotient = abs(left) // abs(right)
+    return in_range(quotient if (left < 0) == (right < 0) else -quotient)
+
+
+def remainder(left: Any, right: Any) -> Any:
+    if not (type(left) is type(right) is int):
+        raise EvaluationError(f"`%` needs two ints, not {type_name(left)} and {type_name(right)}")
+    return left - right * divide(left, right)
+
+
+def negate(value: Any) -> Any:
+    if type(value) not in NUMBERS:
+        wrong_type("the operand of `-`", "number", value)
+    return in_range(-value) if type(value) is int else -value
+
+
+def less(left: Any, right: Any, or_equal: bool = False) -> Any:
+    left, right = _comparable(left, right)
+    return left <= right if or_equal else left < right
+
+
+def greater(left: Any, right: Any, or_equal: bool = False) -> Any:
+    left, right = _comparable(left, right)
+    return left >= right if or_equal else left > right
+
+
+def _comparable(left: Any, right: Any) -> tuple[Any, Any]:
+    kind = type(left)
+    if kind is type(right) and kind in (str, int, float, bool):
+        return left, right
+    if kind in NUMBERS and type(right) in NUMBERS:
+        return as_double(left), as_double(right)
+    return _mismatch("compare", left, right)
+
+
+def as_double(number: int | float) -> float:
+    """Data can hold an integer of any size, where Python's float() raises."""
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf if number > 0 else -math.inf
+
+
+def is_in(item: Any, container: Any) -> bool:
+    if type(container) is list:
+        charge(len(container))
+        kind = type(item)
+        if kind is str or item is None or (kind is int and item not in (0, 1)):
+            return item in container
+        charge(ITEM_STEPS * len(container))
+        return any(equal(item, other) for other in container)
+    if not is_map(container):
+        hint = "; to search a string, use `contains`" if type(container) is str else ""
+        raise EvaluationError(f"`in` needs a list or a map, not {describe(container)}{hint}")
+    return type(item) in KEY_TYPES and item in container
+
+
+def has(target: Any, key: str) -> bool:
+    if type(target) is Option:
+        target = target.value
+    return is_map(target) and key in target
+
+
+def probe(target: Any, key: Any) -> Any:
+    """`target[?key]` without the Option: the value, or ABSENT. It never fails."""
+    if type(target) is list:
+        whole = type(key) is int or (type(key) is float and key.is_integer())
+        return target[int(key)] if whole and 0 <= key < len(target) else ABSENT
+    if type(target) is Option:
+        return probe(target.value, key)
+    return target[key] if is_map(target) and type(key) in KEY_TYPES and key in target else ABSENT
+
+
+def follow(target: Any, key: Any) -> Any:
+    """A plain step after an optional one: a missing key is ABSENT, but a value that has no keys is an error."""
+    if target is ABSENT or type(target) is Option or is_map(target) or (type(target) is list and type(key) in NUMBERS):
+        return probe(target, key)
+    raise _not_found(target, key)
+
+
+def look_up(target: Any, key: Any) -> Any:
+    if type(target) is Option:
+        return target if target is ABSENT else wrap(follow(target.value, key))
+    found = probe(target, key)
+    if found is ABSENT and not (is_map(target) and is_in(key, target)):
+        raise _not_found(target, key)
+    return found
+
+
+def _not_found(target: Any, key: Any) -> EvaluationError:
+    if is_map(target):
+        suggest = type(key) is str and len(target) <= _MAX_KEYS_TO_SUGGEST_FROM
+        hint = did_you_mean(key[:_MAX_QUOTED_LENGTH], [name for name in target if type(name) is str]) if suggest else ""
+        name = quoted(key) if type(key) is str else f"{quoted(key)} ({describe(key)})"
+        return EvaluationError(f"no key {name}{'; ' if hint else ''}{hint}")
+    if type(target) is list and type(key) in NUMBERS:
+        return EvaluationError(f"no index {show(key)} in a list of {len(target)}")
+    return EvaluationError(f"cannot read {quoted(key)} of {describe(target)}")
+
+
+def wrap(found: Any) -> Option:
+    return ABSENT if found is ABSENT else Option(found)
+
+
+def unwrap(optional: Any) -> Any:
+    if type(optional) is not Option:
+        raise EvaluationError(f"expected an optional, such as `a.?b`, not {describe(optional)}")
+    return ABSENT if optional is ABSENT else optional.value
+
+
+def no_value() -> NoReturn:
+    raise EvaluationError("the optional has no value")
+
+
+def map_key(key: Any) -> Any:
+    return key if type(key) in KEY_TYPES else wrong_type("a map's key", "string or a number", key)
+
+
+def map_of(*entries: tuple[Any, Any]) -> Map:
+    built = {}
+    for key, value in entries:
+        if map_key(key) in built:
+            raise EvaluationError(f"the key {quoted(key)} is repeated")
+        built[key] = value
+    return built
+
+
+def keys_to_visit(target: Any, subject: str) -> list[Any]:
+    return list(target) if is_map(target) else wrong_type(subject, "list or a map", target)
+
+
+def pairs_to_visit(target: Any, subject: str) -> Iterable[tuple[Any, Any]]:
+    if type(target) is list:
+        return enumerate(target)
+    return target.items() if is_map(target) else wrong_type(subject, "list or a map", target)
+
+
+def sorted_by(items: list[Any], keys: list[Any]) -> list[Any]:
+    charge(OBJECT_STEPS * len(items))
+    if set(map(type, keys)) not in ({str}, {int}):
+        keys = list(map(sort_key, keys))
+    return [items[position] for position in sorted(range(len(items)), key=keys.__getitem__)]

@@ -1,0 +1,30 @@
+"""Runs one expression from its text, by way of the stored form of a program."""
+
+import marshal
+
+from policy_check.engine.expr.compiler import Program
+from policy_check.engine.expr.parser import parse
+from policy_check.engine.expr.runtime import Module
+
+
+def load(program):
+    return Module(marshal.loads(marshal.dumps(program.build())))
+
+
+def run(node, /, **names):
+    program = Program(names, {})
+    program.define("main", [], node)
+    return load(program).call("main", names)
+
+
+def evaluate(text, /, **names):
+    return run(parse(text), **names)
+
+
+def typed(value):
+    """The value with its types spelt out, since Python's `==` takes true, 1 and 1.0 for one another."""
+    if isinstance(value, list):
+        return [typed(item) for item in value]
+    if isinstance(value, dict):
+        return {key: typed(item) for key, item in value.items()}
+    return repr(value)
