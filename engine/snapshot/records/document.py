@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from hashlib import blake2b
+from io import BytesIO
 from itertools import chain
 from typing import Any, BinaryIO
 
@@ -13,7 +14,7 @@ from policy_check.engine.errors import LimitError
 from policy_check.engine.lazy import LazyMap, field
 from policy_check.engine.snapshot.entry import Entry
 from policy_check.engine.snapshot.failures import describe
-from policy_check.engine.snapshot.records.frames import MAGIC
+from policy_check.engine.snapshot.records.frames import is_compressed
 from policy_check.engine.snapshot.records.javascript_json import parse
 from policy_check.engine.snapshot.records.lines import Fault, LineReader, Torn
 
@@ -35,12 +36,8 @@ class Records(Entry):
 
     @field
     def compressed(self) -> bool:
-        if self.name.endswith((".zstd", ".zst")):
-            return True
-        if self.name.endswith(".jsonl") or not self.readable:
-            return False
-        with self.reading() as file:
-            return file.read(len(MAGIC)) == MAGIC
+        with self.reading() if self.readable else BytesIO() as file:
+            return is_compressed(self.name, file)
 
     @field
     def first(self) -> Record | None:

@@ -45,6 +45,13 @@ def _header_size(descriptor: int) -> int:
 _HEADER_SIZES = [_header_size(descriptor) for descriptor in range(256)]
 
 
+def is_compressed(name: str, file: BinaryIO) -> bool:
+    """The name decides if it can, so that plain text under a zstd name is a fault."""
+    if name.endswith((".zstd", ".zst", ".jsonl")):
+        return not name.endswith(".jsonl")
+    return read_at(file, 0, len(MAGIC)) == MAGIC
+
+
 def frame_end(file: BinaryIO, start: int, file_size: int) -> int | None:
     """Where the frame at `start` ends, or None if the file ends first."""
     opening = read_at(file, start, min(len(MAGIC) + 1, file_size - start))
