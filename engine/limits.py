@@ -8,10 +8,10 @@ MAX_FILE_BYTES = 64 * MEBIBYTE
 MAX_FOLDER_DEPTH = 200
 """Parts in one path."""
 
-MAX_NESTING = 200
+MAX_NESTING = 100
 """Lists and maps inside one another, in JSON and YAML."""
 
-MAX_YAML_ALIAS_GROWTH = 4 * MEBIBYTE
+MAX_YAML_ALIAS_GROWTH = 1_000_000
 """Characters that a YAML file would gain if its aliases were written out."""
 
 GIT_SECONDS = 10

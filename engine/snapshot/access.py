@@ -14,11 +14,11 @@ class Access:
 
     def __init__(self, tree: Tree, target: str, allowed: Sequence[str] = ()) -> None:
         named = [target, *allowed]
-        self._folders = {*named, *map(tree.real_path, named)}
+        self.folders = {*named, *map(tree.real_path, named)}
 
     def permits(self, path: str) -> bool:
         """Judges the path as it is spelt. To judge where a path leads, pass its real path."""
-        return any(paths.contains(folder, path) for folder in self._folders)
+        return any(paths.contains(folder, path) for folder in self.folders)
 
     def require(self, path: str) -> None:
         if not self.permits(path):

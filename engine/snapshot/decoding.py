@@ -74,11 +74,10 @@ def _guess_from_zeros(sample: bytes) -> str:
         return "utf-32-le"
     if _is_text(sample, "utf-32-be"):
         return "utf-32-be"
-    encoding = "utf-16-le" if sample[1::2].count(0) > sample[0::2].count(0) else "utf-16-be"
-    # A stray zero in UTF-8 leaves its other line ends without padding; in UTF-16 most bytes of 0x0A have it.
-    padded_line_ends = 2 * sample.count("\n".encode(encoding)) >= sample.count(b"\n")
-    mostly_zeros_or_not_utf8 = 8 * sample.count(0) >= len(sample) or not _is_text(sample.replace(b"\0", b""), "utf-8")
-    return encoding if padded_line_ends and mostly_zeros_or_not_utf8 and _is_text(sample, encoding) else "utf-8"
+    zeros, encoding = max((sample[1::2].count(0), "utf-16-le"), (sample[0::2].count(0), "utf-16-be"))
+    # In UTF-8 with a stray zero or two, most spaces and line ends have none beside them.
+    padded = 2 * zeros > sample.count(b" ") + sample.count(b"\n") + 2
+    return encoding if padded and _is_text(sample, encoding) else "utf-8"
 
 
 def _is_text(sample: bytes, encoding: str) -> bool:
@@ -86,7 +85,7 @@ def _is_text(sample: bytes, encoding: str) -> bool:
         text = codecs.getincrementaldecoder(encoding)().decode(sample)
     except UnicodeDecodeError:
         return False
-    return bool(text) and "\0" not in text
+    return text != "" and "\0" not in text
 
 
 def _with_lf(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING, BinaryIO
 
 from policy_check.engine.errors import EvaluationError
@@ -66,29 +67,25 @@ class Entry(LazyMap):
 
     @field
     def is_mount(self) -> bool:
-        return self.is_folder and self._facts(self.real_path).mount
+        return self.is_folder and self._facts.mount
 
     @field
     def size(self) -> int | None:
-        return self._facts(self.real_path).size if self.exists else None
+        return self._facts.size if self.exists else None
 
     @field
     def modified(self) -> float | None:
-        return self._facts(self.real_path).modified if self.exists else None
+        return self._facts.modified if self.exists else None
 
     @field
     def newest(self) -> float | None:
         if self.is_link:
-            folder, name = paths.split(self._location)
-            return self._facts(paths.join(self._places.at(folder).real_path, name)).modified
+            return self._modified_in(*paths.split(self._location))
         if not self.is_folder:
             return self.modified
-        inside = [
-            paths.join(self._places.at(folder).real_path, name)
-            for folder in walk_folders(self._places, self._location)
-            for name in self._places.listing(folder)
-        ]
-        return max(self._facts(path).modified for path in [self.real_path, *inside])
+        folders = walk_folders(self._places, self._location)
+        times = [self._modified_in(folder, name) for folder in folders for name in self._places.listing(folder)]
+        return max(time for time in [self.modified, *times] if time is not None)
 
     @field
     def real_path(self) -> str:
@@ -96,7 +93,7 @@ class Entry(LazyMap):
 
     @field
     def identity(self) -> str | None:
-        return self._facts(self.real_path).identity if self.exists else None
+        return self._facts.identity if self.exists else None
 
     @field
     def files(self) -> list[str]:
@@ -138,9 +135,18 @@ class Entry(LazyMap):
     def _child(self, name: str) -> Place:
         return self._places.at(paths.join(self._location, name))
 
-    def _facts(self, real_path: str) -> Facts:
+    @cached_property
+    def _facts(self) -> Facts:
         try:
-            return self.snapshot.tree.facts(real_path)
+            return self.snapshot.tree.facts(self.real_path)
         except OSError as error:
-            shown = paths.relative_to(self.snapshot.target, real_path)
-            raise EvaluationError(f"{shown} cannot be examined: {describe(error)}") from None
+            raise self.unreadable(describe(error)) from None
+
+    def _modified_in(self, folder: str, name: str) -> float | None:
+        """Of a link itself, not of its destination. None for what has just been removed."""
+        try:
+            return self.snapshot.tree.facts(paths.join(self._places.at(folder).real_path, name)).modified
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise self.unreadable(f"{name}: {describe(error)}") from None

@@ -49,6 +49,7 @@ class Overlay:
         self.base = base
         self.changes: list[Change] = []
         self._roots: dict[str, _Node] = {}
+        self._replaceable: dict[str, Change] = {}  # writes that no later change depends on
 
     @property
     def host(self) -> Host:
@@ -115,6 +116,7 @@ class Overlay:
         real, _ = self._find(path, follow=False)
         self._attach(real, None)
         self.changes.append(Change("remove", real))
+        self._replaceable.clear()
 
     def move(self, source: str, destination: str) -> None:
         """Never replaces anything."""
@@ -125,6 +127,7 @@ class Overlay:
         self._attach(new, node)
         self._attach(old, None)
         self.changes.append(Change("move", new, source=old))
+        self._replaceable.clear()
 
     def link(self, path: str, destination: str) -> None:
         """A relative destination is seen from the link's folder."""
@@ -142,17 +145,10 @@ class Overlay:
         if isinstance(found, _Node) and found.kind != "file":
             raise os_error(errno.EISDIR if found.kind == "folder" else errno.EEXIST, path)
         self._attach(real, _Node("file", content=content))
-        self._forget_last_write(real)
-        self.changes.append(Change("write", real, content))
-
-    def _forget_last_write(self, path: str) -> None:
-        """Content that was replaced before it was moved anywhere need never reach the disk."""
-        for index in reversed(range(len(self.changes))):
-            if self.changes[index].action in ("move", "remove"):
-                return
-            if self.changes[index].path == path:
-                del self.changes[index]
-                return
+        if real in self._replaceable:
+            self.changes.remove(self._replaceable[real])
+        self._replaceable[real] = Change("write", real, content)
+        self.changes.append(self._replaceable[real])
 
     def _vacancy(self, path: str) -> str:
         real, found = self._resolve(path, follow=False)

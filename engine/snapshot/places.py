@@ -41,6 +41,7 @@ class Places:
         self._target = target
         self._inside_target = paths.join(target, "")
         self._access = access
+        self._starts = access.folders if access else {target}
         self._places: dict[str, Place] = {}
         self._listings: dict[str, Mapping[str, Kind] | OSError] = {}
 
@@ -78,8 +79,8 @@ class Places:
         if path.count("/") > limits.MAX_FOLDER_DEPTH:
             raise LimitError(f"{path[:200]}... is deeper than the limit of {limits.MAX_FOLDER_DEPTH} folders")
         folder, name = paths.split(path)
-        if not name:
-            return self._examine(path, path, None)
+        if not name or path in self._starts:
+            return self._examine(path, self._tree.real_path(path), None)
         parent = self.at(folder)
         real = paths.join(parent.real_path, name)
         if parent.state in ("file", "other"):
@@ -105,7 +106,7 @@ class Places:
         real = link
         try:
             real = self._tree.real_path(link)
-            if self._escapes(path, real):
+            if self._access and not self._access.permits(real):
                 return Place("refused", link, True, describe_escape(shown))
             kind = self._tree.facts(real).kind
             # In a loop, the real path is only resolved part of the way.
@@ -118,7 +119,3 @@ class Places:
                 return Place("absent", link, True, f"the link {shown} leads round in a loop")
             return Place("unknown", real, True, describe(error))
         return Place(kind, real, True)
-
-    def _escapes(self, link: str, destination: str) -> bool:
-        """A link above the permitted folders, such as `/tmp` on macOS, is only the way to them."""
-        return self._access is not None and self._access.permits(link) and not self._access.permits(destination)

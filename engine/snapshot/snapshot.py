@@ -25,6 +25,7 @@ KINDS = {
     "yaml": "yaml_document.Yaml",
     "records": "records.document.Records",
 }
+_QUESTIONS_ABOUT_A_PATH = ("tracked", "ignored")
 
 
 @cache
@@ -66,6 +67,8 @@ class Snapshot:
         return [self._document(kind, path, outside, private) for path in found]
 
     def git(self, question: str, argument: str | None = None) -> dict[str, Any]:
+        if argument is not None and question in _QUESTIONS_ABOUT_A_PATH:
+            self._locate(argument, outside=False)
         key = (question, argument)
         if key not in self._git_answers:
             self._git_answers[key] = self.tree.git(self.target, question, argument)._asdict()

@@ -105,8 +105,9 @@ class _Builder:
         self._allow_repeated_keys = allow_repeated_keys
         self._events: _Events = {}
         self._anchors: dict[str, _Anchor] = {}
-        self._growth = 0
-        self._deepest = 0
+        self._size = 0  # about the characters so far, were the aliases written out
+        self._growth = 0  # the aliases' share of them
+        self._deepest = 0  # inside the anchored value that is being read
 
     def document(self) -> YamlData:
         self._next()  # the stream's start
@@ -124,10 +125,9 @@ class _Builder:
             return self._alias(event, depth).value
         if event.anchor is None:
             return self._build(event, depth)
-        growth, deepest, self._deepest = self._growth, self._deepest, depth
+        size, deepest, self._deepest = self._size, self._deepest, depth
         value = self._build(event, depth)
-        size = self._end_of(event, value) - event.start_mark.index + self._growth - growth
-        self._anchors[event.anchor] = _Anchor(value, event, size, self._deepest - depth)
+        self._anchors[event.anchor] = _Anchor(value, event, self._size - size, self._deepest - depth)
         self._deepest = max(deepest, self._deepest)
         return value
 
@@ -136,8 +136,10 @@ class _Builder:
             tag = event.tag.replace(_TAG_PREFIX, "!!")
             raise _error_at(event, f"`{tag}` reads as a YAML tag; if it is text, put it in quotes or after `>-`")
         if type(event) is yaml.ScalarEvent:
+            self._size += len(event.value) + 1
             typed = not event.style if event.tag is None else event.tag in _TYPED_TAGS
             return _typed(event.value) if typed and not self._scalars_as_text else event.value
+        self._size += 2
         self._reach(event, depth + 1)
         return self._list(depth + 1) if type(event) is yaml.SequenceStartEvent else self._map(depth + 1)
 
@@ -147,7 +149,6 @@ class _Builder:
         while type(event := self._next()) is not yaml.SequenceEndEvent:
             events[len(items)] = (event, event)
             items.append(self._node(event, depth))
-        self._last_end = event
         return items
 
     def _map(self, depth: int) -> dict[str, Any]:
@@ -166,7 +167,6 @@ class _Builder:
                 raise _error_at(key_event, f"the key `{key}` is repeated; it is first given on line {first}")
             entries[key] = value
             events[key] = (key_event, value_event)
-        self._last_end = key_event
         for event, value in merges:
             self._merge(entries, event, value)
         return entries
@@ -181,6 +181,7 @@ class _Builder:
         if type(scalar) is not yaml.ScalarEvent:
             raise _error_at(event, "a list or a map cannot be a key; if it is text, put it in quotes")
         key: str = scalar.value
+        self._size += len(key)
         return key
 
     def _merge(self, entries: dict[str, Any], event: Any, value: Any) -> None:
@@ -195,6 +196,7 @@ class _Builder:
         anchor = self._anchors.get(event.anchor)
         if anchor is None:
             raise _error_at(event, f"`*{event.anchor}` reads as an alias, but no anchor of that name ends above it")
+        self._size += anchor.size
         self._growth += anchor.size
         if self._growth > limits.MAX_YAML_ALIAS_GROWTH:
             raise _error_at(event, f"aliases expand past the limit of {limits.MAX_YAML_ALIAS_GROWTH:,} characters")
@@ -205,10 +207,6 @@ class _Builder:
         if depth > limits.MAX_NESTING:
             raise _error_at(event, f"nesting is deeper than the limit of {limits.MAX_NESTING} levels")
         self._deepest = max(self._deepest, depth)
-
-    def _end_of(self, start: Any, value: Any) -> int:
-        end: int = (self._last_end if isinstance(value, list | dict) else start).end_mark.index
-        return end
 
 
 def _typed(word: str) -> Any:
