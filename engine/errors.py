@@ -6,7 +6,16 @@ from collections.abc import Iterable
 
 
 class PolicyCheckError(Exception):
-    """Stops a command with exit status 2. The message names the file and the cause."""
+    """Stops a command with exit status 2. The message names the file and the cause; the hint says what to do."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        super().__init__(message, hint)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        separator = "\n    " if "\n" in self.message else "; "
+        return self.message + separator + self.hint if self.hint else self.message
 
 
 class UsageError(PolicyCheckError):
