@@ -28,3 +28,24 @@ MAX_RECORD_NESTING = 10_000
 
 MAX_SUBJECTS_PER_STREAM = 100
 """Listed for one rule in one stream. Further findings are counted."""
+
+MAX_EXPRESSION_DEPTH = 100
+"""Parts of an expression inside one another."""
+
+MAX_EXPRESSION_STEPS = 500_000_000
+"""For one rule. A step is about one operation, or one byte of a value that is built."""
+
+REGEX_SECONDS = 5
+"""For one regular expression on one text."""
+
+MAX_REGEX_SIZE = 100_000
+"""Parts of a regular expression, with its counted repeats written out."""
+
+MAX_FINDINGS_PER_RULE = 100_000
+"""In the target, or in one item of a scope."""
+
+MAX_POLICY_BYTES = 8 * MEBIBYTE
+"""Of one file of a policy, or an override file."""
+
+MAX_PATTERN_LENGTH = 100_000
+"""Of a named pattern, with the patterns that it uses written out."""

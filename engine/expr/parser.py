@@ -14,8 +14,7 @@ from policy_check.engine.expr.analysis import children
 from policy_check.engine.expr.builder import PARSING, Builder
 from policy_check.engine.expr.errors import ExpressionError
 from policy_check.engine.expr.nodes import Node, Span, Template
-
-MAX_DEPTH = 100
+from policy_check.engine.limits import MAX_EXPRESSION_DEPTH
 
 _TEXT_BRACE = re.compile(r"\{\{|\}\}|[{}]")
 
@@ -59,18 +58,18 @@ def _parse(text: str, whole: Span) -> Node:
         raise syntax_errors.unexpected_character(error, whole) from None
     except UnexpectedToken as error:
         raise syntax_errors.unexpected_token(error, _lark(), text, whole) from None
-    if len(text) > MAX_DEPTH:
+    if len(text) > MAX_EXPRESSION_DEPTH:
         _check_depth(node)
     return node
 
 
 def _check_depth(node: Node) -> None:
     level = [node]
-    for _ in range(MAX_DEPTH):
+    for _ in range(MAX_EXPRESSION_DEPTH):
         level = [child for parent in level for child in children(parent)]
         if not level:
             return
-    raise ExpressionError(f"nested more than {MAX_DEPTH} deep", level[0].span, "name some of the parts")
+    raise ExpressionError(f"nested more than {MAX_EXPRESSION_DEPTH} deep", level[0].span, "name some of the parts")
 
 
 @cache

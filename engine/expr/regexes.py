@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING
 
 from policy_check.engine.errors import EvaluationError
 from policy_check.engine.expr.work import ITEM_STEPS, charge
+from policy_check.engine.limits import MAX_REGEX_SIZE
 
 if TYPE_CHECKING:
     from regex import Pattern
 
-# The package unrolls the least count of a repeat, so nested repeats multiply the memory that a pattern takes.
-_MAX_UNROLLED_SIZE = 100_000
 _STEPS_PER_CHARACTER = 1_000
 
 _CLASSES = {"d": "0-9", "w": "0-9A-Za-z_", "s": r"\t\n\f\r\x20"}
@@ -54,7 +53,8 @@ def compiled(text: str) -> Pattern[str]:
     try:
         return regex.compile(_Rewriter(text).rewrite(), regex.VERSION0, cache_pattern=False)
     except regex.error as error:
-        cause = error.msg
+        # Its position would be one in the rewritten text.
+        cause = str(error).partition(" at position ")[0]
     except RecursionError:
         cause = "it is nested too deeply"
     # The package lets these escape for some malformed patterns.
@@ -86,7 +86,8 @@ class _Rewriter:
         while token := tokens.match(self.text, self.position):
             self.position = token.end()
             parts.append(self._token(token))
-            if self.groups[-1].size > _MAX_UNROLLED_SIZE:
+            # The package writes out the least count of a repeat, so nested repeats multiply its memory.
+            if self.groups[-1].size > MAX_REGEX_SIZE:
                 raise EvaluationError("bad regular expression: it is too large, or repeats too many times")
         charge(_STEPS_PER_CHARACTER * len(self.text) + self.groups[0].size * ITEM_STEPS)
         return "".join(parts)

@@ -9,9 +9,9 @@ from typing import Any, TypedDict
 from policy_check.engine.errors import EvaluationError, LimitError
 from policy_check.engine.expr import operations, values
 from policy_check.engine.expr.library import FUNCTIONS
-from policy_check.engine.expr.work import DEFAULT_STEPS, budget, meter
+from policy_check.engine.expr.work import budget, meter
 
-__all__ = ["DEFAULT_STEPS", "Compiled", "Module", "budget"]
+__all__ = ["Compiled", "Module", "budget"]
 
 # A key lookup is a bare subscript, so these stand for an EvaluationError until someone has to read it.
 _FAILURES = (EvaluationError, LookupError, TypeError)

@@ -64,7 +64,7 @@ def _wanted(error: UnexpectedToken, opened: list[str]) -> str:
         return "a value"
     if "QUOTED_NAME" in error.expected:
         return "a key"
-    accepted = error.interactive_parser.accepts()
+    accepted = error.interactive_parser.accepts()  # type: ignore[no-untyped-call]
     if "COLON" in accepted:
         return "an operator or `:`"
     if not opened:

@@ -50,7 +50,7 @@ _TYPE_NAMES = {
 NOT_MAPS = frozenset(_TYPE_NAMES) - {dict}
 NUMBERS = frozenset({int, float})
 # Python takes true for 1, so a bool cannot share a dict with numbers.
-KEY_TYPES = frozenset({str, int, float, type(None)})
+KEY_TYPES: frozenset[type] = frozenset({str, int, float, type(None)})
 
 
 def is_map(value: object) -> TypeGuard[Map]:

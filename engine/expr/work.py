@@ -11,8 +11,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from policy_check.engine.errors import LimitError
-
-DEFAULT_STEPS = 500_000_000
+from policy_check.engine.limits import MAX_EXPRESSION_STEPS
 
 # What it costs to visit or keep one item of a list, and to make one list, map or short string.
 ITEM_STEPS = 10
@@ -41,7 +40,7 @@ def charge(steps: int) -> None:
 
 
 @contextmanager
-def budget(steps: int = DEFAULT_STEPS) -> Iterator[None]:
+def budget(steps: int = MAX_EXPRESSION_STEPS) -> Iterator[None]:
     """Limits everything that is evaluated inside it. An inner budget is separate from the outer one."""
     outer = meter.left, meter.steps
     meter.left = meter.steps = steps

@@ -138,7 +138,8 @@ def _members(nodes: int) -> list[int]:
 
 def _augment(start: int, later: dict[int, int], matched_to: dict[int, int], unmatched: int) -> int:
     """Matches `start`, moving earlier matches aside if it must. Returns the bit of the node that this uses up, or 0."""
-    sources, targets, seen = [start], [], 0
+    sources, seen = [start], 0
+    targets: list[int] = []
     while sources:
         charge(OBJECT_STEPS)
         choices = later[sources[-1]] & ~seen

@@ -35,7 +35,7 @@ def _validator(text: str) -> Validator:
     declared = isinstance(schema, dict) and isinstance(schema.get("$schema"), str)
     draft = validators.validator_for(schema, Draft202012Validator) if declared else Draft202012Validator
     try:
-        draft.check_schema(schema, format_checker=None)
+        draft.check_schema(schema, format_checker=None)  # type: ignore[call-arg]
     except SchemaError as error:
         raise EvaluationError(f"bad schema at {error.json_path}: {error.message}") from None
     keywords = {name: _metered(check) for name, check in (draft.VALIDATORS | {"pattern": _pattern}).items()}

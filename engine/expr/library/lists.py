@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import re
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import reduce
@@ -12,7 +11,7 @@ from typing import Any
 
 from policy_check.engine.errors import EvaluationError
 from policy_check.engine.expr.library.registry import function
-from policy_check.engine.expr.library.strings import CHARACTERS_SEARCHED_PER_STEP, number_key, position_in
+from policy_check.engine.expr.library.strings import CHARACTERS_SEARCHED_PER_STEP, natural_key, position_in
 from policy_check.engine.expr.operations import add, as_double, in_range, sorted_by, wrong_type
 from policy_check.engine.expr.values import ABSENT, KEY_TYPES, NUMBERS, Number, Option, equal, identity, sort_key
 from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
@@ -134,13 +133,7 @@ def sort(items: list[Any]) -> list[Any]:
 
 @function("sortNatural")
 def sort_natural(items: list[Any]) -> list[Any]:
-    return sorted(each(items, frozenset({str}), "string", "sortNatural"), key=_natural_key)
-
-
-def _natural_key(text: str) -> tuple[list[Any], str]:
-    charge(OBJECT_STEPS + ITEM_STEPS * len(text))
-    runs = re.split("([0-9]+)", text)
-    return [number_key(run) if position % 2 else run for position, run in enumerate(runs)], text
+    return sorted(each(items, frozenset({str}), "string", "sortNatural"), key=natural_key)
 
 
 @function("sum")

@@ -12,23 +12,22 @@ from policy_check.engine.expr.operations import quoted
 from policy_check.engine.expr.regexes import compiled
 from policy_check.engine.expr.values import Map
 from policy_check.engine.expr.work import OBJECT_STEPS, charge
+from policy_check.engine.limits import REGEX_SECONDS
 
 if TYPE_CHECKING:
     from regex import Match
-
-MAX_SECONDS = 5.0
 
 _REFERENCE = r"\$(?:(\$)|([0-9]{1,2})|\{(\w+)\})"
 
 
 def _too_slow(regex: str) -> LimitError:
-    return LimitError(f"the regular expression {quoted(regex)} ran for more than the limit of {MAX_SECONDS:g} seconds")
+    return LimitError(f"the regular expression {quoted(regex)} ran for more than the limit of {REGEX_SECONDS} seconds")
 
 
 def _first(text: str, regex: str) -> Match[str] | None:
     charge(OBJECT_STEPS + len(text))
     try:
-        return compiled(regex).search(text, timeout=MAX_SECONDS)
+        return compiled(regex).search(text, timeout=REGEX_SECONDS)
     except TimeoutError:
         raise _too_slow(regex) from None
 
@@ -36,7 +35,7 @@ def _first(text: str, regex: str) -> Match[str] | None:
 def _each(text: str, regex: str) -> Iterator[Match[str]]:
     charge(OBJECT_STEPS + len(text))
     try:
-        for match in compiled(regex).finditer(text, timeout=MAX_SECONDS):
+        for match in compiled(regex).finditer(text, timeout=REGEX_SECONDS):
             charge(OBJECT_STEPS)
             yield match
     except TimeoutError:
@@ -82,7 +81,8 @@ def split_on(text: str, regex: str) -> list[str]:
 
 @function("replaceAll")
 def replace_all(text: str, regex: str, replacement: str) -> str:
-    parts, position = [], 0
+    parts: list[str] = []
+    position = 0
     for match in _each(text, regex):
         charge(len(replacement))
         parts += text[position : match.start()], _expand(replacement, match) if "$" in replacement else replacement

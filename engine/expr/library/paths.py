@@ -6,6 +6,7 @@ import posixpath
 
 from policy_check.engine.expr.library.registry import function
 from policy_check.engine.expr.work import OBJECT_STEPS, charge
+from policy_check.engine.wildcards import name_matcher
 
 
 def _trimmed(path: str) -> str:
@@ -51,3 +52,18 @@ def ancestors(path: str) -> list[str]:
     while (parent := dirname(path)) not in ("", path):
         found.append(path := parent)
     return found
+
+
+@function("matchesGlob")
+def matches_glob(path: str, glob: str) -> bool:
+    names, parts = normalize_path(path).split("/"), normalize_path(glob).split("/")
+    charge(OBJECT_STEPS * len(path) * len(parts))
+    # How many of the names the parts so far can account for.
+    counts = {0}
+    for part in [*parts, "*"] if parts[-1] == "**" else parts:
+        if part == "**":
+            counts = set(range(min(counts, default=len(names)), len(names)))
+        else:
+            matches = name_matcher(part)
+            counts = {count + 1 for count in counts if count < len(names) and matches(names[count])}
+    return len(names) in counts

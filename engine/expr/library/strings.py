@@ -152,13 +152,18 @@ def _version_key(version: str) -> tuple[Any, ...]:
     return parts, not preview, [_identifier_key(part) for part in preview.split(".")]
 
 
-def _identifier_key(part: str) -> tuple[bool, int, str]:
-    if part.isascii() and part.isdigit():
-        return False, *number_key(part)
-    return True, 0, part
+def _identifier_key(part: str) -> tuple[bool, str]:
+    return (False, natural_key(part)) if part.isascii() and part.isdigit() else (True, part)
 
 
-def number_key(digits: str) -> tuple[int, str]:
-    """Orders runs of digits by value, however long they are."""
-    significant = digits.lstrip("0")
-    return len(significant), significant
+@function("naturalKey")
+def natural_key(text: str) -> str:
+    charge(OBJECT_STEPS + ITEM_STEPS * len(text))
+    return re.sub("[0-9]+", _sortable_number, text)
+
+
+def _sortable_number(run: re.Match[str]) -> str:
+    """The digits behind their count, and that behind its own, so that a longer number sorts later."""
+    digits = run[0].lstrip("0")
+    count = str(len(digits))
+    return f"{len(count)}{count}{digits}"
