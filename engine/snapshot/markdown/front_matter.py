@@ -22,7 +22,7 @@ _ANOTHER_BLOCK = re.compile(rf"\s*+(?<=\n)(---)[ \t]*+\n{_KEY_LINE}")
 # Signs of what the YAML reader may refuse although its syntax is sound: aliases, tags, merges, lists and maps as
 # keys, a second document, deep nesting.
 _SHALLOW = limits.MAX_NESTING // 4
-_MORE_THAN_SYNTAX = ("*", "!", "<<", "{", "?", "]:", " :", "\t", "\n--", "\n..", "- - ", "-  ", " " * _SHALLOW)
+_MORE_THAN_SYNTAX = ("*", "!", "<<", "{", "?", "]:", " :", "\t", "---", "...", "- - ", "-  ", " " * _SHALLOW)
 
 
 class Fault(NamedTuple):

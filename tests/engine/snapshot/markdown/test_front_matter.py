@@ -61,6 +61,7 @@ def test_indented_keys_of_invalid_yaml_are_not_top_level():
         ("---\nok: {{name}}\n---\n", 2, "cannot be a key"),
         ("---\nok: \x01\n---\n", 2, "U+0001"),
         ("---\nok: " + "[" * 500 + "]" * 500 + "\n---\n", 2, "nesting"),
+        ("---\nok: 1\x85---\n---\n", 3, "second document"),
         ("---\n- a\n---\n", 2, "not a mapping"),
         ("---\nowner: ann\n\n# Title\n", 1, "never closed"),
         ("---\na: 1\n---\n\n---\nb: 2\n---\n", 5, "second block"),
