@@ -1,0 +1,118 @@
+"""`--backup-to`: a plain, verified copy of a whole folder, which needs no policy-check to restore."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from policy_check.engine.errors import UsageError
+from policy_check.engine.repair import durable
+from policy_check.engine.repair.changes import Attributes, Entry, digest_of, inspect, same_content
+from policy_check.engine.repair.errors import RepairError, failing_as
+
+MANIFEST = "policy-check-backup-manifest.json"
+MANIFEST_FORMAT = 1
+TEMPORARY = ".policy-check-backup.tmp"
+
+
+class FullBackup(NamedTuple):
+    root: str
+    folder: str
+    files: int
+    size: int
+
+
+def require_apart(root: str, folder: str | Path) -> tuple[Path, Path]:
+    """Both with their links resolved. A copy inside the root would be taken for a part of it."""
+    source, destination = Path(os.path.realpath(root)), Path(os.path.realpath(folder))
+    if destination.is_relative_to(source):
+        raise UsageError(f"--backup-to {folder} is inside {source}, the folder that it copies; choose one outside it")
+    if source.is_relative_to(destination):
+        raise UsageError(f"--backup-to {folder} holds {source}, the folder that it copies; choose a new folder")
+    return source, destination
+
+
+def back_up(root: str, folder: str | Path) -> FullBackup:
+    """Overwrites nothing: what is in `folder` already must equal what would be copied there."""
+    source, destination = require_apart(root, folder)
+    try:
+        with failing_as(f"cannot make {destination}"):
+            destination.mkdir(mode=0o700, parents=True, exist_ok=True)
+        entries = list(_copy_folder(source, destination, "", os.path.lexists(destination / MANIFEST)))
+        with failing_as(f"cannot write {destination / MANIFEST}"):
+            _write_manifest(source, destination, entries)
+    except RepairError as error:
+        raise RepairError(f"the backup failed, so nothing was repaired: {error}") from error
+    return FullBackup(source.as_posix(), destination.as_posix(), len(entries), sum(each["bytes"] for each in entries))
+
+
+def _copy_folder(source: Path, destination: Path, prefix: str, is_finished: bool) -> Iterator[dict[str, Any]]:
+    """A backup that has its manifest is finished: it is only compared, never added to."""
+    with failing_as(f"cannot list {source}"):
+        names = sorted(os.listdir(source))
+    for name in names:
+        with failing_as(f"cannot copy {source / name} to {destination / name}"):
+            entry = inspect((source / name).as_posix())
+            # Pipes and sockets hold nothing to copy.
+            if entry is None or entry.kind == "other":
+                continue
+            _copy(source / name, destination / name, entry, is_finished)
+            if entry.kind == "folder":
+                yield from _copy_folder(source / name, destination / name, f"{prefix}{name}/", is_finished)
+                durable.set_attributes(destination / name, entry.attributes)
+            elif entry.kind == "file":
+                yield {"path": prefix + name, "bytes": (destination / name).stat().st_size, "sha256": entry.content}
+    with failing_as(f"cannot write {destination}"):
+        durable.sync_folder(destination)
+
+
+def _copy(source: Path, destination: Path, entry: Entry, is_finished: bool) -> None:
+    if (existing := inspect(destination.as_posix())) is not None or is_finished:
+        if not same_content(existing, entry):
+            raise RepairError(f"{destination} differs from {source} and is not overwritten; choose a new folder")
+    elif entry.kind == "folder":
+        os.mkdir(destination, 0o700)
+    elif entry.kind == "link":
+        os.symlink(entry.content, destination)
+        durable.set_attributes(destination, entry.attributes)
+    else:
+        with source.open("rb") as original:
+            _write_verified(destination, original, entry.attributes, entry.content)
+
+
+def _write_verified(path: Path, content: BinaryIO, attributes: Attributes, digest: str | None = None) -> None:
+    durable.discard(path.with_name(TEMPORARY))
+    with durable.temporary(path.with_name(TEMPORARY)) as temporary:
+        written = durable.write_new(temporary, content, attributes)
+        if digest_of(temporary) != (digest or written):
+            raise RepairError(f"{path} does not match its original, which may have changed while it was copied")
+        os.replace(temporary, path)
+
+
+def _write_manifest(source: Path, destination: Path, entries: list[dict[str, Any]]) -> None:
+    path = destination / MANIFEST
+    if os.path.lexists(path):
+        if _listed_entries(path) != entries:
+            raise RepairError(f"{path} describes another backup; choose a new folder")
+        return
+    manifest = {
+        "format": MANIFEST_FORMAT,
+        "root": str(source),
+        "backupDir": str(destination),
+        "createdAt": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
+        "entries": entries,
+    }
+    _write_verified(path, io.BytesIO(f"{json.dumps(manifest, indent=2)}\n".encode()), Attributes())
+    durable.sync_folder(destination)
+
+
+def _listed_entries(manifest: Path) -> object:
+    try:
+        return json.loads(manifest.read_bytes())["entries"]
+    except (ValueError, KeyError, TypeError):
+        return None

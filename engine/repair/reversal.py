@@ -1,0 +1,76 @@
+"""Works out how to take changes back, however many of them were made, without destroying a later edit."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from policy_check.engine.repair.changes import Change, Entry, inspect, is_folder, same_content
+from policy_check.engine.repair.differences import ancestors
+
+Inspect = Callable[[str], Entry | None]
+
+
+class Reversal(NamedTuple):
+    changes: list[Change]
+    edited: list[str]
+    """Paths that somebody has changed since. The changes keep clear of them."""
+
+
+def reverse(changes: Sequence[Change], look: Inspect = inspect) -> Reversal:
+    ours = {change.path for change in changes}
+    back: dict[str, Change] = {}
+    edited: set[str] = set()
+    for change in changes:
+        now = look(change.path)
+        if same_content(now, change.before):
+            if is_folder(now):  # A partial discard has changed its time.
+                back[change.path] = Change(change.path, now, change.before)
+        elif same_content(now, change.after) or (now is None and change.swaps_folder):
+            back[change.path] = Change(change.path, now, _with_later_permissions(change, now))
+            edited.update(path for path in _children(change.path, now) if path not in ours and look(path))
+        else:
+            edited.add(change.path)
+    for parent in _lost_parents(back.values(), ours, look):
+        if parent.before is None:
+            back[parent.path] = parent
+        else:
+            edited.add(parent.path)
+    return Reversal([change for change in back.values() if not _disturbs(change, edited)], sorted(edited))
+
+
+def later_edits(units: Iterable[Sequence[Change]]) -> list[str]:
+    """The edits that stand in the way of taking back each of `units` in turn."""
+    pretended: dict[str, Entry | None] = {}
+    edited = []
+    for changes in units:
+        reversal = reverse(changes, lambda path: pretended[path] if path in pretended else inspect(path))
+        pretended.update((change.path, change.after) for change in reversal.changes)
+        edited += reversal.edited
+    return sorted(set(edited))
+
+
+def _with_later_permissions(change: Change, now: Entry | None) -> Entry | None:
+    """The old content comes back, but a `chmod` or `chown` since the repair stays."""
+    before = change.before
+    if before is None or now is None or before.kind != now.kind:
+        return before
+    return before._replace(attributes=now.attributes._replace(modified_ns=before.attributes.modified_ns))
+
+
+def _children(path: str, entry: Entry | None) -> list[str]:
+    return [f"{path}/{name}" for name in os.listdir(path)] if is_folder(entry) and os.path.isdir(path) else []
+
+
+def _lost_parents(changes: Iterable[Change], ours: set[str], look: Inspect) -> list[Change]:
+    """The folders to make again before `changes` can be made. Git, for one, removes a folder once it is empty."""
+    parents = {parent for change in changes if change.after is not None for parent in ancestors(change.path)}
+    candidates = (Change(parent, look(parent), Entry("folder")) for parent in parents - ours)
+    return [change for change in candidates if not is_folder(change.before)]
+
+
+def _disturbs(change: Change, edited: set[str]) -> bool:
+    return any(path.startswith(f"{change.path}/") and is_folder(change.before) for path in edited) or any(
+        change.path.startswith(f"{path}/") for path in edited
+    )
