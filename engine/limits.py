@@ -5,11 +5,20 @@ MEBIBYTE = 1024 * 1024
 MAX_FILE_BYTES = 64 * MEBIBYTE
 """Of a file that is read whole. Logs are streamed, and may be larger."""
 
+MAX_TEXT_LINES = 1_000_000
+"""Of a file that is read as text or Markdown."""
+
 MAX_FOLDER_DEPTH = 200
 """Parts in one path."""
 
+MAX_LINK_HOPS = 40
+"""Links that lead to links. More count as a loop."""
+
 MAX_NESTING = 100
 """Lists and maps inside one another, in JSON and YAML."""
+
+MAX_VALUES = 500_000
+"""Keys and values in a JSON or YAML file."""
 
 MAX_YAML_ALIAS_GROWTH = 1_000_000
 """Characters that a YAML file would gain if its aliases were written out."""
@@ -49,3 +58,6 @@ MAX_POLICY_BYTES = 8 * MEBIBYTE
 
 MAX_PATTERN_LENGTH = 100_000
 """Of a named pattern, with the patterns that it uses written out."""
+
+MAX_GENERATED_LINES = 50_000
+"""Of the Python that one definition compiles to."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import errno
 import os
 import stat
@@ -40,12 +41,15 @@ class DiskTree:
             raise _impossible_name(folder) from None
 
     def real_path(self, path: str) -> str:
-        try:
-            return os.path.realpath(path).replace(os.sep, "/")
-        except ValueError:
-            return path
-        except RecursionError:
-            raise os_error(errno.ELOOP, path) from None
+        """A path that cannot be resolved is returned as it is: using it then fails, with the cause."""
+        real = path
+        # At a loop, realpath gives up and returns the rest unresolved, which may hold a link to anywhere.
+        with contextlib.suppress(ValueError, OSError, RecursionError):
+            for _ in range(limits.MAX_LINK_HOPS):
+                real, previous = os.path.realpath(real).replace(os.sep, "/"), real
+                if real == previous:
+                    return real
+        return path
 
     def read(self, path: str) -> bytes:
         size = _size_of_regular_file(path)

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from fnmatch import translate
+from collections.abc import Iterable, Iterator
 
 from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.places import Places
+from policy_check.engine.wildcards import name_matcher
 
 _SPECIAL = re.compile(r"[*?[]")
 _ESCAPED = re.compile(r"\[([*?[])\]")
-_ESCAPED_OR_BRACKET = re.compile(r"(\[[*?[]\])|\[")
 
 
 def escape_glob(text: str) -> str:
@@ -43,7 +42,7 @@ def _step(places: Places, folders: Iterable[str], part: str) -> Iterator[str]:
         return (below for folder in folders for below in walk_folders(places, folder))
     if not _has_wildcard(part):
         return (paths.join(folder, _unescape(part)) for folder in folders)
-    matches = _matcher(part)
+    matches = name_matcher(part)
     return (paths.join(folder, name) for folder in folders for name in places.listing(folder) if matches(name))
 
 
@@ -63,8 +62,3 @@ def _has_wildcard(part: str) -> bool:
 
 def _unescape(glob: str) -> str:
     return _ESCAPED.sub(r"\1", glob)
-
-
-def _matcher(part: str) -> Callable[[str], object]:
-    # fnmatch writes a regex that cannot backtrack badly, but it would read `[id]` as a set of characters.
-    return re.compile(translate(_ESCAPED_OR_BRACKET.sub(lambda match: match[1] or "[[]", part))).match

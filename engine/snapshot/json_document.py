@@ -4,20 +4,15 @@ from __future__ import annotations
 
 import json
 import re
-from bisect import bisect_left
+from collections.abc import Iterator
 from functools import partial
 from typing import NoReturn
 
-from policy_check.engine import limits
 from policy_check.engine.lazy import field
 from policy_check.engine.snapshot.data_document import DataDocument, Parsed, extend_pointer
 from policy_check.engine.snapshot.decoding import line_and_column
-from policy_check.engine.snapshot.json_spans import STRING, scan, tokens
+from policy_check.engine.snapshot.json_text import Outline, check_limits, outline, tidy, tokens
 
-_COMMENT = r"(?://[^\n]*|/\*(?s:.*?)(?:\*/|\Z))"
-_STRING_OR_COMMENT = rf"(?m)(?P<string>{STRING})|^[ \t]*+(?>{_COMMENT})[ \t]*+\n|(?<![ \t])[ \t]*+{_COMMENT}"
-_STRING_OR_TRAILING_COMMA = rf"(?P<string>{STRING})|,(?=\s*+[\]}}])"
-_DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _MOST_EXACT_DIGITS = 19
 
 
@@ -26,18 +21,18 @@ class Json(DataDocument):
     def tidied(self) -> str | None:
         if self.decoded.error:
             return None
-        text = _drop_trailing_commas(_drop_comments(self.text))
+        text = tidy(self.text)
         return None if self.parse(text).error else text
 
     def parse(self, text: str) -> Parsed:
         try:
-            _check_nesting(text)
+            check_limits(text)
             value = json.loads(text, parse_int=_integer, parse_constant=partial(_refuse_constant, text))
         except json.JSONDecodeError as error:
             offset, problem = _explain(error)
             line, column = line_and_column(text, offset)
             return Parsed(None, f"line {line}, column {column}: {problem}", line)
-        return Parsed(value, find_key_lines=partial(_key_lines, text))
+        return Parsed(value, find_key_lines=lambda: dict(_key_lines(outline(text), "")))
 
 
 def _integer(digits: str) -> int | float:
@@ -50,17 +45,6 @@ def _integer(digits: str) -> int | float:
 def _refuse_constant(text: str, word: str) -> NoReturn:
     offset = next(token.start() for token in tokens(text) if token[0].startswith(word))
     raise json.JSONDecodeError(f"the word {word} is not a JSON value", text, offset)
-
-
-def _check_nesting(text: str) -> None:
-    if text.count("[") + text.count("{") <= limits.MAX_NESTING:
-        return
-    depth = 0
-    for token in tokens(text):
-        depth += _DEPTH_STEPS.get(token[0], 0)
-        if depth > limits.MAX_NESTING:
-            problem = f"nesting is deeper than the limit of {limits.MAX_NESTING} levels"
-            raise json.JSONDecodeError(problem, text, token.start())
 
 
 def _explain(error: json.JSONDecodeError) -> tuple[int, str]:
@@ -78,33 +62,15 @@ def _explain(error: json.JSONDecodeError) -> tuple[int, str]:
         return error.pos, "JSON allows no trailing comma"
     if after[0] in "'‘’“”":
         return error.pos, f'JSON quotes text with ", not with {after[0]}'
+    if after.startswith("```"):
+        return error.pos, "a Markdown code fence is not JSON"
     problem = error.msg.removesuffix(" at").removesuffix(" starting")
     if problem.startswith(("Expecting", "Extra")):
         problem += f", found {after[0]!r}"
     return error.pos, problem[0].lower() + problem[1:]
 
 
-def _drop_comments(text: str) -> str:
-    def replacement(match: re.Match[str]) -> str:
-        # Without a space, the comment in `1/**/2` would leave one number.
-        start, end = match.span()
-        neighbours = text[start - 1 : start] + text[end : end + 1]
-        return match["string"] or (" " if re.fullmatch(r"[\w.+-]{2}", neighbours) else "")
-
-    return re.sub(_STRING_OR_COMMENT, replacement, text)
-
-
-def _drop_trailing_commas(text: str) -> str:
-    return re.sub(_STRING_OR_TRAILING_COMMA, r"\g<string>", text)
-
-
-def _key_lines(text: str) -> dict[str, int]:
-    line_ends = [match.start() for match in re.finditer("\n", text)]
-    lines = {}
-    waiting = [("", scan(text))]
-    while waiting:
-        pointer, span = waiting.pop()
-        lines[pointer] = bisect_left(line_ends, span.key_start) + 1
-        children = {extend_pointer(pointer, child.key): child for child in span.children}
-        waiting += reversed(children.items())
-    return lines
+def _key_lines(value: Outline, pointer: str) -> Iterator[tuple[str, int]]:
+    yield pointer, value.line
+    for key, child in value.children.items():
+        yield from _key_lines(child, extend_pointer(pointer, key))

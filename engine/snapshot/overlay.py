@@ -6,13 +6,12 @@ import errno
 from collections.abc import Mapping
 from typing import BinaryIO, Literal, NamedTuple, cast
 
+from policy_check.engine import limits
 from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.content import Content, ContentWriter
 from policy_check.engine.snapshot.disk import read_whole
 from policy_check.engine.snapshot.failures import os_error
 from policy_check.engine.snapshot.tree import Facts, GitAnswer, Host, Kind, Tree
-
-_MAX_LINK_HOPS = 40
 
 
 class Change(NamedTuple):
@@ -171,7 +170,7 @@ class Overlay:
 
     def _resolve(self, path: str, *, follow: bool) -> tuple[str, _Node | OSError]:
         """The real path, and what is there or why nothing is. `follow` applies to a link at the very end."""
-        for _ in range(_MAX_LINK_HOPS):
+        for _ in range(limits.MAX_LINK_HOPS):
             reached, found, rest = self._descend(path)
             if isinstance(found, OSError) or found.kind != "link" or not (rest or follow):
                 return paths.join(reached, rest) if rest else reached, found

@@ -103,14 +103,12 @@ class Places:
 
     def _follow(self, path: str, link: str) -> Place:
         shown = paths.relative_to(self._target, path)
-        real = link
+        real = self._tree.real_path(link)
+        if self._access and not self._access.permits(real):
+            return Place("refused", link, True, describe_escape(shown))
         try:
-            real = self._tree.real_path(link)
-            if self._access and not self._access.permits(real):
-                return Place("refused", link, True, describe_escape(shown))
             kind = self._tree.facts(real).kind
-            # In a loop, the real path is only resolved part of the way.
-            if kind == "link" or self._tree.real_path(real) != real:
+            if kind == "link":
                 raise os_error(errno.ELOOP, link)
         except (FileNotFoundError, NotADirectoryError):
             return Place("absent", real, True, f"the link {shown} leads nowhere")

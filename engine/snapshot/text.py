@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any
 
+from policy_check.engine import limits
+from policy_check.engine.errors import LimitError
 from policy_check.engine.lazy import field
 from policy_check.engine.snapshot.decoding import Decoded, decode
 from policy_check.engine.snapshot.disk import read_whole
@@ -15,7 +17,10 @@ from policy_check.engine.snapshot.failures import describe
 class Text(Entry):
     @field
     def text(self) -> str:
-        return self.decoded.text
+        text = self.decoded.text
+        if len(text) > limits.MAX_TEXT_LINES and text.count("\n") > limits.MAX_TEXT_LINES:
+            raise LimitError(f"{self.path} has more lines than the limit of {limits.MAX_TEXT_LINES:,}")
+        return text
 
     @field
     def lines(self) -> list[dict[str, Any]]:

@@ -26,6 +26,7 @@ _NUMBER = re.compile(
     r"(?P<decimal>[-+]?[0-9]{1,19})|(?P<prefixed>0x[0-9a-fA-F]{1,16}|0o[0-7]{1,21})"
     r"|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"
 )
+_MISPLACED_WIDE_SPACE = re.compile(r"[ -]*+(?:[\w.-]++:)?([\xa0\u3000])")
 _TAG_PREFIX = "tag:yaml.org,2002:"
 _TYPED_TAGS = {_TAG_PREFIX + name for name in ("null", "bool", "int", "float")}
 _KNOWN_TAGS = _TYPED_TAGS | {_TAG_PREFIX + name for name in ("str", "timestamp", "seq", "map")}
@@ -42,7 +43,7 @@ class Position(NamedTuple):
 
 class YamlError(PolicyCheckError):
     def __init__(self, problem: str, line: int, column: int) -> None:
-        super().__init__(problem, line, column)
+        super().__init__(problem)
         self.problem = problem
         self.line = line
         self.column = column
@@ -87,7 +88,7 @@ def read_yaml(text: str, *, scalars_as_text: bool = False, allow_repeated_keys: 
         return _Builder(text, scalars_as_text, allow_repeated_keys).document()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(text, error) from None
-    except (yaml.reader.ReaderError, UnicodeEncodeError):
+    except (yaml.reader.ReaderError, ValueError, OverflowError):
         raise _character_error(text) from None
 
 
@@ -105,6 +106,7 @@ class _Builder:
         self._allow_repeated_keys = allow_repeated_keys
         self._events: _Events = {}
         self._anchors: dict[str, _Anchor] = {}
+        self._values = 0
         self._size = 0  # about the characters so far, were the aliases written out
         self._growth = 0  # the aliases' share of them
         self._deepest = 0  # inside the anchored value that is being read
@@ -121,6 +123,9 @@ class _Builder:
         return YamlData(value, start, self._events)
 
     def _node(self, event: Any, depth: int) -> Any:
+        self._values += 1
+        if self._values > limits.MAX_VALUES:
+            raise _error_at(event, f"there are more keys and values than the limit of {limits.MAX_VALUES:,}")
         if type(event) is yaml.AliasEvent:
             return self._alias(event, depth).value
         if event.anchor is None:
@@ -181,6 +186,7 @@ class _Builder:
         if type(scalar) is not yaml.ScalarEvent:
             raise _error_at(event, "a list or a map cannot be a key; if it is text, put it in quotes")
         key: str = scalar.value
+        self._values += 1
         self._size += len(key)
         return key
 
@@ -226,19 +232,30 @@ def _error_at(event: Any, problem: str) -> YamlError:
 
 def _syntax_error(text: str, error: Any) -> YamlError:
     mark = error.problem_mark
-    lines = text.split("\n")
-    line = lines[mark.line] if mark.line < len(lines) else ""
-    indentation = line[: len(line) - len(line.lstrip(" \t-"))]
+    lines = [*text.split("\n"), ""]
+    row = min(mark.line, len(lines) - 1)
+    indentation = lines[row][: len(lines[row]) - len(lines[row].lstrip(" \t-"))]
     if "\t" in indentation and mark.column <= len(indentation):
-        return YamlError("a tab is used to indent; YAML allows only spaces", mark.line + 1, indentation.index("\t"))
+        return YamlError("a tab is used to indent; YAML allows only spaces", row + 1, indentation.index("\t"))
+    # The parser takes a no-break space for a letter, and so may only stumble on the line after it.
+    for suspect in range(max(row - 1, 0), row + 1):
+        if found := _MISPLACED_WIDE_SPACE.match(lines[suspect]):
+            problem = f"U+{ord(found[1]):04X} looks like a space, but YAML needs an ordinary one here"
+            return YamlError(problem, suspect + 1, found.start(1))
     problem = error.problem
-    if error.context_mark is not None and error.context_mark.line != mark.line:
+    if "cannot start any token" in problem:
+        problem = f"a value cannot start with {lines[row][mark.column : mark.column + 1]!r} unless it is in quotes"
+    elif error.context_mark is not None and error.context_mark.line != mark.line:
         problem += f" {error.context} that starts on line {error.context_mark.line + 1}"
     return YamlError(problem, mark.line + 1, mark.column)
 
 
 def _character_error(text: str) -> YamlError:
-    found = yaml.reader.Reader.NON_PRINTABLE.search(text)
-    offset = found.start() if found else 0
-    line, column = line_and_column(text, offset)
-    return YamlError(f"the character U+{ord(text[offset]):04X} is not allowed in YAML", line, column - 1)
+    """The parsers give no line for these."""
+    if found := yaml.reader.Reader.NON_PRINTABLE.search(text):
+        problem = f"the character U+{ord(found[0]):04X} is not allowed in YAML"
+    else:
+        found = re.search(r"\\U|%", text)
+        problem = "an escape here or below stands for no character"
+    line, column = line_and_column(text, found.start() if found else 0)
+    return YamlError(problem, line, column - 1)

@@ -68,7 +68,9 @@ def test_a_glob_does_not_pass_over_a_link_that_leads_outside(project, other):
 @posix_only
 def test_a_loop_does_not_hide_a_link_that_leads_outside(project, other):
     links = {"loop": "loop", "folder": other, "a.txt": "loop/../folder/a.txt"}
-    assert not snapshot_of(project, links=links).document("text", "a.txt").readable
+    snapshot = snapshot_of(project, links=links)
+    assert not snapshot.document("text", "a.txt").readable
+    assert snapshot.tree.real_path(f"{project}/a.txt") != f"{project}/folder/a.txt"
 
 
 @posix_only

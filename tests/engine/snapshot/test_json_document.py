@@ -43,6 +43,12 @@ def test_nesting_up_to_the_limit_is_read_and_brackets_in_strings_do_not_count(tm
     assert read(tmp_path, "[" * limits.MAX_NESTING + '"[["' + "]" * limits.MAX_NESTING).error is None
 
 
+def test_too_many_values_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_VALUES", 5)
+    assert read(tmp_path, '{"a": [1, 2]}').error is None
+    assert "more keys and values than the limit of 5" in read(tmp_path, '{"a": [1, 2, 3]}').error
+
+
 def test_an_integer_past_64_bits_is_approximate(tmp_path):
     value = read(tmp_path, f"[{2**63 - 1}, {-(2**63)}, {2**63}, {'9' * 5000}]").value
     assert [type(number) for number in value] == [int, int, float, float]

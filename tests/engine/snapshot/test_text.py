@@ -81,3 +81,10 @@ def test_no_field_hides_the_size_limit(tmp_path, monkeypatch, private, key):
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 3)
     with pytest.raises(LimitError):
         snapshot_of(tmp_path, {"a": "1234"}).document("text", "a", private=private)[key]
+
+
+def test_too_many_lines_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_TEXT_LINES", 2)
+    assert len(text_of(tmp_path, "a\nb\n").lines) == 2
+    with pytest.raises(LimitError, match="more lines than the limit of 2"):
+        text_of(tmp_path, "a\nb\nc\n")["lines"]

@@ -71,6 +71,9 @@ def test_an_absent_key_has_the_position_of_its_nearest_parent():
     [
         ("a:\n\tb: 1", 2, 0, "a tab is used to indent"),
         ("a:\n  b: 1\n\tc: 2", 3, 0, "a tab is used to indent"),
+        ("a:\xa01\nb: 2", 1, 2, "U+00A0 looks like a space"),
+        ("a: 1\nb:\xa02\nc: 3", 2, 2, "U+00A0 looks like a space"),
+        ("a: `b`", 1, 3, "cannot start with '`' unless it is in quotes"),
         ("a: b: c", 1, 4, "mapping values are not allowed"),
         ("a: 'b\n\nc: d\n", 4, 0, "that starts on line 1"),
         ("a: !item.ok", 1, 3, "`!item.ok` reads as a YAML tag"),
@@ -88,6 +91,11 @@ def test_an_error_says_where_and_why(text, line, column, problem):
     error = error_of(text)
     assert (error.line, error.column) == (line, column)
     assert problem in error.problem
+
+
+@pytest.mark.parametrize("value", ['"\\U99999999"', '"\\U00199999"', "!%c0%80 b"])
+def test_an_escape_that_stands_for_no_character_is_an_error(value):
+    assert error_of(f"a: 1\nb: {value}").line == 2
 
 
 @pytest.mark.parametrize("level", ["[{0}, {0}, {0}, {0}]", "{{<<: [{0}, {0}], a: {0}, b: {0}}}"])
@@ -110,3 +118,9 @@ def test_nesting_is_counted_through_aliases():
     fits = f"- &a {'[' * half}{']' * half}\n- {'[' * (half - 1)}*a{']' * (half - 1)}"
     assert len(read_yaml(fits).value) == 2
     assert "nesting is deeper" in error_of(fits.replace("*a", "[*a]")).problem
+
+
+def test_too_many_values_are_refused(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_VALUES", 5)
+    assert read_yaml("a: [1, 2]").value == {"a": [1, 2]}
+    assert "more keys and values than the limit of 5" in error_of("a: [1, 2, 3]").problem

@@ -1,0 +1,78 @@
+"""What the JSON parser does not tell or tolerate: a text's size, the lines of its keys, and its comments."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from policy_check.engine import limits
+
+# An unclosed string matches too. Otherwise each quote inside it would start another search to the end.
+_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?'
+_TOKEN = rf'{_STRING}|[\[\]{{}}]|[^\s,:"\[\]{{}}]+'
+_COMMENT = r"(?://[^\n]*|/\*(?s:.*?)(?:\*/|\Z))"
+_STRING_OR_COMMENT = rf"(?m)(?P<string>{_STRING})|^[ \t]*+(?>{_COMMENT})[ \t]*+\n|(?<![ \t])[ \t]*+{_COMMENT}"
+_STRING_OR_TRAILING_COMMA = rf"(?P<string>{_STRING})|,(?=\s*+[\]}}])"
+_DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
+
+
+class Outline(NamedTuple):
+    """The line of a value's key (or of the value, if it has none), and the same for each value in it."""
+
+    line: int
+    children: dict[str | int, Outline]
+
+
+def tokens(text: str) -> Iterator[re.Match[str]]:
+    """Strings, brackets and bare words. The text need not be valid."""
+    return re.finditer(_TOKEN, text)
+
+
+def check_limits(text: str) -> None:
+    """Raises JSONDecodeError where parsing would take too much stack or memory."""
+    if len(text) <= limits.MAX_VALUES and text.count("[") + text.count("{") <= limits.MAX_NESTING:
+        return
+    depth = values = 0
+    for token in tokens(text):
+        step = _DEPTH_STEPS.get(token[0], 0)
+        depth += step
+        values += step >= 0
+        if depth > limits.MAX_NESTING:
+            problem = f"nesting is deeper than the limit of {limits.MAX_NESTING} levels"
+        elif values > limits.MAX_VALUES:
+            problem = f"there are more keys and values than the limit of {limits.MAX_VALUES:,}"
+        else:
+            continue
+        raise json.JSONDecodeError(problem, text, token.start())
+
+
+def outline(text: str) -> Outline:
+    """Of valid JSON within the limits. Of repeated keys the last counts, as it does when parsing."""
+    # No token of valid JSON spans two lines.
+    stream = ((number, token[0]) for number, line in enumerate(text.split("\n"), 1) for token in tokens(line))
+    return _outline(*next(stream), stream)
+
+
+def _outline(line: int, first_token: str, stream: Iterator[tuple[int, str]]) -> Outline:
+    children: dict[str | int, Outline] = {}
+    if first_token in ("[", "{"):
+        for child_line, token in stream:
+            if token in ("]", "}"):
+                break
+            key, start = (json.loads(token), next(stream)[1]) if first_token == "{" else (len(children), token)
+            children[key] = _outline(child_line, start, stream)
+    return Outline(line, children)
+
+
+def tidy(text: str) -> str:
+    """Drops comments and trailing commas. A comment takes its line with it, if it has one to itself."""
+
+    def without_comment(match: re.Match[str]) -> str:
+        # Without a space, the comment in `1/**/2` would leave one number.
+        start, end = match.span()
+        neighbours = text[start - 1 : start] + text[end : end + 1]
+        return match["string"] or (" " if re.fullmatch(r"[\w.+-]{2}", neighbours) else "")
+
+    return re.sub(_STRING_OR_TRAILING_COMMA, r"\g<string>", re.sub(_STRING_OR_COMMENT, without_comment, text))
