@@ -43,4 +43,5 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
 
     by_lower_case = {name.lower(): name for name in known}
     close = get_close_matches(word.lower(), by_lower_case, n=3, cutoff=0.6)
+    close = close or [name for name in by_lower_case if len(word) > 2 and word.lower() in name][:3]
     return f"did you mean {' or '.join(f'`{by_lower_case[name]}`' for name in close)}?" if close else ""

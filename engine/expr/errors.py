@@ -14,7 +14,5 @@ class ExpressionError(PolicyCheckError):
     """`span` is where the mistake is, and `hint` is what to try instead, or the empty string."""
 
     def __init__(self, message: str, span: Span | None = None, hint: str = "") -> None:
-        super().__init__(f"{message}; {hint}" if hint else message)
-        self.message = message
+        super().__init__(message, hint)
         self.span = span
-        self.hint = hint

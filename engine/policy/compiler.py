@@ -1,0 +1,194 @@
+"""From a policy's files to a `Policy`: every mistake that can be found without a target is found here."""
+
+from __future__ import annotations
+
+from policy_check.engine.expr import nodes
+from policy_check.engine.policy.definitions import Definitions
+from policy_check.engine.policy.flags import define_mode, define_options
+from policy_check.engine.policy.layers import LayerReader, WrittenLayer, blaming, chain_digest
+from policy_check.engine.policy.lowering import Clause, map_of
+from policy_check.engine.policy.model import Mode, Name, Output, Parameter, Policy, Repair, Rule, Target, ValueType
+from policy_check.engine.policy.outline import Outline
+from policy_check.engine.policy.overrides import Settings
+from policy_check.engine.policy.parameters import check_pattern
+from policy_check.engine.policy.patterns import PATTERN, written_patterns
+from policy_check.engine.policy.places import Place
+from policy_check.engine.policy.repairs import define_repair
+from policy_check.engine.policy.rules import define_rules
+from policy_check.engine.policy.sources import define_source
+from policy_check.engine.policy.texts import Read, display
+from policy_check.engine.policy.trust import is_trusted, steering_parameters
+from policy_check.engine.policy.values import checked, type_of
+
+
+def compile_policy(path: str, override_file: str | None, read: Read, referrer: str | None = None) -> Policy:
+    return Compilation(path, override_file, read, referrer).policy()
+
+
+class Compilation:
+    """Making one reads, lowers and links the policy; `policy` then gathers the result."""
+
+    def __init__(self, path: str, override_file: str | None, read: Read, referrer: str | None = None) -> None:
+        self.reader = LayerReader(read)
+        self.layers = self.reader.layers(path, override_file, referrer)
+        self.main = next(written for written in reversed(self.layers) if written.layer.version)
+        self.outline = outline = Outline(self.layers)
+        self.definitions = definitions = Definitions()
+
+        self._define_names()
+        self.sources = {name: define_source(definitions, name, place) for name, place in outline["sources"].items()}
+        self.options = define_options(definitions, outline)
+        self.modes = {name: define_mode(definitions, outline, name, place) for name, place in outline["modes"].items()}
+        self.target = self._define_target()
+        self.settings = Settings(
+            params=_parameters(outline),
+            rules={rule.code: rule for rule in define_rules(definitions, outline)},
+            repairs={name: define_repair(definitions, name, place) for name, place in outline["repairs"].items()},
+        )
+        self._link()
+        for written in self.layers:
+            self._apply(written)
+
+    def policy(self) -> Policy:
+        program = self.definitions.compiled()
+        return Policy(
+            name=self.main.layer.name,
+            version=str(self.main.layer.version),
+            description=self.main.parts[-1].get("description", "").strip(),
+            digest=chain_digest(self.layers),
+            layers=tuple(written.layer for written in self.layers),
+            texts=tuple(self.reader.texts.values()),
+            target=self.target._replace(granted=self._is_trusted([self.target.default] if self.target.default else [])),
+            params=self.settings.params,
+            steering_params=frozenset(self._parameters_that_steer_outside()),
+            constants={name: place.value for name, place in self.outline["constants"].items()},
+            names=self._names(),
+            rules=tuple(map(self._linked_rule, self.settings.rules.values())),
+            repairs={name: self._granted(repair) for name, repair in self.settings.repairs.items()},
+            options=self.options,
+            modes={name: self._linked_mode(mode) for name, mode in self.modes.items()},
+            path_overrides=tuple(self.settings.path_overrides),
+            waivers=tuple(self.settings.waivers),
+            program=program,
+            origins=tuple(place.location for place in self.definitions.lower.origins),
+            warnings=tuple(self.definitions.warnings()),
+        )
+
+    def add_expression(self, place: Place) -> str:
+        """Define one more expression over the policy's names, and give its key."""
+        key = self.definitions.add("an expression", place, self.definitions.lower.expression(place))
+        self._link()
+        return key
+
+    def _link(self) -> None:
+        self.definitions.link(
+            {
+                **{section: self.outline[section] for section in ("params", "patterns", "constants")},
+                "options": self.options,
+                "target": ("path", "file"),
+                "host": ("home", "platform", "now", "today"),
+            }
+        )
+
+    def _define_names(self) -> None:
+        add, lower = self.definitions.add, self.definitions.lower
+        for section in ("views", "functions"):
+            for name, place in self.outline[section].items():
+                add(name, place, lower.view(place), place.words("args"), kind=section)
+        for name, place in self.outline["scopes"].items():
+            clause = Clause([place, Place(place.file, place.keys, {"as": name})])
+            if clause.items is None:
+                raise place.key_error("`for` is missing")
+            instance = map_of({"id": lower.template(place.child("id")), "item": nodes.Name(name)})
+            add(name, place, lower.listed(clause, instance), kind="scopes")
+
+    def _define_target(self) -> Target:
+        place = self.outline.target
+        if place is None:
+            return Target()
+        default = place.find("default")
+        key = self.definitions.add("default target", default, self.definitions.lower.view(default)) if default else None
+        return Target(place.words("markers"), place.get("search_parents", False), key)
+
+    def _apply(self, written: WrittenLayer) -> None:
+        self._refuse_to_unlock(written)
+        if written.changes:
+            is_override_file = written.layer.version is None
+            off_limits = self._parameters_that_steer_outside() if is_override_file else set()
+            self.settings.apply(written.changes, off_limits)
+
+    def _refuse_to_unlock(self, written: WrittenLayer) -> None:
+        """Redefining what a locked rule reads would change the rule as surely as switching it off."""
+        own_files = {part.file for part in written.parts}
+        for rule in self.settings.rules.values():
+            if rule.locked_at:
+                reads = self.definitions.reads(*(check.key for check in rule.checks))
+                for name, place in self.outline.redefinitions.items():
+                    if name in reads and place.file in own_files:
+                        locker = display(rule.locked_at.path)
+                        raise place.key_error(f"rule {rule.code} reads this, and is locked by {locker}")
+
+    def _parameters_that_steer_outside(self) -> set[str]:
+        keys = [name for name, place in self.outline["sources"].items() if place.bundled and place.get("outside")]
+        for name, place in self.outline["repairs"].items():
+            if place.bundled and any(step.get("outside") for step in place.each("steps")):
+                keys += self._what_steers(name)
+        return steering_parameters(self.definitions, self.settings.params, keys)
+
+    def _what_steers(self, repair: str) -> list[str]:
+        """A repair's own definitions, and the checks that choose its items."""
+        own = [key for key in self.definitions.by_key if key.startswith(f"repair {repair} ")]
+        return own + [c.key for rule in self.settings.rules.values() for c in rule.checks if repair in c.repairs]
+
+    def _is_trusted(self, keys: list[str]) -> bool:
+        return is_trusted(self.definitions, self.outline, self.settings, keys)
+
+    def _granted(self, repair: Repair) -> Repair:
+        return repair._replace(granted=self._is_trusted(self._what_steers(repair.name)))
+
+    def _names(self) -> dict[str, Name]:
+        names = {}
+        for key, definition in self.definitions.by_key.items():
+            source = self.sources.get(key)
+            if source and (source.kind == "env" or definition.place.get("outside")):
+                source = source._replace(granted=self._is_trusted([key]))
+            if definition.kind not in (None, "functions"):
+                names[key] = Name(definition.kind, self.definitions.scope(key), definition.place.location, source)
+        return names
+
+    def _linked_rule(self, rule: Rule) -> Rule:
+        params = steering_parameters(self.definitions, self.settings.params, [check.key for check in rule.checks])
+        return rule._replace(
+            checks=tuple(check._replace(scope=self.definitions.scope(check.key)) for check in rule.checks),
+            params=tuple(name for name in self.settings.params if name in params),
+        )
+
+    def _linked_mode(self, mode: Mode) -> Mode:
+        def scoped(output: Output) -> Output:
+            return output._replace(scope=self.definitions.scope(output.key))
+
+        outputs = {key: scoped(output) for key, output in mode.outputs.items()}
+        return mode._replace(outputs=outputs, text=mode.text and scoped(mode.text))
+
+
+def _parameters(outline: Outline) -> dict[str, Parameter]:
+    params = {name: _parameter(name, place) for name, place in outline["params"].items()}
+    for name, place in outline["patterns"].items():
+        params[name] = Parameter(name, ValueType(PATTERN), "", place.value, place.value, place.location)
+    patterns = written_patterns(params)
+    for name, place in outline["patterns"].items():
+        with blaming(place):
+            check_pattern(name, patterns)
+    return params
+
+
+def _parameter(name: str, place: Place) -> Parameter:
+    default = place.child("default")
+    choices = place.words("choices") or None
+    kind = place.get("type") or type_of(default.value) or "string"
+    if place.has("items") and kind not in ("list", "map"):
+        raise place.child("items").key_error("only a list or a map has `items`")
+    wanted = ValueType(kind, place.get("items"), place.get("min"), place.get("max"), choices)
+    with blaming(default):
+        value = checked("the default", default.value, wanted)
+    return Parameter(name, wanted, place.get("description").strip(), value, value, default.location)

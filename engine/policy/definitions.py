@@ -1,0 +1,112 @@
+"""Every piece of a policy that is evaluated, and what follows from which pieces read which."""
+
+from __future__ import annotations
+
+import marshal
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from policy_check.engine.errors import did_you_mean
+from policy_check.engine.expr.analysis import called_functions, free_names, selected_keys, warnings
+from policy_check.engine.expr.compiler import Program
+from policy_check.engine.expr.nodes import Node
+from policy_check.engine.policy.lowering import Lowering
+from policy_check.engine.policy.outline import BUILT_IN_NAMES
+from policy_check.engine.policy.places import Place
+
+
+@dataclass(frozen=True)
+class Definition:
+    """`kind` is a section of the policy, such as `views`, if expressions can name it; else None."""
+
+    place: Place
+    body: Node
+    arguments: tuple[str, ...] = ()
+    kind: str | None = None
+
+    @cached_property
+    def names(self) -> set[str]:
+        return free_names(self.body) - set(self.arguments)
+
+
+class Definitions:
+    """Add every definition, call `link`, and then ask.
+
+    A key is the name that expressions use, or else holds a space, so that none can.
+    """
+
+    def __init__(self) -> None:
+        self.lower = Lowering()
+        self.by_key: dict[str, Definition] = {}
+        self._reads: dict[str, set[str]] = {}
+        self._scopes: dict[str, set[str]] = {}
+
+    def add(self, key: str, place: Place, body: Node, arguments: Iterable[str] = (), kind: str | None = None) -> str:
+        self.by_key[key] = Definition(place, body, tuple(arguments), kind)
+        return key
+
+    def link(self, built_in_keys: Mapping[str, Collection[str]]) -> None:
+        """Work out what each definition reads: other definitions, and built-in values such as `params.limit`."""
+        for key, definition in self.by_key.items():
+            direct = (definition.names | called_functions(definition.body)) & self.by_key.keys()
+            self._reads[key] = direct | self._built_in_reads(definition, built_in_keys)
+        for key in self._in_order():
+            direct = self._reads[key] & self.by_key.keys()
+            self._reads[key] = self._reads[key].union(*(self._reads[other] for other in direct))
+            self._scopes[key] = self._scopes_of(key, direct)
+
+    def reads(self, *keys: str) -> set[str]:
+        """These definitions, and all that they read, directly or not."""
+        return set(keys).union(*(self._reads[key] for key in keys))
+
+    def scope(self, key: str) -> str | None:
+        return next(iter(self._scopes[key]), None)
+
+    def warnings(self) -> list[str]:
+        found = (warning for definition in self.by_key.values() for warning in warnings(definition.body))
+        return [str(self.lower.error_at(w.span, w.message, w.hint)) for w in found if w.span]
+
+    def compiled(self) -> bytes:
+        named = {key: definition for key, definition in self.by_key.items() if definition.kind}
+        functions = {
+            key: len(definition.arguments) for key, definition in named.items() if definition.kind == "functions"
+        }
+        program = Program([*BUILT_IN_NAMES, *(key for key in named if key not in functions)], functions)
+        for key, definition in self.by_key.items():
+            with self.lower.pointing(definition.place):
+                program.define(key, definition.arguments, definition.body)
+        return marshal.dumps(dict[str, Any](program.build()))
+
+    def _built_in_reads(self, definition: Definition, built_in_keys: Mapping[str, Collection[str]]) -> set[str]:
+        reads = set()
+        for name in definition.names & built_in_keys.keys():
+            known = built_in_keys[name]
+            selections = selected_keys(definition.body, name)
+            for selection in selections:
+                if selection.key not in known and selection.span:
+                    problem = f"`{name}` has no `{selection.key}`"
+                    raise self.lower.error_at(selection.span, problem, did_you_mean(selection.key, known))
+            # With no key written out, as in `params[name]`, it may read any of them.
+            reads |= {f"{name}.{key}" for key in [selection.key for selection in selections] or known}
+        return reads
+
+    def _in_order(self) -> list[str]:
+        graph = {key: sorted(reads & self.by_key.keys()) for key, reads in self._reads.items()}
+        try:
+            return list(TopologicalSorter(graph).static_order())
+        except CycleError as error:
+            circle = error.args[1][::-1]
+            problem = f"these use each other in a circle: {' -> '.join(circle)}"
+            raise self.by_key[circle[0]].place.key_error(problem) from error
+
+    def _scopes_of(self, key: str, direct: set[str]) -> set[str]:
+        definition = self.by_key[key]
+        scopes = set[str]().union(*(self._scopes[other] for other in direct))
+        if definition.kind == "scopes":
+            scopes.add(key)
+        if len(scopes) > 1:
+            raise definition.place.key_error(f"this reads two scopes, {' and '.join(sorted(scopes))}")
+        return scopes

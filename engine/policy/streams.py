@@ -1,0 +1,162 @@
+"""Compiling a policy's stream, its state, and the checks that run on records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from policy_check.engine.errors import did_you_mean
+from policy_check.engine.expr import nodes
+from policy_check.engine.policy.definitions import Definitions
+from policy_check.engine.policy.lowering import NULL, Clause, map_of
+from policy_check.engine.policy.model import Rule
+from policy_check.engine.policy.outline import Outline
+from policy_check.engine.policy.places import Place
+from policy_check.engine.policy.streams_model import FIRST_STATE, Needs, State, Stream, Update
+from policy_check.engine.policy.streams_reads import Reads, defined_name
+from policy_check.engine.policy.streams_slots import Slots
+from policy_check.engine.policy.streams_triggers import FALSE, Draft, action_of, arguments_of, draft, settlement
+
+_BOUNDS = ("keep_first", "keep_last")
+
+
+class StreamCompilation:
+    """Make it, give it each check with `on`, link the definitions, and then ask for `stream`."""
+
+    def __init__(self, definitions: Definitions, outline: Outline) -> None:
+        self._definitions = definitions
+        self._outline = outline
+        (self._name, self._place), *others = outline["streams"].items()
+        for _, other in others:
+            raise other.key_error(f"a policy has one stream, and `{self._name}` is this one's")
+        self._checks: dict[str, Draft] = {}
+        self._settlers: dict[str, str] = {}
+
+        add, lower, place = definitions.add, definitions.lower, self._place
+        add(self._name, place, lower.expression(place.child("from")), kind="streams")
+        self._key = add("stream key", key, lower.expression(key)) if (key := place.find("key")) else None
+        self._details = {name: add(f"detail {name}", at, lower.value(at)) for name, at in place.entries("details")}
+        definitions.feeders[self._name] = [*self._details.values(), *filter(None, [self._key])]
+        self._updates = {name: self._add_state(name, place) for name, place in outline["state"].items()}
+
+    def add_check(self, key: str, clause: Clause, raw_finding: dict[str, nodes.Node]) -> None:
+        definitions, final = self._definitions, clause.find("final")
+        at = raw_finding["at"] if clause.find("at") else NULL
+        result = map_of({**raw_finding, "at": at, "final": definitions.lower.expression(final) if final else FALSE})
+        self._checks[key] = draft(definitions, self._name, key, clause, result)
+        if entries := next(filter(None, (place.each("settle") for place in reversed(clause.places))), None):
+            body = settlement(definitions.lower, entries)
+            self._settlers[key] = definitions.add(f"{key} settle", entries[0], body, ["finding"])
+            definitions.feeders[key].append(self._settlers[key])
+
+    def stream(self, rules: Iterable[Rule]) -> Stream:
+        definitions = self._definitions
+        checks = {check.key: check for rule in rules for check in rule.checks}
+        repairs = {name for key in self._checks for name in checks[key].repairs}
+        repair_keys = {name: self._keys_of_repairs([name]) for name in sorted(repairs)}
+        for key in self._checks:
+            definitions.feeders[key] += [f"repair {name} applies" for name in checks[key].repairs]
+
+        reads = Reads(definitions, self._name, self._updates)
+        slots = Slots(definitions, reads, list(self._updates))
+        other_repairs = {name for key in checks.keys() - self._checks.keys() for name in checks[key].repairs}
+        self._keep_records_apart(reads, slots, self._keys_of_repairs(self._outline["repairs"].keys() - other_repairs))
+        for key in self._keys_of_repairs(repairs):
+            slots.variant(key)
+
+        scope = definitions.scope(self._name)
+        runnable = [*checks, *(key for key in definitions.by_key if key.startswith(("output ", "text ")))]
+        return Stream(
+            name=self._name,
+            scope=scope,
+            header=self._place.get("header", False),
+            key=self._key and slots.variant(self._key),
+            details={name: slots.variant(key) for name, key in self._details.items()},
+            checks={key: check.trigger(reads, slots) for key, check in self._checks.items()},
+            settlers=self._settlers,
+            repair_keys=repair_keys,
+            state={name: self._state(slot, name, reads, slots) for slot, name in enumerate(self._updates, FIRST_STATE)},
+            needs={key: self._needs(key, reads) for key in runnable if definitions.scope(key) == scope},
+            fixed_slots=slots.fixed_count,
+            view_slots=slots.view_count,
+        )
+
+    def _add_state(self, name: str, place: Place) -> list[Draft]:
+        definitions, lower = self._definitions, self._definitions.lower
+        definitions.add(name, place, nodes.Name(self._name), kind="state")
+        bounds = [f"state {name} {key}" for key in _BOUNDS if place.has(key)]
+        if bound := Clause([place]).one_of(*_BOUNDS):
+            if not isinstance(place.get("initial"), list):
+                raise bound.key_error("only a list can be bounded")
+            definitions.add(bounds[0], bound, lower.expression(bound))
+        codes = [rule.get("code") for rule in self._outline.rules if runs_on_records(rule)]
+        drafts = []
+        for number, update in enumerate(place.each("updates")):
+            for code in [*update.each("requires"), *update.each("if_fired")]:
+                if code.value not in codes:
+                    raise code.error(f"no rule with `on` has the code `{code.value}`", did_you_mean(code.value, codes))
+            arguments = arguments_of(lower, update, action_of(place, update))
+            drafts.append(draft(definitions, self._name, f"state {name} {number}", Clause([update]), arguments))
+        definitions.feeders[name] = [*bounds, *(update.key for update in drafts)]
+        return drafts
+
+    def _state(self, slot: int, name: str, reads: Reads, slots: Slots) -> State:
+        place = self._outline["state"][name]
+        keep_first, keep_last = (f"state {name} {key}" if place.has(key) else None for key in _BOUNDS)
+        updates = tuple(
+            Update(
+                trigger=update.trigger(reads, slots),
+                action=action_of(place, update.place),
+                requires=frozenset(update.place.words("requires")),
+                if_fired=frozenset(update.place.words("if_fired")),
+                may_alias=any(map(self._changes_in_place, reads.of_stream(reads.direct(update.body([]))) & reads.state)),
+            )
+            for update in self._updates[name]
+        )
+        return State(slot, place.get("initial"), keep_first, keep_last, updates)
+
+    def _changes_in_place(self, state: str) -> bool:
+        return isinstance(self._outline["state"][state].get("initial"), list | dict)
+
+    def _keys_of_repairs(self, names: Iterable[str]) -> tuple[str, ...]:
+        prefixes = tuple(f"repair {name} " for name in names)
+        return tuple(key for key in self._definitions.by_key if key.startswith(prefixes))
+
+    def _keep_records_apart(self, reads: Reads, slots: Slots, repair_keys: Iterable[str]) -> None:
+        """Refuses a record or state where there is none. What reads the record is compiled only for records."""
+        triggers = [*self._checks.values(), *(update for updates in self._updates.values() for update in updates)]
+        on_records = {*repair_keys, *self._definitions.feeders[self._name], *(trigger.key for trigger in triggers)}
+        before_records = {trigger.on for trigger in triggers if isinstance(trigger.on, str)}
+        before_records |= {f"state {name} {key}" for name in self._updates for key in _BOUNDS}
+        for key, definition in self._definitions.by_key.items():
+            read = reads.of_stream(reads.direct_of(key))
+            if read and (key in before_records or definition.kind in ("sources", "scopes")):
+                raise definition.place.error(f"this is needed before any record, so it cannot read `{min(read)}`")
+            if key == self._key and (unknown := read - {self._name}):
+                raise definition.place.error(f"a record's key cannot depend on `{min(unknown)}`")
+            if read <= reads.state or definition.kind == "state":
+                continue
+            if definition.kind:
+                slots.variant(key)
+            elif key not in on_records:
+                problem = f"this reads the record `{self._name}`, but is evaluated after the last one"
+                raise definition.place.key_error(problem, "give the rule `on`, or keep what it needs in `state`")
+            self._definitions.rewritten[key] = replace(definition, body=nodes.Name(self._name))
+
+    def _needs(self, key: str, reads: Reads) -> Needs:
+        definitions = self._definitions
+        inputs, seen, pending = set(), set(), {key}
+        while pending:
+            seen.add(current := pending.pop())
+            kind = definitions.by_key[current].kind
+            if kind in ("sources", "scopes") or (kind == "views" and definitions.scope(current) is None):
+                inputs.add(current)
+            else:
+                read = {*map(defined_name, reads.direct_of(current)), *definitions.feeders.get(current, ())}
+                pending |= (read & definitions.by_key.keys()) - seen
+        host = {name for name in definitions.reads(key) if name.startswith("host.")}
+        return Needs(reads.state & seen, frozenset(inputs | host))
+
+
+def runs_on_records(rule: Place) -> bool:
+    return any(place.has("on") for place in (rule, *rule.each("checks")))

@@ -1,0 +1,76 @@
+"""A compiled stream. Fields that hold a `str` name a definition by its key, unless they say otherwise."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+ANY, INVALID, HEADER = SPECIAL_KEYS = ("$any", "$invalid", "$header")
+
+# Code that runs on records gets a list as its `env`: these slots, one for each state, then one for each view that
+# changes from record to record. FIXED holds a list of the values that stay the same for one file and key.
+NAMES, FIXED, VALUE, LINE, ERROR, TORN, CONTENT, FIRST_STATE = range(8)
+KEY = 0
+"""The slot of the record's key, among the fixed values."""
+
+
+def on_a_record(key: str) -> str:
+    """The key of the form of a definition that takes such a list."""
+    return f"{key} on a record"
+
+
+class Trigger(NamedTuple):
+    """A check or an update."""
+
+    on: tuple[str, ...] | str
+    """The records' keys, or the definition that gives them."""
+    gate: str | None
+    """Its conditions that are fixed for a file and key."""
+    body: str
+    """The rest: gives a list of raw findings, or of an update's arguments."""
+    state: frozenset[str]
+    """The names of the state that it reads."""
+
+
+class Update(NamedTuple):
+    trigger: Trigger
+    action: str
+    requires: frozenset[str]
+    if_fired: frozenset[str]
+    may_alias: bool
+    """Whether what it stores may hold a list or map that is itself state, and is changed in place."""
+
+
+class State(NamedTuple):
+    slot: int
+    initial: Any
+    keep_first: str | None
+    keep_last: str | None
+    updates: tuple[Update, ...]
+
+
+class Needs(NamedTuple):
+    """What a check or an output in the stream's scope reads."""
+
+    state: frozenset[str]
+    inputs: frozenset[str]
+    """The names through which anything from outside reaches it, and the keys of `host`, as `host.now`."""
+
+
+class Stream(NamedTuple):
+    name: str
+    """Also the key of the definition that gives the file."""
+    scope: str | None
+    """The name of the scope."""
+    header: bool
+    key: str | None
+    details: dict[str, str]
+    checks: dict[str, Trigger]
+    """By the key of the check; only those with `on`."""
+    settlers: dict[str, str]
+    """By the key of the check."""
+    repair_keys: dict[str, tuple[str, ...]]
+    """The definitions of each repair that such a check names."""
+    state: dict[str, State]
+    needs: dict[str, Needs]
+    fixed_slots: int
+    view_slots: int

@@ -1,0 +1,148 @@
+"""Rewrites definitions for running on every record: names become slots, and what is fixed is computed once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from policy_check.engine.errors import did_you_mean
+from policy_check.engine.expr import nodes
+from policy_check.engine.expr.nodes import Node, Slot
+from policy_check.engine.policy import streams_model as layout
+from policy_check.engine.policy.definitions import Definition, Definitions
+from policy_check.engine.policy.outline import BUILT_IN_NAMES
+from policy_check.engine.policy.places import Place
+from policy_check.engine.policy.streams_reads import Reads, defined_name
+from policy_check.engine.snapshot.records.document import Record
+
+Locals = Mapping[str, Node | None]
+"""The variables in scope: each with the slot that stands for it if it is fixed, else with None."""
+
+_FIELD_SLOTS = {
+    "key": Slot((layout.FIXED, layout.KEY)),
+    "value": Slot((layout.VALUE,)),
+    "line": Slot((layout.LINE,)),
+    "error": Slot((layout.ERROR,)),
+    "torn": Slot((layout.TORN,)),
+}
+
+
+class Slots:
+    """Puts what it writes into `definitions.rewritten`."""
+
+    def __init__(self, definitions: Definitions, reads: Reads, state: Sequence[str]) -> None:
+        self._definitions = definitions
+        self._reads = reads
+        self._first_view = layout.FIRST_STATE + len(state)
+        self._names: dict[str, Node] = {name: Slot((slot,)) for slot, name in enumerate(state, layout.FIRST_STATE)}
+        self.fixed_count = layout.KEY + 1
+        self.view_count = 0
+
+    def define(self, key: str, place: Place, body: Node, arguments: Sequence[str] = ()) -> str:
+        """Adds the form of a definition that runs on a record, and gives its key."""
+        rewritten = self._rewrite(body, dict.fromkeys(arguments), place)
+        self._definitions.rewritten[layout.on_a_record(key)] = Definition(place, rewritten, tuple(arguments))
+        return layout.on_a_record(key)
+
+    def variant(self, key: str) -> str:
+        """The same for one of the policy's definitions."""
+        if layout.on_a_record(key) not in self._definitions.rewritten:
+            definition = self._definitions.by_key[key]
+            self.define(key, definition.place, definition.body, definition.arguments)
+        return layout.on_a_record(key)
+
+    def _rewrite(self, node: Node, scope: Locals, place: Place, hoisting: bool = True) -> Node:
+        def inner(part: Node, scope: Locals = scope) -> Node:
+            return self._rewrite(part, scope, place, hoisting)
+
+        stream = self._reads.stream
+        match node:
+            case nodes.Name(name):
+                return (scope[name] if name in scope else self._global(name)) or node
+            case nodes.Select(nodes.Name(name), field) if name == stream and stream not in scope:
+                return self._field(node, field)
+            case _ if hoisting and self._is_fixed(node, scope):
+                return self._fixed_slot(self._rewrite(node, scope, place, hoisting=False), place, node)
+            case nodes.Let(name, value, body):
+                value = inner(value)
+                if isinstance(value, Slot) and (value.indexes[0] == layout.FIXED):
+                    return inner(body, {**scope, name: value})
+                return replace(node, value=value, body=inner(body, {**scope, name: None}))
+            case nodes.Comprehension(_, target, variables, body, condition, initial):
+                looping = {**scope, **dict.fromkeys(variables)}
+                parts = inner(target), variables, inner(body, looping), condition and inner(condition, looping)
+                return nodes.Comprehension(node.macro, *parts, initial and inner(initial), span=node.span)
+            case nodes.Call(name, arguments, method=False) if self._needs_variant(name, len(arguments)):
+                return nodes.Apply(self.variant(name), tuple(map(inner, arguments)), span=node.span)
+        return _with_children(node, inner)
+
+    def _is_fixed(self, node: Node, scope: Locals) -> bool:
+        """Literals do not count, since the compiler does better with them where they are."""
+        names = self._reads.direct(node)
+        variables = {name for name in names if name.removesuffix(".key") in scope}
+        return (
+            bool(names)
+            and not isinstance(node, nodes.IfPresent)
+            and all(scope[defined_name(name)] for name in variables)
+            and all(self._is_known(defined_name(name)) for name in names - variables)
+            and self._reads.is_fixed(names - variables)
+        )
+
+    def _is_known(self, name: str) -> bool:
+        return name in BUILT_IN_NAMES or name in self._definitions.by_key
+
+    def _needs_variant(self, function: str, argument_count: int) -> bool:
+        """A mistaken call is left for the compiler to report, as an unknown name is."""
+        if not self._reads.is_function(function):
+            return False
+        return len(self._definitions.by_key[function].arguments) == argument_count
+
+    def _field(self, node: nodes.Select, field: str) -> Node:
+        if field not in Record.FIELDS and node.span:
+            problem = f"a record has no `{field}`"
+            hint = did_you_mean(field, Record.FIELDS) or f"what the line holds is `{self._reads.stream}.value`"
+            raise self._definitions.lower.error_at(node.span, problem, hint)
+        if field in _FIELD_SLOTS and not node.optional:
+            return replace(_FIELD_SLOTS[field], span=node.span)
+        return replace(node, target=self._global(self._reads.stream) or node.target)
+
+    def _global(self, name: str) -> Node | None:
+        if not self._is_known(name) or self._reads.is_function(name):
+            return None
+        if name not in self._names:
+            self._names[name] = self._slot_for(name)
+        return self._names[name]
+
+    def _slot_for(self, name: str) -> Node:
+        place = self._definitions.by_key[self._reads.stream].place
+        if name == self._reads.stream or not self._reads.of_stream([name]):
+            looked_up = nodes.Index(Slot((layout.NAMES,)), nodes.Constant(name))
+            key = layout.on_a_record(name)
+            self._definitions.rewritten[key] = Definition(place, looked_up)
+        else:
+            key = self.variant(name)
+            if isinstance(alias := self._definitions.rewritten[key].body, Slot):
+                return alias
+        if self._reads.is_fixed([name]):
+            self.fixed_count += 1
+            return Slot((layout.FIXED, self.fixed_count - 1), key)
+        self.view_count += 1
+        return Slot((self._first_view + self.view_count - 1,), key)
+
+    def _fixed_slot(self, body: Node, place: Place, original: Node) -> Slot:
+        index, self.fixed_count = self.fixed_count, self.fixed_count + 1
+        key = f"fixed value {index}"
+        self._definitions.rewritten[key] = Definition(place, body)
+        return Slot((layout.FIXED, index), key, span=original.span)
+
+
+def _with_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    def changed(value: Any) -> Any:
+        if isinstance(value, Node):
+            return change(value)
+        return tuple(map(changed, value)) if type(value) is tuple else value
+
+    if isinstance(node, nodes.Constant):
+        return node
+    return type(node)(**{name: changed(value) for name, value in vars(node).items()})

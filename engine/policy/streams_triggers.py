@@ -1,0 +1,121 @@
+"""Lowering what runs on records: checks with `on`, and the updates of state."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from policy_check.engine.errors import did_you_mean
+from policy_check.engine.expr import nodes
+from policy_check.engine.expr.nodes import Node
+from policy_check.engine.policy.definitions import Definitions
+from policy_check.engine.policy.lowering import NULL, Clause, Lowering, Steps, bind, listing, map_of, only_if
+from policy_check.engine.policy.places import Place
+from policy_check.engine.policy.streams_model import SPECIAL_KEYS, Trigger
+from policy_check.engine.policy.streams_reads import Reads
+from policy_check.engine.policy.streams_slots import Slots
+
+TRUE, FALSE = nodes.Constant(True), nodes.Constant(False)
+
+# Each action, with its further keys and the types of state that it suits.
+ACTIONS: dict[str, tuple[tuple[str, ...], tuple[type, ...], str]] = {
+    "set": ((), (object,), "anything"),
+    "add": ((), (int, float), "a number"),
+    "put": (("value",), (dict,), "a map"),
+    "remove": ((), (dict,), "a map"),
+    "append": ((), (list,), "a list"),
+    "splice": (("count", "value"), (list,), "a list"),
+}
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A check or an update in parts, until it is known which of its conditions are fixed."""
+
+    key: str
+    place: Place
+    on: tuple[str, ...] | str
+    steps: Steps
+    conditions: list[Node]
+    items: Node | None
+    item_name: str
+    result: Node
+
+    def body(self, conditions: list[Node]) -> Node:
+        return listing(self.steps, conditions, self.items, self.item_name, self.result)
+
+    def trigger(self, reads: Reads, slots: Slots) -> Trigger:
+        fixed = [condition for condition in self.conditions if self._is_fixed(condition, reads)]
+        varying = [condition for condition in self.conditions if not any(condition is other for other in fixed)]
+        gate = self._with_its_steps(only_if(fixed, TRUE, FALSE), reads)
+        return Trigger(
+            on=self.on,
+            gate=slots.define(f"{self.key} gate", self.place, gate) if fixed else None,
+            body=slots.define(self.key, self.place, self.body(varying)),
+            state=reads.of_stream(reads.direct_of(self.key)) & reads.state,
+        )
+
+    def _is_fixed(self, condition: Node, reads: Reads) -> bool:
+        names = reads.direct(bind(self.steps, condition))
+        return reads.is_fixed(names) and not (self.items and self.item_name in names)
+
+    def _with_its_steps(self, node: Node, reads: Reads) -> Node:
+        for name, value in reversed(self.steps):
+            if name in reads.direct(node):
+                node = nodes.Let(name, value, node)
+        return node
+
+
+def draft(definitions: Definitions, stream: str, key: str, clause: Clause, result: Node) -> Draft:
+    """Also adds a definition that reads all that the trigger does, for the analysis of scopes and trust."""
+    lower, place = definitions.lower, clause.places[-1]
+    items = clause.items and lower.items(clause.items)
+    on = _on(definitions, key, clause)
+    found = Draft(key, place, on, lower.steps(clause), lower.conditions(clause), items, clause.item_name, result)
+    definitions.add(key, place, nodes.ListOf((nodes.Name(stream), found.body(found.conditions))))
+    definitions.feeders[key] = [on] if isinstance(on, str) else []
+    return found
+
+
+def _on(definitions: Definitions, key: str, clause: Clause) -> tuple[str, ...] | str:
+    written = clause.find("on")
+    assert written
+    if isinstance(written.value, str) and not written.value.startswith("$"):
+        return definitions.add(f"{key} on", written, definitions.lower.expression(written))
+    words = written.file.at(written.keys[:-1]).each("on")
+    for word in words:
+        if word.value.startswith("$") and word.value not in SPECIAL_KEYS:
+            hint = did_you_mean(word.value, SPECIAL_KEYS) or f"the special keys are {', '.join(SPECIAL_KEYS)}"
+            raise word.error(f"`{word.value}` is not a special key", hint)
+    return tuple(word.value for word in words)
+
+
+def action_of(state: Place, update: Place) -> str:
+    written = Clause([update]).one_of(*ACTIONS)
+    if written is None:
+        raise update.key_error("this update does nothing", f"give it one of {', '.join(ACTIONS)}")
+    action = str(written.keys[-1])
+    further, types, suits = ACTIONS[action]
+    if not isinstance(state.get("initial"), types):
+        raise written.key_error(f"`{action}` needs a state whose `initial` is {suits}")
+    for key in ("count", "value"):
+        if update.has(key) and key not in further:
+            raise update.child(key).key_error(f"`{action}` takes no `{key}`")
+        if action == "splice" and not update.has(key):
+            raise written.key_error(f"`splice` needs `{key}`")
+    return action
+
+
+def arguments_of(lower: Lowering, update: Place, action: str) -> Node:
+    """The action's one argument, or a list of them."""
+    values = [lower.value(update.child(key)) if update.has(key) else TRUE for key in (action, *ACTIONS[action][0])]
+    return values[0] if len(values) == 1 else nodes.ListOf(tuple(values))
+
+
+def settlement(lower: Lowering, entries: list[Place]) -> Node:
+    """The `severity`, and perhaps `message`, of the first entry that applies; else null."""
+    node: Node = NULL
+    for entry in reversed(entries):
+        message = {"message": lower.template(entry.child("message"))} if entry.has("message") else {}
+        outcome = map_of({"severity": nodes.Constant(entry.get("severity")), **message})
+        node = only_if(lower.conditions(Clause([entry])), outcome, node)
+    return node

@@ -1,0 +1,141 @@
+"""What a run found. This is the library's public result, and the source of every output format."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any
+
+SEVERITIES = ("error", "warning", "info")
+"""From the most serious."""
+
+REPORT_KEYS = (
+    *("status", "errors", "warnings", "info", "repairable_count", "repairs_performed"),
+    *("waived", "failures", "notices", "run", "policies"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    code: str
+    rule: str
+    severity: str
+    subject: str
+    message: str
+    fix: str | None
+    repairable: bool
+    path: str | None
+    line: int | None
+    fingerprint: str
+    details: Mapping[str, Any]
+    policy: str
+    scope: str | None
+    waiver: Mapping[str, Any] | None = None
+    """Why the finding does not count, if it does not."""
+
+    @property
+    def position(self) -> str:
+        """`path:line`, or as much of it as is known."""
+        return f"{self.path}:{self.line}" if self.path and self.line else self.path or ""
+
+    def to_json(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "waiver" or value}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Failure:
+    """A rule or an output that could not be evaluated. A run with one cannot pass."""
+
+    policy: str
+    code: str | None
+    scope: str | None
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class PolicyStamp:
+    name: str
+    version: str
+    digest: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    run_id: str
+    target: str
+    policies: Sequence[PolicyStamp]
+    findings: Sequence[Finding] = ()
+    waived: Sequence[Finding] = ()
+    failures: Sequence[Failure] = ()
+    notices: Sequence[str] = ()
+    repairs_performed: Sequence[Mapping[str, Any]] = ()
+    outputs: Mapping[str, Any] = field(default_factory=dict)
+    """The keys that modes add to the JSON form."""
+    texts: Sequence[str] = ()
+    """What modes say to a person."""
+    quiet: bool = False
+    """Whether the text form is only `texts`."""
+    special_status: str | None = None
+    seconds_by_rule: Mapping[str, float] = field(default_factory=dict, compare=False)
+
+    @property
+    def errors(self) -> list[Finding]:
+        return self.of_severity("error")
+
+    @property
+    def warnings(self) -> list[Finding]:
+        return self.of_severity("warning")
+
+    @property
+    def info(self) -> list[Finding]:
+        return self.of_severity("info")
+
+    @property
+    def status(self) -> str:
+        if self.special_status or self.errors:
+            return self.special_status or "broken"
+        return "incomplete" if self.failures else "degraded" if self.warnings else "healthy"
+
+    @property
+    def repairable_count(self) -> int:
+        return sum(finding.repairable for finding in self.findings if finding.severity != "info")
+
+    def of_severity(self, severity: str) -> list[Finding]:
+        return [finding for finding in self.findings if finding.severity == severity]
+
+    def exit_status(self, fail_on: str = "error") -> int:
+        """0 for a pass; 1 with a finding at or above `fail_on`, which may be `never`; 2 if a rule could not run."""
+        if self.failures:
+            return 2
+        failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
+        return int(any(finding.severity in failing for finding in self.findings))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "status": self.status,
+            "errors": [finding.to_json() for finding in self.errors],
+            "warnings": [finding.to_json() for finding in self.warnings],
+            "info": [finding.to_json() for finding in self.info],
+            "repairable_count": self.repairable_count,
+            **({"repairs_performed": list(self.repairs_performed)} if self.repairs_performed else {}),
+            **self.outputs,
+            "waived": [finding.to_json() for finding in self.waived],
+            "failures": [vars(failure) for failure in self.failures],
+            "notices": list(self.notices),
+            "run": {"id": self.run_id, "target": self.target},
+            "policies": [vars(policy) for policy in self.policies],
+        }
+
+
+def combined(reports: Sequence[Report]) -> Report:
+    """One report of a run in which several policies took part."""
+    merged: dict[str, Any] = {}
+    for name in (each.name for each in fields(Report)):
+        values = [getattr(report, name) for report in reports]
+        if isinstance(values[0], Mapping):
+            merged[name] = {key: item for value in values for key, item in value.items()}
+        elif isinstance(values[0], list | tuple):
+            merged[name] = [item for value in values for item in value]
+        else:
+            merged[name] = next(filter(None, values), values[0])
+    return Report(**merged)
