@@ -1,0 +1,142 @@
+"""From what the user typed to jobs: which policies run, with which overrides, on which folder."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from policy_check.engine.errors import UsageError, did_you_mean
+from policy_check.engine.evaluate.evaluation import Evaluation
+from policy_check.engine.evaluate.job import Job
+from policy_check.engine.policy.loading import load_policy
+from policy_check.engine.policy.model import Policy, Target, flag_of
+from policy_check.engine.policy.parameters import with_params
+from policy_check.engine.policy.texts import BUNDLED, OVERRIDE_FILE, DiskReader, bundled_names, resolve
+from policy_check.engine.snapshot.disk import DiskTree
+
+StrPath = str | os.PathLike[str]
+
+
+class Project:
+    """The place where a run starts: the named folder or file, or else the current folder."""
+
+    def __init__(self, path: StrPath | None, allowed_paths: Sequence[StrPath] = ()) -> None:
+        self.named = path is not None
+        start = _real(path if path is not None else ".")
+        if not os.path.exists(start):
+            raise UsageError(f"{os.fspath(path or start)}: no such file or folder")
+        self.file = None if start.is_dir() else start.name
+        self.start = start.parent if self.file else start
+        self.allowed_paths = tuple(_real(allowed).as_posix() for allowed in allowed_paths)
+        self.folders = _with_parents(self.start)
+        found = (folder / OVERRIDE_FILE for folder in self.folders if os.path.lexists(folder / OVERRIDE_FILE))
+        override_file = next(found, None)
+        self.override_file = override_file.as_posix() if override_file else None
+        self.root = (
+            self.folders[-1]
+            if _is_repository(self.folders[-1])
+            else (override_file.parent if override_file else self.start)
+        )
+        self.read = DiskReader(os.fspath(self.root), self.allowed_paths)
+
+    def jobs(self, references: Sequence[StrPath] = (), allowed_variables: Sequence[str] = ()) -> list[Job]:
+        policies = self.policies(references)
+        if not policies:
+            sought = "".join(f"\n    {name}: {' or '.join(t.markers)}" for name, t in self._bundled_targets().items())
+            problem = f"no bundled policy recognises {self.start}. They looked for:{sought}"
+            raise UsageError(problem, "Name a policy with --policy.")
+        return [self._job(policy, tuple(allowed_variables)) for policy in policies]
+
+    def policies(self, references: Sequence[StrPath]) -> list[Policy]:
+        """The named policies; else those of the override file; else the bundled ones that recognise the folder."""
+        if references:
+            return [self.load(reference) for reference in dict.fromkeys(references)]
+        return self._policies_of_override_file() or [
+            self.load(name) for name, target in self._bundled_targets().items() if self._marked_folder(target)
+        ]
+
+    def load(self, reference: StrPath) -> Policy:
+        """A policy, by a bundled name or a path from the current folder, with this project's overrides."""
+        return load_policy(resolve(os.fspath(reference), os.getcwd()), self.override_file, self.read)
+
+    def _job(self, policy: Policy, allowed_variables: tuple[str, ...]) -> Job:
+        target = self._marked_folder(policy.target) or self.start
+        file = self.file if target == self.start else None
+        job = Job(policy, target.as_posix(), file, {}, self.allowed_paths, allowed_variables)
+        if self.named or policy.target.default is None or self._marked_folder(policy.target):
+            return job
+        default = Evaluation(job, DiskTree()).root.call(policy.target.default)
+        if not isinstance(default, str):
+            raise UsageError(f"policy {policy.name} gives no default folder", "name the folder to check")
+        elsewhere = Project(default, self.allowed_paths)
+        if not policy.target.granted and not self.read.permits(elsewhere.start):
+            raise UsageError(f"policy {policy.name} would check {default}", "name the folder to check")
+        policy = load_policy(policy.path, elsewhere.override_file or self.override_file, elsewhere.read)
+        return job._replace(policy=policy, target=elsewhere.start.as_posix(), file=elsewhere.file)
+
+    def _marked_folder(self, target: Target) -> Path | None:
+        folders = self.folders if target.search_parents else [self.start]
+        return next((folder for folder in folders if _has_any(folder, target.markers)), None)
+
+    def _policies_of_override_file(self) -> list[Policy]:
+        if self.override_file is None:
+            return []
+        from policy_check.engine.policy.override_file import policies_named_in
+
+        paths = policies_named_in(self.override_file, self.read)
+        return [load_policy(path, self.override_file, self.read, self.override_file) for path in paths]
+
+    def _bundled_targets(self) -> dict[str, Target]:
+        """From the main files alone, so that a policy which does not apply is never compiled."""
+        from policy_check.engine.policy.places import parsed
+
+        targets = {}
+        for name in bundled_names():
+            path = resolve(name, BUNDLED)
+            if (written := parsed(path, self.read(path, None)).at().find("target")) and written.has("markers"):
+                targets[name] = Target(written.words("markers"), written.get("search_parents", False))
+        return targets
+
+
+def configured(jobs: Sequence[Job], params: Mapping[str, Any], options: Mapping[str, Any]) -> list[Job]:
+    """The jobs with their share of the parameters and options. Given options, only the policies that know one run."""
+    known_params = [name for job in jobs for name in job.policy.params]
+    for name in params.keys() - known_params:
+        raise UsageError(f"there is no parameter `{name}`", did_you_mean(name, known_params))
+    known_flags = [option.flag for job in jobs for option in job.policy.options.values()]
+    for flag in {flag_of(name) for name in options}.difference(known_flags):
+        raise UsageError(f"there is no option {flag}", did_you_mean(flag, known_flags))
+    return [
+        job._replace(
+            policy=with_params(job.policy, {name: params[name] for name in params if name in job.policy.params}),
+            options={name: options[name] for name in options if name in job.policy.options},
+        )
+        for job in jobs
+        if not options or options.keys() & job.policy.options.keys()
+    ]
+
+
+def _real(path: StrPath) -> Path:
+    return Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def _is_repository(folder: Path) -> bool:
+    return os.path.lexists(folder / ".git")
+
+
+def _with_parents(start: Path) -> list[Path]:
+    """The folder and those above it, as far as a repository's root, and stopping below the home folder."""
+    home = _real("~")
+    folders = [start]
+    for parent in start.parents:
+        if _is_repository(folders[-1]) or home in (parent, folders[-1]):
+            break
+        folders.append(parent)
+    return folders
+
+
+def _has_any(folder: Path, globs: Sequence[str]) -> bool:
+    return any(any(glob.iglob(pattern, root_dir=folder, include_hidden=True)) for pattern in globs)

@@ -1,0 +1,68 @@
+"""What evaluating some rules came to, and how an error becomes a part of that."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from policy_check.engine.errors import AccessError, PolicyCheckError
+from policy_check.engine.evaluate.environment import Environment
+from policy_check.engine.evaluate.findings import Match
+from policy_check.engine.expr.runtime import budget
+from policy_check.engine.policy.model import Policy
+from policy_check.engine.report.model import Failure, Finding
+
+
+class Outcome:
+    def __init__(self) -> None:
+        self.matches: list[Match] = []
+        self.waived: list[Finding] = []
+        self.failures: list[Failure] = []
+        self.notices: list[str] = []
+        self.outputs: dict[str, Any] = {}
+        self.texts: list[str] = []
+        self.seconds: dict[str, float] = defaultdict(float)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [match.finding for match in self.matches]
+
+    def add(self, other: Outcome) -> None:
+        """Take in the outcome of one item of a scope, whose outputs are each one more entry of a list."""
+        self.matches += other.matches
+        self.waived += other.waived
+        self.failures += other.failures
+        self.notices += other.notices
+        self.texts += other.texts
+        for code, seconds in other.seconds.items():
+            self.seconds[code] += seconds
+        for key, value in other.outputs.items():
+            if value is not None:
+                self.outputs.setdefault(key, []).append(value)
+
+    @contextmanager
+    def attempt(self, environment: Environment, code: str | None) -> Iterator[None]:
+        """Evaluate a rule, or an output if there is no code. An error is noted here, and the run goes on."""
+        policy = environment.context.policy
+        try:
+            with budget():
+                yield
+        except AccessError as error:
+            self.notices.append(f"{code or 'an output'} was skipped: {error}")
+        except PolicyCheckError as error:
+            message = located(policy, error)
+            self.failures.append(Failure(policy=policy.name, code=code, scope=environment.id, message=message))
+
+
+def located(policy: Policy, error: PolicyCheckError) -> str:
+    """An error's message, and where in the policy it arose."""
+    span = getattr(error, "span", None)
+    if span is None or span[0] >= len(policy.origins):
+        return str(error)
+    from policy_check.engine.policy.places import place_of
+    from policy_check.engine.policy.texts import display
+
+    pointed = place_of(policy, policy.origins[span[0]]).error("", span=(span[1], span[2]))
+    return f"{error} (at {display(pointed.path)}:{pointed.line}:{pointed.column})"
