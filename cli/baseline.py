@@ -1,0 +1,30 @@
+"""`policy-check baseline`."""
+
+from policy_check.cli.arguments import AllowedPaths, AllowedVariables, DataFormat, Policies, Settings, Words, jobs_from
+from policy_check.cli.commands import TAKES_POLICY_FLAGS, new_app
+from policy_check.cli.output import print_json, say
+from policy_check.engine.adoption import write_baselines
+from policy_check.engine.policy.texts import display
+from policy_check.engine.report.printable import counted
+
+app = new_app()
+
+
+@app.command(context_settings=TAKES_POLICY_FLAGS)
+def baseline(
+    words: Words = None,
+    policies: Policies = None,
+    settings: Settings = None,
+    format_name: DataFormat = "text",
+    allowed_paths: AllowedPaths = None,
+    allowed_variables: AllowedVariables = None,
+) -> None:
+    """Record today's findings in the checked folder, so that only new ones fail."""
+    written = write_baselines(jobs_from(words, policies, settings, allowed_paths, allowed_variables))
+    if format_name == "json":
+        print_json({"baselines": [each._asdict() for each in written]})
+        return
+    for each in written:
+        say(f"Accepted {counted(each.accepted, 'finding')} of {each.policy} in {display(each.path)}.")
+        if each.locked:
+            say(f"{counted(each.locked, 'finding')} of locked rules cannot be accepted.")

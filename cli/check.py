@@ -1,0 +1,64 @@
+"""`policy-check [PATH]`: the check itself."""
+
+import os
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+import typer
+
+from policy_check.cli.arguments import AllowedPaths, AllowedVariables, Policies, Settings, Words, jobs_from
+from policy_check.cli.commands import COMMANDS, PROGRAM, TAKES_POLICY_FLAGS, new_app
+from policy_check.cli.output import print_report, say, table
+from policy_check.cli.policy_flags import UnknownFlagError, flags_help
+from policy_check.engine.discovery import Project
+from policy_check.engine.errors import UsageError, did_you_mean
+from policy_check.engine.policy.texts import bundled_names
+from policy_check.engine.run import run
+from policy_check.engine.version import VERSION
+
+app = new_app()
+
+
+@app.command(context_settings=TAKES_POLICY_FLAGS, add_help_option=False)
+def check(
+    context: typer.Context,
+    words: Words = None,
+    policies: Policies = None,
+    settings: Settings = None,
+    format_name: Annotated[Literal["text", "json"], typer.Option("--format", help="How to print the report.")] = "text",
+    fail_on: Annotated[
+        Literal["error", "warning", "info", "never"], typer.Option(help="Exit 1 on a finding this serious or more.")
+    ] = "error",
+    allowed_paths: AllowedPaths = None,
+    allowed_variables: AllowedVariables = None,
+    version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+    show_help: Annotated[bool, typer.Option("--help", "-h", help="Show this, with a named policy's flags.")] = False,
+) -> int:
+    """Check a folder against policies.
+
+    Exit status: 0 passed; 1 findings at or above --fail-on; 2 could not run, or could not evaluate a rule.
+    """
+    if version or show_help:
+        say(f"{PROGRAM} {VERSION}" if version else _help(context, policies or ()))
+        return 0
+    _refuse_misspelt_command(words)
+    try:
+        jobs = jobs_from(words, policies, settings, allowed_paths, allowed_variables)
+    except UnknownFlagError as error:
+        own_flags = [flag for parameter in context.command.params for flag in parameter.opts if flag.startswith("--")]
+        raise UnknownFlagError(error.flag, [*error.known, *own_flags]) from None
+    report = run(jobs)
+    print_report(report, format_name)
+    return report.exit_status(fail_on)
+
+
+def _help(context: typer.Context, references: Sequence[str]) -> str:
+    flags = [flags_help(Project(None).load(reference)) for reference in references]
+    bundled = f"Bundled policies: {', '.join(bundled_names())}\nName one with --policy to see its own flags here."
+    commands = "\n".join(["Commands:", *table(COMMANDS.items(), indent="  ")])
+    return "\n\n".join([context.get_help(), commands, *(flags or [bundled])])
+
+
+def _refuse_misspelt_command(words: Sequence[str] | None) -> None:
+    if words and words[0].isalpha() and not os.path.exists(words[0]) and (hint := did_you_mean(words[0], COMMANDS)):
+        raise UsageError(f"`{words[0]}` is neither a folder nor a command", hint)

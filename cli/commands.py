@@ -1,0 +1,33 @@
+"""The commands. Each is a module of its name with an `app`, imported only when it is run."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+import typer
+
+PROGRAM = "policy-check"
+
+COMMANDS = {
+    "rules": "List the rules.",
+    "explain": "Show a rule, or why a finding fired.",
+    "config": "Show each effective setting, and where it was set.",
+    "init": "Write an override file, or a copy of a bundled policy.",
+    "baseline": "Accept today's findings, so that only new ones fail.",
+    "snapshot": "Show the data that the rules see.",
+    "eval": "Evaluate an expression.",
+    "test": "Run the rules' examples.",
+    "undo": "Put back what a repair changed.",
+}
+
+TAKES_POLICY_FLAGS = {"ignore_unknown_options": True}
+"""The context settings of a command that leaves a policy's own flags among its arguments."""
+
+
+def new_app() -> typer.Typer:
+    return typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"max_content_width": 120})
+
+
+def load(name: str) -> typer.Typer:
+    app: typer.Typer = import_module(f"{__package__}.{name}").app
+    return app

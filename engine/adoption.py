@@ -1,0 +1,104 @@
+"""Writing the files with which a repository makes a policy its own: overrides, a baseline, a copy."""
+
+from __future__ import annotations
+
+import json
+import os
+import textwrap
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from policy_check.engine.discovery import Project
+from policy_check.engine.errors import PolicyCheckError, UsageError
+from policy_check.engine.evaluate.baseline import BASELINE_FILE, updated_baseline
+from policy_check.engine.evaluate.evaluation import Evaluation
+from policy_check.engine.evaluate.job import Job
+from policy_check.engine.policy.loading import load_policy
+from policy_check.engine.policy.model import Policy
+from policy_check.engine.policy.patterns import PATTERN
+from policy_check.engine.policy.texts import BUNDLED, OVERRIDE_FILE, DiskReader, display, is_bundled, resolve
+from policy_check.engine.snapshot.disk import DiskTree
+
+HEADER = """\
+# This repository's changes to its policies. Remove a line's `# ` to use it.
+# `policy-check config` shows every effective value, and `policy-check rules` lists the rules.
+format: 1
+policies:
+"""
+
+EXAMPLES = """\
+    rules:
+      # error, warning, info or off, by a rule's code or name.
+      # {code}: {severity}
+    paths:
+      # Changes for some paths only.
+      # - {{match: 'archive/**', rules: {{{code}: off}}}}
+    waivers:
+      # Findings that are accepted for now. They are still counted.
+      # - {{rule: {code}, subject: example, reason: why it is accepted, until: 2099-01-01}}
+"""
+
+
+class Baseline(NamedTuple):
+    policy: str
+    path: str
+    accepted: int
+    locked: int
+
+
+def write_override_file(project: Project, references: Sequence[str]) -> Path:
+    jobs = project.jobs(references)
+    folder = Path(jobs[0].target) if project.start.is_relative_to(jobs[0].target) else project.start
+    text = HEADER + "".join(line for job in jobs for line in _section(job.policy, folder))
+    return _create({folder / OVERRIDE_FILE: text.encode()})[0]
+
+
+def copy_bundled_policy(name: str, folder: Path) -> list[Path]:
+    policy = load_policy(resolve(name, BUNDLED), None, DiskReader(os.fspath(folder)))
+    return _create({folder / text.path.removeprefix(BUNDLED): text.content for text in policy.texts})
+
+
+def write_baselines(jobs: Sequence[Job]) -> list[Baseline]:
+    return [_write_baseline(job) for job in jobs]
+
+
+def _write_baseline(job: Job) -> Baseline:
+    evaluation = Evaluation(job, DiskTree())
+    report = evaluation.report(run_id="")
+    if report.failures:
+        raise PolicyCheckError(
+            f"no baseline was written, as a rule could not be evaluated: {report.failures[0].message}"
+        )
+    locked = {rule.code for rule in job.policy.rules if rule.locked_at}
+    found = [*report.findings, *(f for f in report.waived if f.waiver and f.waiver["by"] == "baseline")]
+    accepted = [finding for finding in found if finding.code not in locked]
+    # What this run did not look at, in other modes or other parts of the target, stays accepted.
+    rerun = set() if job.options or job.file else {rule.code for rule in evaluation.rules}
+    text = updated_baseline(evaluation.context.snapshot, job.policy.name, rerun, accepted)
+    path = Path(job.target, BASELINE_FILE)
+    unfinished = _create({path.with_name(f"{path.name}.{os.getpid()}"): text.encode()})[0]
+    unfinished.replace(path)
+    return Baseline(job.policy.name, path.as_posix(), len(accepted), len(found) - len(accepted))
+
+
+def _section(policy: Policy, folder: Path) -> Iterator[str]:
+    path = Path(os.path.relpath(policy.path, folder)).as_posix()
+    yield f"  {policy.name if is_bundled(policy.path) else json.dumps(f'./{path}', ensure_ascii=False)}:\n"
+    yield "    params:\n"
+    for parameter in policy.params.values():
+        if parameter.type.type != PATTERN and not parameter.locked_at and parameter.name not in policy.steering_params:
+            yield from (f"      # {line}\n" for line in textwrap.wrap(parameter.description, width=110))
+            yield f"      # {parameter.name}: {json.dumps(parameter.value, ensure_ascii=False)}\n\n"
+    if rule := next((rule for rule in reversed(policy.rules) if not rule.locked_at), None):
+        yield EXAMPLES.format(code=rule.code, severity=rule.severity)
+
+
+def _create(files: Mapping[Path, bytes]) -> list[Path]:
+    for path in filter(os.path.lexists, files):
+        raise UsageError(f"{display(path.as_posix())} exists already", "nothing was written")
+    for path, content in files.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(content)
+    return list(files)
