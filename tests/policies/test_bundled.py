@@ -1,0 +1,25 @@
+"""What holds of every bundled policy."""
+
+import pytest
+
+from policy_check.engine.authoring.testing import run_examples
+from policy_check.engine.discovery import Project
+from policy_check.engine.policy.places import parsed
+from policy_check.engine.policy.texts import BUNDLED, BUNDLED_FOLDER, bundled_names
+from policy_check.engine.policy.validation import validate
+
+FILES = sorted(path.relative_to(BUNDLED_FOLDER).as_posix() for path in BUNDLED_FOLDER.rglob("*.yaml"))
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_file_follows_the_schema(name):
+    """Loading trusts this test, and does not validate bundled files again."""
+    validate(parsed(BUNDLED + name, (BUNDLED_FOLDER / name).read_bytes()).at(), "policy")
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_every_rule_does_what_its_examples_say(name, tmp_path):
+    policy = Project(tmp_path).load(name)
+
+    assert [result for result in run_examples(policy) if result.problems] == []
+    assert policy.warnings == ()
