@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from contextvars import ContextVar
 from typing import Any
 
 from lark import Token, Transformer
 
 from policy_check.engine.expr import literals, macros, nodes
-from policy_check.engine.expr.errors import ExpressionError
 from policy_check.engine.expr.library import FUNCTIONS
 from policy_check.engine.expr.nodes import Node, Span
 
@@ -33,15 +31,10 @@ class Builder(Transformer[Token, Node]):
             return nodes.Constant(_WORDS[token.value], span=_span(token))
         return nodes.Name(token.value, span=_span(token))
 
-    def integer(self, children: Children) -> Node:
-        span = _span(children[0])
-        return nodes.Constant(literals.integer_value(children[0].value, span), span=span)
-
-    def double(self, children: Children) -> Node:
-        value, span = float(children[0]), _span(children[0])
-        if math.isinf(value):
-            raise ExpressionError("this number is too large for a double", span)
-        return nodes.Constant(value, span=span)
+    def number(self, children: Children) -> Node:
+        span = _span(children[0], children[-1])
+        read = literals.integer_value if children[-1].type == "INT" else literals.double_value
+        return nodes.Constant(read("".join(children), span), span=span)
 
     def string(self, children: Children) -> Node:
         span = _span(children[0])
@@ -100,11 +93,7 @@ class Builder(Transformer[Token, Node]):
 
     def unary(self, children: Children) -> Node:
         operator, operand = children
-        span = _span(operator)
-        match operator.value, operand:
-            case "-", nodes.Constant(int() | float() as number, span=Span(end=end)) if type(number) is not bool:
-                return nodes.Constant(-number, span=span._replace(end=end))
-        return nodes.Unary(operator.value, operand, span=span)
+        return nodes.Unary(operator.value, operand, span=_span(operator))
 
     def binary(self, children: Children) -> Node:
         left, operator, right = children

@@ -1,26 +1,35 @@
-"""The values of string and integer literals."""
+"""The values of number and string literals."""
 
 from __future__ import annotations
 
+import math
 import re
 import sys
+from contextlib import suppress
 
 from policy_check.engine.expr.errors import ExpressionError
 from policy_check.engine.expr.nodes import Span
+from policy_check.engine.expr.values import MAX_INT, MIN_INT
 
 _ESCAPE = re.compile(r"\\(?:(?P<hex>[xX][0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})|(?P<octal>[0-3][0-7]{2})|.)")
 _SHORT_ESCAPES = dict(zip("abfnrtv\\?\"'`", "\a\b\f\n\r\t\v\\?\"'`", strict=True))
 _SURROGATES = range(0xD800, 0xE000)
-_MAX_DIGITS = 19
 
 
 def integer_value(literal: str, span: Span) -> int:
-    """The compiler checks the exact range, once it is known whether a minus sign comes first."""
-    digits, base = (literal[2:], 16) if literal[:2] in ("0x", "0X") else (literal, 10)
-    digits = digits.lstrip("0") or "0"
-    if len(digits) > _MAX_DIGITS:
-        raise ExpressionError("this integer does not fit in 64 bits", span)
-    return int(digits, base)
+    # int() itself refuses thousands of digits.
+    with suppress(ValueError):
+        value = int(literal, 16 if "x" in literal.lower() else 10)
+        if MIN_INT <= value <= MAX_INT:
+            return value
+    raise ExpressionError("this integer does not fit in 64 bits", span)
+
+
+def double_value(literal: str, span: Span) -> float:
+    value = float(literal)
+    if math.isinf(value):
+        raise ExpressionError("this number is too large for a double", span)
+    return value
 
 
 def string_value(literal: str, span: Span) -> str:

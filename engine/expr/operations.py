@@ -27,6 +27,7 @@ from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
 
 _MAX_KEYS_TO_SUGGEST_FROM = 200
 _MAX_QUOTED_LENGTH = 60
+_SUGGESTION_STEPS = 500
 
 
 def wrong_type(subject: str, wanted: str, value: object) -> NoReturn:
@@ -124,16 +125,30 @@ def as_double(number: int | float) -> float:
 
 def is_in(item: Any, container: Any) -> bool:
     if type(container) is list:
+        if type(item) is not str:
+            return position_of(item, container) >= 0
         charge(len(container))
-        kind = type(item)
-        if kind is str or item is None or (kind is int and item not in (0, 1)):
-            return item in container
-        charge(ITEM_STEPS * len(container))
-        return any(equal(item, other) for other in container)
+        return item in container
     if not is_map(container):
         hint = "; to search a string, use `contains`" if type(container) is str else ""
         raise EvaluationError(f"`in` needs a list or a map, not {describe(container)}{hint}")
     return type(item) in KEY_TYPES and item in container
+
+
+def position_of(wanted: Any, items: list[Any], start: int = 0) -> int:
+    """The index of the first equal item, or -1."""
+    if type(wanted) not in KEY_TYPES:
+        charge(ITEM_STEPS * len(items))
+        return next((at for at in range(start, len(items)) if equal(wanted, items[at])), -1)
+    charge(len(items))
+    try:
+        # Python's own search is fast, but it also finds true for 1.
+        while not equal(wanted, items[start := items.index(wanted, start)]):
+            charge(ITEM_STEPS)
+            start += 1
+    except ValueError:
+        return -1
+    return start
 
 
 def has(target: Any, key: str) -> bool:
@@ -170,13 +185,20 @@ def look_up(target: Any, key: Any) -> Any:
 
 def _not_found(target: Any, key: Any) -> EvaluationError:
     if is_map(target):
-        suggest = type(key) is str and len(target) <= _MAX_KEYS_TO_SUGGEST_FROM
-        hint = did_you_mean(key[:_MAX_QUOTED_LENGTH], [name for name in target if type(name) is str]) if suggest else ""
-        name = quoted(key) if type(key) is str else f"{quoted(key)} ({describe(key)})"
-        return EvaluationError(f"no key {name}{'; ' if hint else ''}{hint}")
+        if type(key) is not str:
+            return EvaluationError(f"no key {quoted(key)} ({describe(key)})")
+        hint = _similar_keys(key, target)
+        return EvaluationError(f"no key {quoted(key)}{'; ' if hint else ''}{hint}")
     if type(target) is list and type(key) in NUMBERS:
         return EvaluationError(f"no index {show(key)} in a list of {len(target)}")
     return EvaluationError(f"cannot read {quoted(key)} of {describe(target)}")
+
+
+def _similar_keys(key: str, target: Map) -> str:
+    if len(key) > _MAX_QUOTED_LENGTH or len(target) > _MAX_KEYS_TO_SUGGEST_FROM:
+        return ""
+    charge(_SUGGESTION_STEPS * len(target))
+    return did_you_mean(key, [name for name in target if type(name) is str])
 
 
 def wrap(found: Any) -> Option:

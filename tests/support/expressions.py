@@ -28,3 +28,9 @@ def typed(value):
     if isinstance(value, dict):
         return {key: typed(item) for key, item in value.items()}
     return repr(value)
+
+
+def marked(text, span):
+    """The part of the text that an error points at."""
+    _, start, end = span
+    return text[start:end]

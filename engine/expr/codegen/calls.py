@@ -76,14 +76,23 @@ def _library_call(node: Call, code: Translator) -> Value:
     parameters = function.parameters()
     _check_count(node, function.required(), len(parameters))
     for name, argument in zip(parameters, node.arguments, strict=False):
-        if name == "regex" and isinstance(argument, Constant) and isinstance(argument.value, str):
+        if isinstance(argument, Constant) and isinstance(argument.value, str):
             try:
-                check_regex(argument.value)
+                _check_literal(name, argument.value)
             except EvaluationError as error:
                 raise ExpressionError(str(error), argument.span) from None
     arguments = _arguments(node, tuple(parameters.values()), code)
     code.steps += ITEM_STEPS
     return code.assign(f"{function.symbol}({', '.join(map(str, arguments))})", function.result())
+
+
+def _check_literal(parameter: str, text: str) -> None:
+    if parameter == "regex":
+        check_regex(text)
+    elif parameter == "query":
+        from policy_check.engine.expr.library import json_query
+
+        json_query.parsed(text)
 
 
 def _arguments(node: Call, kinds: tuple[str, ...], code: Translator) -> list[Value]:

@@ -5,16 +5,12 @@ from __future__ import annotations
 from policy_check.engine.expr.codegen.access import unwrapped
 from policy_check.engine.expr.codegen.translator import Translator, translate
 from policy_check.engine.expr.codegen.writer import VARIES, Value
-from policy_check.engine.expr.errors import ExpressionError
 from policy_check.engine.expr.nodes import Constant, IfPresent, ListOf, MapOf, Node, Template
-from policy_check.engine.expr.values import MAX_INT, MIN_INT
 from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS
 
 
 @translate.register
 def _constant(node: Constant, code: Translator) -> Value:
-    if type(node.value) is int and not MIN_INT <= node.value <= MAX_INT:
-        raise ExpressionError("this integer does not fit in 64 bits", node.span)
     return code.constant(node.value)
 
 

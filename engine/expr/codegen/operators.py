@@ -55,6 +55,9 @@ def _membership(item: Value, container: Value, code: Translator) -> Value:
     if type(container.constant) is list and all(type(choice) is str for choice in container.constant):
         choices = code.constant(frozenset(container.constant))
         return Value(f"(type({item}) is str and {item} in {choices})", "bool")
+    if type(container.constant) is list and all(type(choice) is int for choice in container.constant):
+        choices = code.constant(frozenset(container.constant))
+        return Value(f"(type({item}) in NUMBERS and {item} in {choices})", "bool")
     usual = f"type({container}) is dict"
     if item.type not in ("string", "int"):
         usual += f" and (type({item}) is str or type({item}) is int)"

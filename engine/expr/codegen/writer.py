@@ -7,8 +7,10 @@ from contextlib import contextmanager
 from itertools import count
 from typing import Any, NamedTuple
 
+from policy_check.engine.expr.errors import ExpressionError
 from policy_check.engine.expr.nodes import Span
 from policy_check.engine.expr.runtime import Site
+from policy_check.engine.limits import MAX_GENERATED_LINES
 
 # Python's own limit is 100.
 _MAX_INDENT = 98
@@ -58,6 +60,8 @@ class Writer:
         self.steps += 1
         self.lines += 1
         span = self.span
+        if self.lines > MAX_GENERATED_LINES:
+            raise ExpressionError("too large to compile", span, "move a part to a view or a function")
         self.block.append(Statement(text, (span and (span.origin, span.start, span.end), subscript), body))
 
     def assign(self, code: str, kind: str = "any", subscript: tuple[str, str] | None = None) -> Value:

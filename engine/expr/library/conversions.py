@@ -11,7 +11,7 @@ from policy_check.engine.expr import values
 from policy_check.engine.expr.library.registry import function
 from policy_check.engine.expr.operations import as_double, in_range, overflow, quoted
 from policy_check.engine.expr.values import ABSENT, MIN_INT, NUMBERS, Number, Option, describe
-from policy_check.engine.expr.work import ITEM_STEPS, charge
+from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
 
 # Python's int() and float() also take spaces, underscores and the digits of other scripts.
 _INT = r"([+-]?)0*([0-9]{1,19})"
@@ -115,6 +115,14 @@ def parse_json(text: str) -> Option:
 
 def _refuse_constant(word: str) -> NoReturn:
     raise ValueError(word)
+
+
+@function("sha256")
+def sha256(text: str) -> str:
+    import hashlib
+
+    charge(OBJECT_STEPS + len(text))
+    return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
 
 
 @function("isoTime")

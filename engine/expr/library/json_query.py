@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import jmespath
-from jmespath.exceptions import JMESPathError
+from jmespath.exceptions import JMESPathTypeError
 from jmespath.functions import Functions
 from jmespath.visitor import Options, TreeInterpreter
 
@@ -17,17 +17,21 @@ from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
 
 def search(value: Any, query: str) -> Any:
     try:
-        return _Interpreter(Options(custom_functions=_Functions())).visit(_parsed(query), value)
-    except JMESPathError as error:
-        raise EvaluationError(f"JMESPath: {str(error).splitlines()[0].rstrip(':')}") from None
-    # The package lets these escape, as for `<` between a number and a string, or a slice with a step of 0.
+        return _Interpreter(Options(custom_functions=_Functions())).visit(parsed(query), value)
+    except JMESPathTypeError as error:
+        wanted = " or ".join(error.expected_types)
+        raise EvaluationError(f"JMESPath's `{error.function_name}` needs {wanted}, not {error.actual_type}") from None
+    # The package lets Python's errors escape, as for `<` between a number and a string.
     except (TypeError, ValueError, OverflowError) as error:
         raise EvaluationError(f"JMESPath: {error}") from None
 
 
 @lru_cache(maxsize=256)
-def _parsed(query: str) -> Any:
-    return jmespath.compile(query).parsed
+def parsed(query: str) -> Any:
+    try:
+        return jmespath.compile(query).parsed
+    except ValueError as error:
+        raise EvaluationError(f"bad JMESPath query: {str(error).splitlines()[0].rstrip(':')}") from None
 
 
 class _Interpreter(TreeInterpreter):

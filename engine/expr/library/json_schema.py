@@ -1,13 +1,16 @@
-"""JSON Schema checks. Imported only when a policy asks for one, since jsonschema is slow to load."""
+"""JSON Schema checks. Imported only when a policy asks for one, since jsonschema is slow to load.
+
+The package's keywords have no limits, so each is charged for, and those that run a regex are replaced.
+"""
 
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
-from jsonschema.protocols import Validator
 from referencing import Registry
 from referencing.exceptions import Unresolvable
 
@@ -30,18 +33,30 @@ def violations(value: Any, schema: Any) -> list[Map]:
 
 
 @lru_cache(maxsize=64)
-def _validator(text: str) -> Validator:
-    schema = json.loads(text)
+def _validator(text: str) -> Any:
+    draft = _checked_draft(json.loads(text))
+    if '"patternProperties": {' in text and '"unevaluatedProperties": ' in text:
+        raise EvaluationError("a schema cannot use both `patternProperties` and `unevaluatedProperties`")
+    replaced = {"pattern": _pattern, "patternProperties": _pattern_properties, "additionalProperties": _additional}
+    keywords = {name: _metered(check) for name, check in (draft.VALIDATORS | replaced).items()}
+    limited = validators.extend(draft, keywords)  # type: ignore[no-untyped-call]
+    # An empty registry retrieves nothing; the default one would fetch a remote `$ref`.
+    return limited(json.loads(text, object_hook=_without_draft), registry=Registry())
+
+
+def _checked_draft(schema: Any) -> Any:
     declared = isinstance(schema, dict) and isinstance(schema.get("$schema"), str)
-    draft = validators.validator_for(schema, Draft202012Validator) if declared else Draft202012Validator
+    draft: Any = validators.validator_for(schema, Draft202012Validator) if declared else Draft202012Validator
     try:
-        draft.check_schema(schema, format_checker=None)  # type: ignore[call-arg]
+        draft.check_schema(schema, format_checker=None)
     except SchemaError as error:
         raise EvaluationError(f"bad schema at {error.json_path}: {error.message}") from None
-    keywords = {name: _metered(check) for name, check in (draft.VALIDATORS | {"pattern": _pattern}).items()}
-    # An empty registry retrieves nothing; the default one would fetch a remote `$ref`.
-    validator: Validator = validators.extend(draft, keywords)(schema, registry=Registry())  # type: ignore[no-untyped-call]
-    return validator
+    return draft
+
+
+def _without_draft(schema: dict[str, Any]) -> dict[str, Any]:
+    """Wherever the package meets `$schema`, it goes back to its own keywords."""
+    return {key: value for key, value in schema.items() if key != "$schema" or not isinstance(value, str)}
 
 
 def _metered(check: Any) -> Any:
@@ -52,8 +67,21 @@ def _metered(check: Any) -> Any:
     return metered
 
 
-def _pattern(validator: Validator, regex: str, instance: Any, schema: Any) -> list[ValidationError]:
-    """Replaces the stock keyword, which has no time limit."""
-    if type(instance) is not str or matches(instance, regex):
-        return []
-    return [ValidationError(f"{instance!r} does not match {regex!r}")]
+def _pattern(validator: Any, regex: str, instance: Any, schema: Map) -> Iterator[ValidationError]:
+    if type(instance) is str and not matches(instance, regex):
+        yield ValidationError(f"{instance!r} does not match {regex!r}")
+
+
+def _pattern_properties(validator: Any, by_regex: Map, instance: Any, schema: Map) -> Iterator[ValidationError]:
+    for key in instance if type(instance) is dict else ():
+        for regex, part in by_regex.items():
+            if matches(key, regex):
+                yield from validator.descend(instance[key], part, path=key)
+
+
+def _additional(validator: Any, allowed: Any, instance: Any, schema: Map) -> Iterator[ValidationError]:
+    if type(instance) is dict:
+        regexes = schema.get("patternProperties", ())
+        rest = {key: value for key, value in instance.items() if not any(matches(key, regex) for regex in regexes)}
+        stock: Any = Draft202012Validator.VALIDATORS["additionalProperties"]
+        yield from stock(validator, allowed, rest, {"properties": schema.get("properties", {})})

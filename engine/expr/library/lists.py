@@ -12,8 +12,8 @@ from typing import Any
 from policy_check.engine.errors import EvaluationError
 from policy_check.engine.expr.library.registry import function
 from policy_check.engine.expr.library.strings import CHARACTERS_SEARCHED_PER_STEP, natural_key, position_in
-from policy_check.engine.expr.operations import add, as_double, in_range, sorted_by, wrong_type
-from policy_check.engine.expr.values import ABSENT, KEY_TYPES, NUMBERS, Number, Option, equal, identity, sort_key
+from policy_check.engine.expr.operations import add, as_double, in_range, position_of, sorted_by, wrong_type
+from policy_check.engine.expr.values import ABSENT, KEY_TYPES, NUMBERS, Number, Option, identity, sort_key
 from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
 
 
@@ -57,8 +57,7 @@ def last(items: list[Any]) -> Option:
 @function("indexOf")
 def index_of(sequence: Any, wanted: Any, start: int = 0) -> int:
     if type(_sequence(sequence, "indexOf")) is list:
-        charge(ITEM_STEPS * len(sequence))
-        return next((at for at in range(max(start, 0), len(sequence)) if equal(sequence[at], wanted)), -1)
+        return position_of(wanted, sequence, max(start, 0))
     if type(wanted) is not str:
         wrong_type("what `indexOf` looks for in a string", "string", wanted)
     charge(len(sequence) // CHARACTERS_SEARCHED_PER_STEP)

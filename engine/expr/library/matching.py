@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
 from policy_check.engine.errors import EvaluationError, LimitError
@@ -17,34 +18,44 @@ from policy_check.engine.limits import REGEX_SECONDS
 if TYPE_CHECKING:
     from regex import Match
 
+_STEPS_PER_SECOND = 10_000_000
 _REFERENCE = r"\$(?:(\$)|([0-9]{1,2})|\{(\w+)\})"
+
+
+def _first(text: str, regex: str) -> Match[str] | None:
+    pattern, started = compiled(regex), perf_counter()
+    try:
+        match = pattern.search(text, timeout=REGEX_SECONDS)
+    except TimeoutError:
+        raise _too_slow(regex) from None
+    _charge_time(started)
+    return match
+
+
+def _each(text: str, regex: str) -> Iterator[Match[str]]:
+    pattern, started = compiled(regex), perf_counter()
+    charge(len(text))
+    try:
+        for match in pattern.finditer(text, timeout=REGEX_SECONDS):
+            charge(OBJECT_STEPS)
+            yield match
+    except TimeoutError:
+        raise _too_slow(regex) from None
+    _charge_time(started)
+
+
+def _charge_time(started: float) -> None:
+    """Only the clock tells how much a search did, and many slow ones would add up to a hang."""
+    charge(OBJECT_STEPS + int(min(perf_counter() - started, REGEX_SECONDS) * _STEPS_PER_SECOND))
 
 
 def _too_slow(regex: str) -> LimitError:
     return LimitError(f"the regular expression {quoted(regex)} ran for more than the limit of {REGEX_SECONDS} seconds")
 
 
-def _first(text: str, regex: str) -> Match[str] | None:
-    charge(OBJECT_STEPS + len(text))
-    try:
-        return compiled(regex).search(text, timeout=REGEX_SECONDS)
-    except TimeoutError:
-        raise _too_slow(regex) from None
-
-
-def _each(text: str, regex: str) -> Iterator[Match[str]]:
-    charge(OBJECT_STEPS + len(text))
-    try:
-        for match in compiled(regex).finditer(text, timeout=REGEX_SECONDS):
-            charge(OBJECT_STEPS)
-            yield match
-    except TimeoutError:
-        raise _too_slow(regex) from None
-
-
 def _groups(match: Match[str]) -> Map:
     groups: dict[str, Any] = match.groupdict()
-    charge(OBJECT_STEPS + sum(OBJECT_STEPS + len(text) for text in groups.values() if text))
+    charge(OBJECT_STEPS + len(match[0]) + sum(OBJECT_STEPS + len(text) for text in groups.values() if text))
     return {"match": match[0], "start": match.start(), "end": match.end(), **groups}
 
 

@@ -1,7 +1,7 @@
 """The table of library functions.
 
 A function's annotations are its signature in the language: generated code checks the arguments against them, and
-relies on the result's. A parameter named `regex` is checked at load when it is given as a literal.
+relies on the result's. A parameter named `regex` or `query` is checked at load when it is given as a literal.
 """
 
 from __future__ import annotations
