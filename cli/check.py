@@ -13,6 +13,7 @@ from policy_check.cli.policy_flags import UnknownFlagError, flags_help
 from policy_check.engine.discovery import Project
 from policy_check.engine.errors import UsageError, did_you_mean
 from policy_check.engine.policy.texts import bundled_names
+from policy_check.engine.repair.request import RepairRequest
 from policy_check.engine.run import run
 from policy_check.engine.version import VERSION
 
@@ -29,6 +30,10 @@ def check(
     fail_on: Annotated[
         Literal["error", "warning", "info", "never"], typer.Option(help="Exit 1 on a finding this serious or more.")
     ] = "error",
+    repair: Annotated[bool, typer.Option("--repair", help="Run the safe repairs; `undo` takes them back.")] = False,
+    unsafe_repairs: Annotated[bool, typer.Option("--unsafe-repairs", help="Run the unsafe repairs too.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the repairs as a diff; write nothing.")] = False,
+    backup_to: Annotated[str | None, typer.Option(metavar="DIR", help="Copy everything here before repairing.")] = None,
     allowed_paths: AllowedPaths = None,
     allowed_variables: AllowedVariables = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
@@ -47,7 +52,7 @@ def check(
     except UnknownFlagError as error:
         own_flags = [flag for parameter in context.command.params for flag in parameter.opts if flag.startswith("--")]
         raise UnknownFlagError(error.flag, [*error.known, *own_flags]) from None
-    report = run(jobs)
+    report = run(jobs, RepairRequest(repair, unsafe_repairs, dry_run, backup_to))
     print_report(report, format_name)
     return report.exit_status(fail_on)
 

@@ -61,3 +61,6 @@ MAX_PATTERN_LENGTH = 100_000
 
 MAX_GENERATED_LINES = 50_000
 """Of the Python that one definition compiles to."""
+
+MAX_REPAIR_ROUNDS = 100
+"""Of check and repair, however many a policy allows."""

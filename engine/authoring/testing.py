@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from policy_check.engine.authoring.examples import Example
+from policy_check.engine.authoring.repair_examples import repair_problems
 from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.policy.layers import LayerReader
@@ -54,7 +55,10 @@ def _results(policy: Policy, rule: Rule, fixtures: dict[str, Place]) -> Iterator
         if not places:
             yield ExampleResult(policy.name, rule.code, written.where, "", [f"the rule has no example that it {kind}"])
         for place in places:
-            problems = _problems(policy, rule, Example(place, fixtures), flagged=kind == "flags")
+            example = Example(place, fixtures)
+            problems = _problems(policy, rule, example, flagged=kind == "flags")
+            if kind == "flags" and not problems and (place.has("repaired") or any(c.repairs for c in rule.checks)):
+                problems = list(repair_problems(example.job(policy, rule), rule, example))
             yield ExampleResult(policy.name, rule.code, place.where, place.get("about", ""), problems)
 
 

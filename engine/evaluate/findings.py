@@ -66,10 +66,15 @@ def matches_of(rule: Rule, environment: Environment, raws: Iterable[tuple[Check,
     return [_with_count(match) for match in matches.values()]
 
 
+def about(environment: Environment, occurrence: Occurrence, key: str) -> Any:
+    """The value of one of a repair's definitions for an occurrence."""
+    return environment.call(key, occurrence.item)
+
+
 def applicable_repair(environment: Environment, occurrence: Occurrence) -> str | None:
     repairs = environment.context.policy.repairs
     enabled = (name for name in occurrence.check.repairs if not repairs[name].off_at)
-    return next((name for name in enabled if environment.call(f"repair {name} applies", occurrence.item)), None)
+    return next((name for name in enabled if about(environment, occurrence, f"repair {name} applies")), None)
 
 
 def _position(at: Any) -> tuple[str | None, int | None]:

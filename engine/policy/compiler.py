@@ -13,9 +13,10 @@ from policy_check.engine.policy.overrides import Settings
 from policy_check.engine.policy.parameters import check_pattern
 from policy_check.engine.policy.patterns import PATTERN, written_patterns
 from policy_check.engine.policy.places import Place
-from policy_check.engine.policy.repairs import define_repair
+from policy_check.engine.policy.repairs import check_scopes, define_repair, define_repairing, with_scopes
 from policy_check.engine.policy.rules import define_rules
 from policy_check.engine.policy.sources import define_source
+from policy_check.engine.policy.streams import stream_compilation
 from policy_check.engine.policy.texts import Read, display
 from policy_check.engine.policy.trust import is_trusted, steering_parameters
 from policy_check.engine.policy.values import checked, type_of
@@ -40,12 +41,15 @@ class Compilation:
         self.options = define_options(definitions, outline)
         self.modes = {name: define_mode(definitions, outline, name, place) for name, place in outline["modes"].items()}
         self.target = self._define_target()
+        stream = stream_compilation(definitions, outline)
+        self.repairing = define_repairing(definitions, outline)
         self.settings = Settings(
             params=_parameters(outline),
-            rules={rule.code: rule for rule in define_rules(definitions, outline)},
+            rules={rule.code: rule for rule in define_rules(definitions, outline, stream)},
             repairs={name: define_repair(definitions, name, place) for name, place in outline["repairs"].items()},
         )
         self._link()
+        self.stream = stream and stream.stream(self.settings.rules.values())
         for written in self.layers:
             self._apply(written)
 
@@ -65,10 +69,12 @@ class Compilation:
             names=self._names(),
             rules=tuple(map(self._linked_rule, self.settings.rules.values())),
             repairs={name: self._granted(repair) for name, repair in self.settings.repairs.items()},
+            repairing=with_scopes(self.definitions, self.repairing),
             options=self.options,
             modes={name: self._linked_mode(mode) for name, mode in self.modes.items()},
             path_overrides=tuple(self.settings.path_overrides),
             waivers=tuple(self.settings.waivers),
+            stream=self.stream,
             program=program,
             origins=tuple(place.location for place in self.definitions.lower.origins),
             warnings=tuple(self.definitions.warnings()),
@@ -157,6 +163,7 @@ class Compilation:
         return names
 
     def _linked_rule(self, rule: Rule) -> Rule:
+        check_scopes(self.definitions, rule)
         params = steering_parameters(self.definitions, self.settings.params, [check.key for check in rule.checks])
         return rule._replace(
             checks=tuple(check._replace(scope=self.definitions.scope(check.key)) for check in rule.checks),

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from policy_check.engine.errors import UsageError, did_you_mean
+from policy_check.engine.policy.streams_model import Stream
 
 Keys = tuple[str | int, ...]
 Severity = Literal["error", "warning", "info", "off"]
@@ -106,6 +107,8 @@ class Repair(NamedTuple):
     name: str
     description: str
     safe: bool
+    steps: tuple[str, ...]
+    """The name of each."""
     granted: bool
     """Whether its steps marked `outside` may leave the target."""
     location: Location
@@ -132,6 +135,12 @@ class Option(NamedTuple):
 class Output(NamedTuple):
     key: str
     scope: str | None
+
+
+class Repairing(NamedTuple):
+    unit: str = "target"
+    settings: Mapping[str, Output] = {}
+    """The definitions of those other keys of `repairing` that the policy has."""
 
 
 class Mode(NamedTuple):
@@ -185,10 +194,12 @@ class Policy(NamedTuple):
     names: dict[str, Name]
     rules: tuple[Rule, ...]
     repairs: dict[str, Repair]
+    repairing: Repairing
     options: dict[str, Option]
     modes: dict[str, Mode]
     path_overrides: tuple[PathOverride, ...]
     waivers: tuple[Waiver, ...]
+    stream: Stream | None
     program: bytes
     """The marshalled code of every definition."""
     origins: tuple[Location, ...]

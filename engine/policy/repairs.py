@@ -7,7 +7,7 @@ from policy_check.engine.expr import nodes
 from policy_check.engine.expr.nodes import Node
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.lowering import NULL, Clause, Lowering, bind, map_of
-from policy_check.engine.policy.model import Output, Repair, Repairing
+from policy_check.engine.policy.model import Output, Repair, Repairing, Rule
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.places import Place
 
@@ -128,3 +128,11 @@ def with_scopes(definitions: Definitions, repairing: Repairing) -> Repairing:
             raise definitions.by_key[key].place.key_error(f"`{name}` reads `{scope}`", f"set `unit: {scope}`")
         settings[name] = Output(key, scope)
     return repairing._replace(settings=settings)
+
+
+def check_scopes(definitions: Definitions, rule: Rule) -> None:
+    """A repair is evaluated where its finding was made."""
+    for check in rule.checks:
+        for key in (f"repair {name} {part}" for name in check.repairs for part in ("applies", "remedy")):
+            if (scope := definitions.scope(key)) not in (None, definitions.scope(check.key)):
+                raise definitions.by_key[key].place.key_error(f"this reads `{scope}`, but rule {rule.code} does not")

@@ -8,7 +8,7 @@ import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO
 
 from policy_check.engine.errors import UsageError
 from policy_check.engine.repair import durable
@@ -20,35 +20,30 @@ MANIFEST_FORMAT = 1
 TEMPORARY = ".policy-check-backup.tmp"
 
 
-class FullBackup(NamedTuple):
-    root: str
-    folder: str
-    files: int
-    size: int
+class FullBackup:
+    """Making one only checks the two folders. A copy inside the root would be taken for a part of it."""
 
+    def __init__(self, root: str, folder: str | os.PathLike[str]) -> None:
+        self.root, self.folder = Path(os.path.realpath(root)), Path(os.path.realpath(folder))
+        if self.folder.is_relative_to(self.root):
+            problem = f"--backup-to {folder} is inside {self.root}, the folder that it copies"
+            raise UsageError(problem, "choose one outside it")
+        if self.root.is_relative_to(self.folder):
+            raise UsageError(f"--backup-to {folder} holds {self.root}, the folder that it copies", "choose a new one")
+        if not self.root.is_dir():
+            raise UsageError(f"--backup-to cannot copy {self.root}: it is not a folder")
 
-def require_apart(root: str, folder: str | Path) -> tuple[Path, Path]:
-    """Both with their links resolved. A copy inside the root would be taken for a part of it."""
-    source, destination = Path(os.path.realpath(root)), Path(os.path.realpath(folder))
-    if destination.is_relative_to(source):
-        raise UsageError(f"--backup-to {folder} is inside {source}, the folder that it copies; choose one outside it")
-    if source.is_relative_to(destination):
-        raise UsageError(f"--backup-to {folder} holds {source}, the folder that it copies; choose a new folder")
-    return source, destination
-
-
-def back_up(root: str, folder: str | Path) -> FullBackup:
-    """Overwrites nothing: what is in `folder` already must equal what would be copied there."""
-    source, destination = require_apart(root, folder)
-    try:
-        with failing_as(f"cannot make {destination}"):
-            destination.mkdir(mode=0o700, parents=True, exist_ok=True)
-        entries = list(_copy_folder(source, destination, "", os.path.lexists(destination / MANIFEST)))
-        with failing_as(f"cannot write {destination / MANIFEST}"):
-            _write_manifest(source, destination, entries)
-    except RepairError as error:
-        raise RepairError(f"the backup failed, so nothing was repaired: {error}") from error
-    return FullBackup(source.as_posix(), destination.as_posix(), len(entries), sum(each["bytes"] for each in entries))
+    def make(self) -> int:
+        """Returns the number of files. Overwrites nothing: what is there already must equal its original."""
+        try:
+            with failing_as(f"cannot make {self.folder}"):
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            entries = list(_copy_folder(self.root, self.folder, "", os.path.lexists(self.folder / MANIFEST)))
+            with failing_as(f"cannot write {self.folder / MANIFEST}"):
+                _write_manifest(self.root, self.folder, entries)
+        except RepairError as error:
+            raise RepairError(f"the backup failed, so nothing was repaired: {error}") from error
+        return len(entries)
 
 
 def _copy_folder(source: Path, destination: Path, prefix: str, is_finished: bool) -> Iterator[dict[str, Any]]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from policy_check.engine.repair.errors import RepairError
@@ -15,7 +16,7 @@ ABSENT: Any = object()
 
 def set_value(text: str, keys: Keys, value: Any, style: Style | None = None) -> str:
     """Objects that are missing on the way are made. A new key goes last."""
-    return _edit(text, keys, plain(value), style)
+    return _edit(text, keys, value, style)
 
 
 def unset_key(text: str, keys: Keys) -> str:
@@ -23,13 +24,6 @@ def unset_key(text: str, keys: Keys) -> str:
     if not keys:
         raise RepairError("`keys` is empty, so there is nothing to remove")
     return _edit(text, keys, ABSENT, None)
-
-
-def plain(value: Any) -> Any:
-    """An expression's value, as the types that the JSON module knows."""
-    if isinstance(value, Mapping):
-        return {key if isinstance(key, str) else json.dumps(key): plain(item) for key, item in value.items()}
-    return [plain(item) for item in value] if isinstance(value, list | tuple) else value
 
 
 def _edit(text: str, keys: Keys, value: Any, style: Style | None) -> str:
@@ -147,6 +141,8 @@ def _same(old: Any, new: Any) -> bool:
         return old.keys() == new.keys() and all(_same(item, new[key]) for key, item in old.items())
     if isinstance(old, list) and isinstance(new, list):
         return len(old) == len(new) and all(map(_same, old, new))
+    if new is None and isinstance(old, float):  # 1e999 comes back from an expression as null.
+        return math.isinf(old)
     # In Python, though not in JSON, true equals 1.
     return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)
 

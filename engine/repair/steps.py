@@ -11,7 +11,7 @@ from typing import Any
 from policy_check.engine.repair.boundary import Boundary
 from policy_check.engine.repair.differences import kind_at
 from policy_check.engine.repair.errors import RepairError
-from policy_check.engine.repair.json_edit import Keys, plain, set_value, unset_key
+from policy_check.engine.repair.json_edit import Keys, set_value, unset_key
 from policy_check.engine.repair.json_layout import DEFAULT_INDENT, Style, style_of
 from policy_check.engine.repair.record_steps import RECORD_STEPS, edit_records
 from policy_check.engine.repair.step import Step
@@ -134,7 +134,7 @@ def _read_if_there(tree: Overlay, path: str) -> bytes:
 
 def _whole_text(step: Step, style: Style) -> str:
     if "json" in step.arguments:
-        return style.render(plain(step.arguments["json"]), "") + "\n"
+        return style.render(step.arguments["json"], "") + "\n"
     text: str = step.arguments["text"]
     return text.replace("\r\n", "\n")
 

@@ -72,7 +72,7 @@ def _roll_back(history: History, run: Run, journal: Journal, failure: BaseExcept
     if not history.journal.exists():
         return
     try:
-        _take_back(run, journal)
+        _reverse(run, journal)
         _close(history)
     except RepairError as error:
         raise RepairError(
@@ -96,7 +96,7 @@ def tidy(history: History) -> None:
                 run.tidy()
 
 
-def undo_run(history: History, run: Run) -> Recovery:
+def take_back(history: History, run: Run) -> Recovery:
     """Once its journal is written, an undo is one that has yet to be finished."""
     journal = Journal("undo", run.id, time.time())
     with failing_as(f"cannot write {history.journal}"):
@@ -108,18 +108,18 @@ def _settle(history: History, journal: Journal) -> Recovery:
     run = history.run(journal.run)
     recovery = Recovery(journal, [], [])
 
-    def take_back(unit: Journal) -> None:
+    def restore(unit: Journal) -> None:
         with foreign_lock.hold(unit.lock):
-            reversal = _take_back(run, unit)
+            reversal = _reverse(run, unit)
         recovery.changes.extend(reversal.changes)
         recovery.edited.extend(reversal.edited)
 
     try:
         if journal.action == "repair":
-            take_back(journal)
+            restore(journal)
         else:
             for unit in run.units():
-                take_back(read_journal(unit))
+                restore(read_journal(unit))
                 with failing_as(f"cannot write {unit}"):
                     run.mark_undone(unit)
         _close(history)
@@ -128,7 +128,7 @@ def _settle(history: History, journal: Journal) -> Recovery:
     return recovery
 
 
-def _take_back(run: Run, journal: Journal) -> Reversal:
+def _reverse(run: Run, journal: Journal) -> Reversal:
     with failing_as("cannot restore the files"):
         for temporary in {Path(change.path).with_name(run.temporary_name) for change in journal.changes}:
             if not is_behind_link(str(temporary)):

@@ -13,6 +13,7 @@ from policy_check.engine.repair.journal import Journal, read_journal
 from policy_check.engine.repair.pending import store_folder
 from policy_check.engine.repair.reversal import later_edits
 from policy_check.engine.repair.store import History, Run, histories, stored_runs
+from policy_check.engine.snapshot import paths
 
 RUNS_SUGGESTED = 5
 
@@ -21,11 +22,16 @@ class Undone(NamedTuple):
     run: str
     target: str
     restored: list[str]
+    """Paths as in a report. A folder stands for all that is in it."""
     removed: list[str]
     notices: list[str]
 
+    def to_json(self) -> dict[str, object]:
+        run = {"id": self.run, "target": self.target}
+        return {"undone": run, "restored": self.restored, "removed": self.removed, "notices": self.notices}
 
-def undo(run_id: str) -> Undone:
+
+def undo_run(run_id: str) -> Undone:
     """Undo the run that has this id, or is the only one to start with it."""
     with failing_as(f"cannot read the backup store {store_folder()}"):
         found = [(history, run) for history in histories() for run in history.runs() if run.id.startswith(run_id)]
@@ -67,14 +73,14 @@ def _undo(history: History, run: Run) -> Undone:
         changes = interrupted.changes if interrupted and resumed else []
         if run.units():
             _require_undoable(run)
-            finished = transaction.undo_run(history, run)
+            finished = transaction.take_back(history, run)
             changes += finished.changes
             notices += [finished.notice] if finished.edited else []
         elif run.all_units() and not resumed:
             raise UsageError(f"run {run.id} has been undone already")
     changes = [change for change in changes if not same_content(change.before, change.after)]
-    restored = _outermost([change for change in changes if change.after is not None])
-    removed = _outermost([change for change in changes if change.after is None])
+    restored = _outermost(history.target, [change for change in changes if change.after is not None])
+    removed = _outermost(history.target, [change for change in changes if change.after is None])
     return Undone(run.id, history.target, restored, removed, notices)
 
 
@@ -105,6 +111,6 @@ def _refusal(run: Run, newest_first: list[Journal], edited: list[str]) -> str:
     return "\n".join(lines)
 
 
-def _outermost(changes: list[Change]) -> list[str]:
-    paths = {change.path for change in changes}
-    return sorted(path for path in paths if path.rpartition("/")[0] not in paths)
+def _outermost(target: str, changes: list[Change]) -> list[str]:
+    changed = {change.path for change in changes}
+    return sorted(paths.relative_to(target, path) for path in changed if paths.split(path)[0] not in changed)

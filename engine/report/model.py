@@ -9,8 +9,12 @@ from typing import Any
 SEVERITIES = ("error", "warning", "info")
 """From the most serious."""
 
+REPAIR_KEYS = ("repairs_performed", "repairs_planned", "changes_planned")
+"""In the JSON form only when they are not empty."""
+
 REPORT_KEYS = (
-    *("status", "errors", "warnings", "info", "repairable_count", "repairs_performed"),
+    *("status", "errors", "warnings", "info", "repairable_count"),
+    *REPAIR_KEYS,
     *("waived", "failures", "notices", "run", "policies"),
 )
 
@@ -69,6 +73,11 @@ class Report:
     failures: Sequence[Failure] = ()
     notices: Sequence[str] = ()
     repairs_performed: Sequence[Mapping[str, Any]] = ()
+    repairs_planned: Sequence[Mapping[str, Any]] = ()
+    changes_planned: Sequence[Mapping[str, Any]] = ()
+    """What a dry run would do to each path. A `diff` quotes the file, so it must not be stored."""
+    was_repairing: bool = False
+    """Whether repairs were asked for, if only as a dry run."""
     outputs: Mapping[str, Any] = field(default_factory=dict)
     """The keys that modes add to the JSON form."""
     texts: Sequence[str] = ()
@@ -117,7 +126,7 @@ class Report:
             "warnings": [finding.to_json() for finding in self.warnings],
             "info": [finding.to_json() for finding in self.info],
             "repairable_count": self.repairable_count,
-            **({"repairs_performed": list(self.repairs_performed)} if self.repairs_performed else {}),
+            **{key: list(getattr(self, key)) for key in REPAIR_KEYS if getattr(self, key)},
             **self.outputs,
             "waived": [finding.to_json() for finding in self.waived],
             "failures": [vars(failure) for failure in self.failures],

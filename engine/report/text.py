@@ -7,9 +7,11 @@ from collections.abc import Iterator
 
 from policy_check.engine.report.model import SEVERITIES, Finding, Report
 from policy_check.engine.report.printable import counted, printable
+from policy_check.engine.report.repairs import repair_sections
 
 # Plain escape codes, since importing a terminal library would cost a third of a check's time.
 STYLES = {"bold": "1", "dim": "2", "error": "1;31", "warning": "1;33", "info": "1;34", "good": "1;32"}
+STYLES |= {"added": "32", "removed": "31"}
 STATUS_STYLES = {"healthy": "good", "degraded": "warning"}
 HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Information"}
 
@@ -26,11 +28,12 @@ class _TextForm:
     def lines(self) -> Iterator[str]:
         report = self.report
         texts = [printable(text.rstrip("\n"), keep_lines=True) for text in report.texts]
-        if report.quiet and texts and not report.failures:
+        if report.quiet and texts and not report.failures and not report.was_repairing:
             yield from texts
             return
         yield from self._banner()
         sections = [*map(self._findings, SEVERITIES), self._failures(), texts, self._notices(), self._repairable()]
+        sections += repair_sections(report, self._paint)
         for section in map(list, sections):
             if section:
                 yield from ["", *section]
@@ -83,5 +86,7 @@ class _TextForm:
             yield f"{self._paint('Note:', 'bold')} {printable(notice, keep_lines=True)}"
 
     def _repairable(self) -> Iterator[str]:
-        if count := sum(finding.repairable for finding in self.report.findings):
+        report = self.report
+        count = sum(finding.repairable for finding in report.findings)
+        if count and not report.was_repairing:
             yield f"{counted(count, 'finding')} can be repaired: preview with --repair --dry-run."

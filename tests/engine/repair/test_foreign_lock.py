@@ -1,7 +1,7 @@
 import pytest
 
 from policy_check.engine.repair.foreign_lock import ForeignLock, LockHeldError, require_free
-from policy_check.engine.repair.undo import undo
+from policy_check.engine.repair.undo import undo_run
 from support.repairs import build, contents, repair, step
 
 fcntl = pytest.importorskip("fcntl")
@@ -37,7 +37,7 @@ def test_a_held_lock_stops_an_undo(target, lock):
     with open(lock.file) as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         with pytest.raises(LockHeldError):
-            undo("run1")
+            undo_run("run1")
     assert (target / "log").read_text() == "new"
 
 

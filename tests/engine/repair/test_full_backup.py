@@ -8,12 +8,16 @@ import pytest
 
 from policy_check.engine.errors import UsageError
 from policy_check.engine.repair.errors import RepairError
-from policy_check.engine.repair.full_backup import MANIFEST, back_up
+from policy_check.engine.repair.full_backup import MANIFEST, FullBackup
 from support.disks import posix_only
 from support.faults import at_each_write, refusing
 from support.repairs import build, contents, state
 
 pytestmark = posix_only
+
+
+def back_up(root, folder):
+    return FullBackup(root, folder).make()
 
 
 @pytest.fixture
@@ -25,7 +29,7 @@ def root(target):
 
 def test_the_copy_is_exact_and_its_manifest_lists_every_file(root, tmp_path):
     copy = tmp_path.resolve() / "new/copy"
-    assert back_up(str(root), copy)[2:] == (2, 3)
+    assert back_up(str(root), copy) == 2
     manifest = json.loads((copy / MANIFEST).read_text())
     (copy / MANIFEST).unlink()
     assert state(copy) == state(root)

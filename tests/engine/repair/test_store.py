@@ -9,7 +9,7 @@ from policy_check.engine.repair import store
 from policy_check.engine.repair.errors import RepairError
 from policy_check.engine.repair.pending import history_folder, store_folder
 from policy_check.engine.repair.store import drop_runs, stored_runs
-from policy_check.engine.repair.undo import undo
+from policy_check.engine.repair.undo import undo_run
 from support.disks import posix_only
 from support.faults import at_each_write, killed_at
 from support.repairs import build, contents, repair, step
@@ -67,7 +67,7 @@ def test_a_second_repair_of_a_target_cannot_start_during_the_first(target, monke
 
 def test_runs_can_be_listed_and_dropped_one_by_one(target):
     repair(build(target, {"f": "old"}), EDIT, run="one")
-    undo("one")
+    undo_run("one")
     repair(target, EDIT, run="two")
     repair(target, EDIT, run="changed-nothing")
     one, two = stored_runs()
@@ -77,7 +77,7 @@ def test_runs_can_be_listed_and_dropped_one_by_one(target):
     ]
     assert drop_runs([one]) == [one]
     assert stored_runs() == [two]
-    undo("two")
+    undo_run("two")
     assert contents(target) == {"f": b"old"}
 
 
@@ -86,7 +86,7 @@ def test_an_interrupted_run_is_not_dropped(target):
     repair(build(target, {"f": "old"}), EDIT)
     step_number = 0
     while not (history_folder(target.as_posix()) / "journal.json").exists():
-        assert killed_at(step_number, lambda: undo("run1"))
+        assert killed_at(step_number, lambda: undo_run("run1"))
         step_number += 1
     assert drop_runs(stored_runs()) == []
 
@@ -118,18 +118,18 @@ def format_1_store(target, version=1):
 
 def test_a_store_in_format_1_can_be_undone(target):
     format_1_store(target)
-    undo("r")
+    undo_run("r")
     assert contents(target) == {"f": b"old"}
 
 
 def test_a_store_from_a_later_release_is_refused_and_kept(target):
     folder = format_1_store(target, version=2)
     with pytest.raises(RepairError, match="newer policy-check"):
-        undo("r")
+        undo_run("r")
     assert (folder / "000001-r/files" / sha256("old")).exists()
 
 
 def test_a_damaged_journal_is_named(target):
     build(format_1_store(target), {"000001-r/000001.unit.json": "{"})
     with pytest.raises(RepairError, match=r"000001\.unit\.json is damaged"):
-        undo("r")
+        undo_run("r")

@@ -6,7 +6,7 @@ import pytest
 from policy_check.engine.errors import UsageError
 from policy_check.engine.repair.errors import RepairError
 from policy_check.engine.repair.pending import store_folder
-from policy_check.engine.repair.undo import undo, undo_last
+from policy_check.engine.repair.undo import undo_last, undo_run
 from support.disks import posix_only
 from support.faults import killed_at
 from support.repairs import build, contents, repair, state, step
@@ -23,30 +23,30 @@ def start(target):
 
 
 def test_undo_restores_what_was_replaced_and_removes_what_was_made(target, start):
-    undone = undo("first")
+    undone = undo_run("first")
     assert state(target) == start
-    assert undone.restored == [f"{target.as_posix()}/edited", f"{target.as_posix()}/tasks/old"]
-    assert undone.removed == [f"{target.as_posix()}/made"]
+    assert undone.restored == ["edited", "tasks/old"]
+    assert undone.removed == ["made"]
 
 
 def test_a_run_is_found_by_the_start_of_its_id_if_that_is_unique(target, start):
     repair(target, [step("mkdir", "later")], run="fifth")
     with pytest.raises(UsageError, match="any of these runs: first, fifth"):
-        undo("fi")
-    assert undo("fir").run == "first"
+        undo_run("fi")
+    assert undo_run("fir").run == "first"
     assert (target / "later").exists()
 
 
 @pytest.mark.parametrize("run", ["nope", "", "*", "../first"])
 def test_an_unknown_run_gets_the_known_ones_suggested(start, run):
     with pytest.raises(UsageError, match=r"no repair has the run id.*\n.*undo first"):
-        undo(run)
+        undo_run(run)
 
 
 def test_a_run_is_undone_only_once(start):
-    undo("first")
+    undo_run("first")
     with pytest.raises(UsageError, match="undone already"):
-        undo("first")
+        undo_run("first")
 
 
 def test_without_a_run_the_repairs_of_the_enclosing_target_are_undone_last_first(target, start):
@@ -77,27 +77,27 @@ def test_undoing_a_run_that_died_while_backing_up_spares_the_run_before(target, 
 def test_undo_refuses_to_destroy_a_later_edit_and_names_it(target, start, edit):
     edited = state(build(target, edit))
     with pytest.raises(RepairError, match=rf"nothing was undone.*\n +{target.as_posix()}/{next(iter(edit))}"):
-        undo("first")
+        undo_run("first")
     assert state(target) == edited
 
 
 def test_a_refusal_says_where_the_original_is(target, start):
     (target / "edited").unlink()
     with pytest.raises(RepairError) as refusal:
-        undo("first")
+        undo_run("first")
     assert Path(str(refusal.value).split("the original is ")[1].rstrip(")")).read_text() == "old"
 
 
 def test_an_edit_that_was_taken_back_is_no_obstacle(target, start):
     build(target, {"edited": "new"})
     shutil.rmtree(target / "made")
-    undo("first")
+    undo_run("first")
     assert state(target) == start
 
 
 def test_a_parent_folder_that_has_gone_is_made_again(target, start):
     (target / "tasks").rmdir()
-    undo("first")
+    undo_run("first")
     assert state(target) == start
 
 
@@ -107,14 +107,14 @@ def test_nothing_is_restored_through_a_folder_that_has_become_a_link(target, sta
     elsewhere = build(target.parent / "elsewhere", {})
     (target / "tasks").symlink_to(elsewhere)
     with pytest.raises(RepairError, match="target/tasks"):
-        undo("first")
+        undo_run("first")
     assert contents(elsewhere) == {}
 
 
 @posix_only
 def test_a_mode_set_after_the_repair_stays(target, start):
     (target / "edited").chmod(0o600)
-    undo("first")
+    undo_run("first")
     assert state(target)["edited"][:2] == (b"old", 0o600)
 
 
@@ -122,7 +122,7 @@ def test_a_damaged_backup_stops_the_undo_before_it_starts(target, start):
     repaired = state(target)
     next(file for file in store_folder().glob("*/*/files/*") if file.read_text() == "notes").write_text("rot")
     with pytest.raises(RepairError, match=r"the backup of .*old/notes, is damaged"):
-        undo("first")
+        undo_run("first")
     assert state(target) == repaired
 
 

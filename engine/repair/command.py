@@ -1,0 +1,74 @@
+"""A run with repairs, from the backup to the report."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from policy_check.engine.evaluate.evaluation import Evaluation
+from policy_check.engine.evaluate.job import Job
+from policy_check.engine.evaluate.options import check_choices
+from policy_check.engine.repair.destinations import Destination, OnOverlay, on_disk
+from policy_check.engine.repair.errors import RepairError, failing_as
+from policy_check.engine.repair.full_backup import FullBackup
+from policy_check.engine.repair.loop import Loop
+from policy_check.engine.repair.preview import preview
+from policy_check.engine.repair.request import RepairRequest
+from policy_check.engine.repair.units import ask
+from policy_check.engine.report.model import Report
+from policy_check.engine.report.printable import counted
+from policy_check.engine.snapshot import paths
+from policy_check.engine.snapshot.disk import DiskTree
+
+
+def run_with_repairs(jobs: Sequence[Job], request: RepairRequest, run_id: str, check: Callable[[], Report]) -> Report:
+    """`check` reports on the target as it is at that moment."""
+    targets = sorted({job.target for job in jobs})
+    if len(targets) > 1:
+        raise RepairError(f"these policies check different folders: {', '.join(targets)}", "repair one at a time")
+    for job in jobs:
+        check_choices(Evaluation(job, DiskTree()).root)
+    backup = None if request.backup_to is None else FullBackup(_backup_root(jobs), request.backup_to)
+    if request.dry_run:
+        return _dry_run(jobs, request, check())
+    with on_disk(targets[0], run_id) as disk:
+        if backup is not None:
+            files = counted(backup.make(), "file")
+            disk.notices.append(f"copied and verified {files} from {backup.root} to {backup.folder}")
+        attempts, notices = _repair(jobs, request, disk)
+        report = check()
+    notices = [*report.notices, *disk.notices, *notices]
+    return replace(report, was_repairing=True, repairs_performed=attempts, notices=notices)
+
+
+def _dry_run(jobs: Sequence[Job], request: RepairRequest, untouched: Report) -> Report:
+    draft = OnOverlay(DiskTree())
+    attempts, notices = _repair(jobs, request, draft)
+    with failing_as("cannot show the plan"):
+        changes = preview(draft.tree, untouched.target)
+    notices = [*untouched.notices, *notices]
+    return replace(untouched, was_repairing=True, repairs_planned=attempts, changes_planned=changes, notices=notices)
+
+
+def _repair(
+    jobs: Sequence[Job], request: RepairRequest, destination: Destination
+) -> tuple[list[dict[str, object]], list[str]]:
+    attempts, notices = [], []
+    for job in jobs:
+        loop = Loop(job, destination, request)
+        loop.run()
+        attempts += [attempt.to_json() for attempt in loop.attempts]
+        notices += loop.notices
+    return attempts, notices if attempts or notices else ["there was nothing to repair"]
+
+
+def _backup_root(jobs: Sequence[Job]) -> str:
+    """With several policies, the folder that holds all their roots."""
+    roots = []
+    for job in jobs:
+        evaluation = Evaluation(job, DiskTree())
+        root = evaluation.tree.real_path(paths.locate(job.target, ask(evaluation.root, "backup_root", ".")))
+        evaluation.context.snapshot.access.require(root)
+        roots.append(root)
+    return os.path.commonpath(roots)

@@ -1,0 +1,158 @@
+"""Repairs a target unit by unit. A unit is kept only if the policy accepts what it has become."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from policy_check.engine.errors import PolicyCheckError
+from policy_check.engine.evaluate.environment import Environment
+from policy_check.engine.evaluate.evaluation import Evaluation
+from policy_check.engine.evaluate.findings import Match
+from policy_check.engine.evaluate.job import Job
+from policy_check.engine.evaluate.outcome import located
+from policy_check.engine.expr.values import show
+from policy_check.engine.limits import MAX_REPAIR_ROUNDS
+from policy_check.engine.repair.boundary import Boundary
+from policy_check.engine.repair.destinations import Destination
+from policy_check.engine.repair.errors import RepairError, failing_as
+from policy_check.engine.repair.foreign_lock import ForeignLock
+from policy_check.engine.repair.remedies import repairs_of
+from policy_check.engine.repair.request import RepairRequest
+from policy_check.engine.repair.rounds import Attempt, Mender
+from policy_check.engine.repair.units import TARGET, Part, Unit, ask, unit_of
+from policy_check.engine.report.printable import counted
+
+DEFAULT_ROUNDS = 10
+
+
+def rounds_of(root: Environment) -> int:
+    rounds = ask(root, "rounds", DEFAULT_ROUNDS)
+    if type(rounds) is not int or rounds < 0:
+        raise RepairError(f"{root.context.policy.name}: `rounds` is {show(rounds)}, and must be a whole number")
+    return min(rounds, MAX_REPAIR_ROUNDS)
+
+
+class Loop:
+    def __init__(self, job: Job, destination: Destination, request: RepairRequest) -> None:
+        self.attempts: list[Attempt] = []
+        self.notices: list[str] = []
+        self._job = job
+        self._destination = destination
+        self._repairs = request.repairs_for(job, safe_only=not request.unsafe_repairs)
+        self._withheld = set(request.repairs_for(job, safe_only=False)) - set(self._repairs)
+        self._evaluation = Evaluation(job, destination.tree)
+        self._rules = self._evaluation.rules
+        self._rounds = rounds_of(self._evaluation.root)
+        self._seen: set[Unit] = set()
+        self._tried: set[Unit] = set()
+
+    def run(self) -> None:
+        """Repairing one unit can bring another to light, so the target is surveyed until none is new."""
+        units = self._survey()
+        for _ in range(self._rounds):
+            kept = [self._repair(unit, matches) for unit, matches in units.items() if unit not in self._seen]
+            if not any(kept):
+                break
+            self._evaluation = Evaluation(self._job, self._destination.tree)
+            units = self._survey()
+        self._explain_what_is_left(units)
+
+    def _survey(self) -> dict[Unit, list[Match]]:
+        units: dict[Unit, list[Match]] = {}
+        for match in self._evaluation.check(self._rules).matches:
+            units.setdefault(unit_of(match), []).append(match)
+        return units
+
+    def _repair(self, unit: Unit, matches: list[Match]) -> bool:
+        """Whether any repair of the unit was kept."""
+        wanted = [
+            Attempt(name, match.finding.path, match.finding.scope)
+            for match in matches
+            for name in repairs_of(match, self._repairs)
+        ]
+        if not wanted:
+            return False
+        self._seen.add(unit)
+        attempts: list[Attempt] = []
+        try:
+            part = self._part(unit, matches)
+            if part.ask("unless", False):
+                return False
+            self._tried.add(unit)
+            self._draft(unit, self._lock(part.environment), attempts.extend)
+        except PolicyCheckError as error:
+            self._tried.add(unit)
+            cause = located(self._job.policy, error)
+            attempts = [each._replace(detail=None, error=each.error or cause) for each in attempts or wanted]
+        self.attempts += dict.fromkeys(attempts)
+        return any(attempt.error is None for attempt in attempts)
+
+    def _draft(self, unit: Unit, lock: ForeignLock | None, note: Callable[[list[Attempt]], None]) -> None:
+        with failing_as("cannot plan the repair"), self._destination.drafting(lock) as draft:
+            mender = Mender(self._job, draft, unit, self._rules, self._repairs)
+            # The survey was made without the lock, so the unit may have changed since.
+            if any(part.ask("unless", False) for part in mender.sight().parts):
+                return
+            mender.mend(self._rounds)
+            note(mender.attempts)
+            self._judge(mender)
+            parts = mender.sight().parts
+            news = _texts(part.ask("success", None) for part in parts) if draft.changes else []
+        self._seen.update(Unit(part.environment.scope, part.environment.id) for part in parts if part.environment.scope)
+        self.notices += news
+
+    def _judge(self, mender: Mender) -> None:
+        sight = mender.sight()
+        if sight.failures:
+            failure = sight.failures[0]
+            raise RepairError(f"not written, as {failure.code} cannot be evaluated on the result: {failure.message}")
+        for part in sight.parts:
+            if not part.ask("keep_if", True):
+                raise RepairError(_failure(part) or f"not written, as this would remain: {_listed(part.matches)}")
+        if "keep_if" not in self._job.policy.repairing.settings and (left := mender.unsettled()):
+            raise RepairError(f"not written, as the repairs do not settle: {_listed(left)}")
+
+    def _part(self, unit: Unit, matches: list[Match]) -> Part:
+        return Part(self._evaluation.root if unit == TARGET else matches[0].environment, matches)
+
+    def _lock(self, environment: Environment) -> ForeignLock | None:
+        lock = ask(environment, "lock", {})
+        if not lock.get("file"):
+            return None
+        with failing_as(f"cannot take the lock {lock['file']}"):
+            boundary = Boundary(self._destination.tree, self._job.target, self._job.allowed_paths)
+            return ForeignLock(boundary.content(lock["file"], outside=False), lock.get("semaphore") or None)
+
+    def _explain_what_is_left(self, units: dict[Unit, list[Match]]) -> None:
+        """Whoever asked for a repair should hear why nothing was tried."""
+        for unit, matches in units.items():
+            if unit in self._tried or self._count_withheld(matches):
+                continue
+            part = self._part(unit, matches)
+            try:
+                reason = None if part.ask("keep_if", True) else _failure(part)
+            except PolicyCheckError as error:
+                reason = located(self._job.policy, error)
+            if reason or unit in self._seen:
+                self.notices.append(reason or f"{unit.id or 'the target'} is exempt from repairs, by its policy")
+        if count := sum(map(self._count_withheld, units.values())):
+            self.notices.append(f"{counted(count, 'finding')} can be repaired only with --unsafe-repairs")
+
+    def _count_withheld(self, matches: list[Match]) -> int:
+        return sum(bool(repairs_of(match, self._withheld)) for match in matches) if self._withheld else 0
+
+
+def _failure(part: Part) -> str | None:
+    return "\n".join(_texts([part.ask("failure", None)])) or None
+
+
+def _texts(values: Iterable[Any]) -> list[str]:
+    return [show(value).strip() for value in values if value]
+
+
+def _listed(matches: list[Match]) -> str:
+    if not matches:
+        return "a state that the policy's `keep_if` refuses"
+    first, *others = (f"{match.finding.code} ({match.finding.message})" for match in matches)
+    return f"{first} and {counted(len(others), 'other finding')}" if others else first

@@ -1,0 +1,46 @@
+"""What the user asks of a run beyond a check. Light enough for every run to import."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from policy_check.engine.errors import UsageError
+from policy_check.engine.evaluate.job import Job
+
+
+class RepairRequest(NamedTuple):
+    """One field for each flag."""
+
+    repair: bool = False
+    unsafe_repairs: bool = False
+    dry_run: bool = False
+    backup_to: str | os.PathLike[str] | None = None
+
+    def is_wanted(self, jobs: Sequence[Job]) -> bool:
+        """Raises UsageError for a flag that would have no effect."""
+        if self.repair or any(map(_repairs_of_flags, jobs)):
+            return True
+        given = {"--unsafe-repairs": self.unsafe_repairs, "--dry-run": self.dry_run, "--backup-to": self.backup_to}
+        if flag := next((flag for flag, value in given.items() if value), None):
+            raise UsageError(f"{flag} has no effect by itself", "add --repair")
+        return False
+
+    def repairs_for(self, job: Job, *, safe_only: bool) -> list[str]:
+        """In the policy's order."""
+        named = _repairs_of_flags(job)
+        return [
+            name
+            for name, repair in job.policy.repairs.items()
+            if (self.repair or name in named) and (repair.safe or not safe_only)
+        ]
+
+
+NO_REPAIRS = RepairRequest()
+
+
+def _repairs_of_flags(job: Job) -> set[str]:
+    """Only of flags that the user gave: no default or variable can make a plain check write."""
+    given = (name for name, value in job.options.items() if value is not None and value is not False)
+    return {repair for name in given if name in job.policy.modes for repair in job.policy.modes[name].repairs}

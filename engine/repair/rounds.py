@@ -1,0 +1,128 @@
+"""Mends one unit on an overlay: check, repair, check again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import Any, NamedTuple
+
+from policy_check.engine.errors import PolicyCheckError
+from policy_check.engine.evaluate.findings import Match
+from policy_check.engine.evaluate.job import Job
+from policy_check.engine.evaluate.outcome import located
+from policy_check.engine.policy.model import Rule
+from policy_check.engine.repair.boundary import Boundary
+from policy_check.engine.repair.differences import differences, merge
+from policy_check.engine.repair.errors import RepairError, failing_as
+from policy_check.engine.repair.record_steps import RECORD_STEPS
+from policy_check.engine.repair.remedies import Remedy, remedies_of, repairs_of
+from policy_check.engine.repair.steps import apply_steps
+from policy_check.engine.repair.units import Inspector, Sight, Unit
+from policy_check.engine.snapshot import paths
+from policy_check.engine.snapshot.overlay import Overlay
+
+
+class Attempt(NamedTuple):
+    """One use of a repair."""
+
+    action: str
+    path: str | None
+    scope: str | None
+    detail: str | None = None
+    error: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        optional = {"path": self.path, "detail": self.detail, "error": self.error, "scope": self.scope}
+        return {"action": self.action, "success": self.error is None} | {k: v for k, v in optional.items() if v}
+
+
+class Mender:
+    """A repair that fails leaves no trace in the draft, and is not tried on that finding again."""
+
+    def __init__(self, job: Job, draft: Overlay, unit: Unit, rules: Sequence[Rule], repairs: Sequence[str]) -> None:
+        self.attempts: list[Attempt] = []
+        self._job = job
+        self._draft = draft
+        self._rules = rules
+        self._repairs = repairs
+        self._inspector = Inspector(job, draft, unit)
+        self._sight: Sight | None = None
+        self._given_up: set[tuple[str, str]] = set()
+
+    def sight(self) -> Sight:
+        """The unit as it is now, by all the rules."""
+        if self._sight is None:
+            self._sight = self._inspector.look(self._rules)
+        return self._sight
+
+    def unsettled(self) -> list[Match]:
+        """The findings for which there is still a repair to try."""
+        return [
+            match
+            for match in self.sight().matches
+            if any((name, match.finding.fingerprint) not in self._given_up for name in repairs_of(match, self._repairs))
+        ]
+
+    def mend(self, rounds: int) -> None:
+        states = [differences(self._draft)]
+        for _ in range(rounds):
+            for repair in self._repairs:
+                self._run(repair)
+            state = differences(self._draft)
+            if state in states:
+                return
+            states.append(state)
+
+    def _run(self, repair: str) -> None:
+        """Edits of records are gathered into one rewrite. After any other steps, the findings are found afresh."""
+        found = self._wanting(repair, self.sight())
+        if found and RECORD_STEPS.issuperset(self._job.policy.repairs[repair].steps):
+            matches = list(found.values())
+            self._apply(repair, matches, (remedy for match in matches for remedy in remedies_of(match, repair)))
+            return
+        is_stale = False
+        for fingerprint in [key for key, match in found.items() for _ in match.occurrences]:
+            if is_stale:
+                found = self._wanting(repair, self._inspector.look(self._rules_for(repair)))
+            match = found.pop(fingerprint, None)
+            is_stale = match is not None and self._apply(repair, [match], islice(remedies_of(match, repair), 1))
+
+    def _apply(self, repair: str, matches: list[Match], remedies: Iterable[Remedy]) -> bool:
+        """Whether the draft has changed."""
+        job, layer, first = self._job, Overlay(self._draft), matches[0].finding
+        attempt = Attempt(repair, first.path, first.scope)
+        try:
+            evaluated = list(remedies)
+            steps = [step for remedy in evaluated for step in remedy.steps]
+            if steps:
+                path = paths.relative_to(job.target, paths.locate(job.target, steps[0].path))
+                attempt = attempt._replace(path=path, detail=_summary(evaluated))
+            with failing_as("cannot plan it"):
+                apply_steps(layer, Boundary(layer, job.target, job.allowed_paths), steps)
+                if not differences(layer):
+                    raise RepairError("its steps change nothing")
+        except PolicyCheckError as error:
+            self.attempts.append(attempt._replace(detail=None, error=located(job.policy, error)))
+            self._given_up.update((repair, match.finding.fingerprint) for match in matches)
+            return False
+        self.attempts.append(attempt)
+        merge(layer, into=self._draft)
+        self._inspector.forget()
+        self._sight = None
+        return True
+
+    def _wanting(self, repair: str, sight: Sight) -> dict[str, Match]:
+        return {
+            match.finding.fingerprint: match
+            for match in sight.matches
+            if (repair, match.finding.fingerprint) not in self._given_up and repairs_of(match, [repair])
+        }
+
+    def _rules_for(self, repair: str) -> list[Rule]:
+        """A final rule can take another's findings away."""
+        return [rule for rule in self._rules if rule.final or any(repair in check.repairs for check in rule.checks)]
+
+
+def _summary(remedies: list[Remedy]) -> str | None:
+    first, *others = dict.fromkeys(remedy.detail for remedy in remedies)
+    return f"{first} (and {len(others):,} more)" if first and others else first
