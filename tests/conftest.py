@@ -17,3 +17,12 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("POLICY_CHECK_HOME", str(folder / "policy-check"))
     return folder
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """An empty folder that is the current one."""
+    folder = tmp_path.resolve() / "project"
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    return folder
