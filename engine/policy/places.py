@@ -120,7 +120,7 @@ class Place(NamedTuple):
         return self.error(problem, hint) if self.value == word else self.key_error(problem, hint)
 
     def _in_context(self, problem: str) -> str:
-        if len(self.keys) > 2 and self.keys[0] == "rules" and (code := self.file.at(self.keys[:2]).get("code")):
+        if len(self.keys) >= 2 and self.keys[0] == "rules" and (code := self.file.at(self.keys[:2]).get("code")):
             return f"rule {code}: {problem}"
         return problem
 
