@@ -34,8 +34,9 @@ _ESCAPE = r"\\x\{[0-9a-fA-F]{1,6}\}|\\."
 _TOKEN = rf"""(?sx)
     (?P<escape> {_ESCAPE} )
   | (?P<set> \[ \^? \]? (?: \[:\^?[a-z]+:\] | \\. | [^\]\\] )*+ \] )
-  | (?P<flags> \(\? (?P<on>[a-zA-Z]*) (?: - (?P<off>[a-zA-Z]+) )? [:)] )
-  | (?P<repeat> \{{ (?P<least>[0-9]+) (?:,[0-9]*)? \}} )
+  | (?P<flags> \(\? (?P<on>[imsx]*) (?: - (?P<off>[imsx]+) )? [:)] )
+  | (?P<unsupported> \(\? (?: (?:&|P>)\w+ | [-+\w]+ ) [:)] )
+  | (?P<repeat> \+ | \{{ (?P<least>[0-9]+) (?:,[0-9]*)? \}} )
   | (?P<comment> \(\?\# [^)]* \) )
   | (?P<other> . )
 """
@@ -86,7 +87,7 @@ class _Rewriter:
         while token := tokens.match(self.text, self.position):
             self.position = token.end()
             parts.append(self._token(token))
-            # The package writes out the least count of a repeat, so nested repeats multiply its memory.
+            # The package writes a repeat out once more than its least count, so nested ones multiply.
             if self.groups[-1].size > MAX_REGEX_SIZE:
                 raise EvaluationError("bad regular expression: it is too large, or repeats too many times")
         charge(_STEPS_PER_CHARACTER * len(self.text) + self.groups[0].size * ITEM_STEPS)
@@ -94,10 +95,13 @@ class _Rewriter:
 
     def _token(self, token: re.Match[str]) -> str:
         text, group = token[0], self.groups[-1]
+        if token["unsupported"]:
+            # Recursion can take gigabytes before the time limit, and other flags change the syntax.
+            raise EvaluationError(f"bad regular expression: `{text}` is not supported; the flags are i, m, s and x")
         if token["flags"] or text in "()":
             self._bracket(token)
         elif token["repeat"]:
-            repeated = group.last_size * max(int(token["least"]), 1)
+            repeated = group.last_size * (int(token["least"] or 1) + 1)
             group.size -= group.last_size
             group.add(repeated)
         elif text == "#" and "x" in group.flags:

@@ -24,6 +24,8 @@ class Option:
     """CEL's optional. `ABSENT` is the only empty one."""
 
     __slots__ = ("value",)
+    # Python would otherwise iterate over it by `__getitem__`, without end.
+    __iter__ = None
 
     def __init__(self, value: Any) -> None:
         self.value = value

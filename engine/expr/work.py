@@ -19,7 +19,7 @@ OBJECT_STEPS = 100
 
 
 class Meter:
-    """Generated code subtracts from `left` in line, which is several times cheaper than a call."""
+    """Generated code subtracts from `left` in line, which is cheaper than a call. Threads share the one meter."""
 
     __slots__ = ("left", "steps")
 

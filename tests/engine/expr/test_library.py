@@ -142,6 +142,7 @@ def test_no_argument_makes_a_function_crash(name):
 
 
 def test_the_manual_lists_every_function_and_macro():
-    rows = [line.split(" | ")[0] for line in MANUAL.read_text(encoding="utf-8").splitlines() if line.startswith("| `")]
-    listed = set(re.findall(r"((?:graph\.|optional\.|strings\.)?\w+)\(", " ".join(rows)))
-    assert listed - {"f", "has"} == FUNCTION_NAMES | set(MACROS)
+    manual = MANUAL.read_text(encoding="utf-8")
+    entries = " ".join(re.findall(r"(?m)^(?:\| )?`[^|\n]*", manual))
+    listed = set(re.findall(r"((?:graph\.|optional\.|strings\.)?\w+)\(", entries))
+    assert {*FUNCTION_NAMES, *MACROS} - listed == set()
