@@ -1,0 +1,127 @@
+"""The disk, with a log of every question that it was asked and of its answer."""
+
+from __future__ import annotations
+
+import errno
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any, BinaryIO, NamedTuple
+
+from policy_check.engine.errors import LimitError
+from policy_check.engine.snapshot.disk import DiskTree
+from policy_check.engine.snapshot.tree import Facts, GitAnswer, Host, Kind
+
+Question = tuple[str, ...]
+"""The name of a method of a tree, and its arguments."""
+
+Answers = dict[Question, Any]
+
+_LIMIT = "limit"
+
+
+class Stamp(NamedTuple):
+    """Changes whenever a file's content does. It stands for the content of a file that was opened."""
+
+    size: int
+    modified: int
+    changed: int
+    inode: int
+
+    @classmethod
+    def of(cls, file: BinaryIO) -> Stamp:
+        status = os.fstat(file.fileno())
+        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+
+class Refusal(NamedTuple):
+    """An error as an answer. `code` is a name such as `EACCES`, since the numbers differ between systems."""
+
+    code: str
+    message: str
+
+    @classmethod
+    def of(cls, error: OSError | LimitError) -> Refusal:
+        if isinstance(error, LimitError):
+            return cls(_LIMIT, str(error))
+        return cls(errno.errorcode.get(error.errno or errno.EIO, "EIO"), error.strerror or str(error))
+
+    def error(self, path: str) -> OSError | LimitError:
+        if self.code == _LIMIT:
+            return LimitError(self.message)
+        number = next((number for number, name in errno.errorcode.items() if name == self.code), errno.EIO)
+        return OSError(number, self.message, path)
+
+
+class RecordingTree:
+    """A question gets one answer however often it is asked, so the log is exactly what the run saw."""
+
+    def __init__(self, host: Host | None = None) -> None:
+        self._disk = DiskTree()
+        self.host = host or self._disk.host
+        self.answers: Answers = {}
+
+    def facts(self, path: str) -> Facts:
+        facts: Facts = self._ask("facts", path)
+        return facts
+
+    def listing(self, folder: str) -> Mapping[str, Kind]:
+        listing: Mapping[str, Kind] = self._ask("listing", folder)
+        return listing
+
+    def real_path(self, path: str) -> str:
+        real: str = self._ask("real_path", path)
+        return real
+
+    def read(self, path: str) -> bytes:
+        content: bytes = self._ask("read", path)
+        return content
+
+    def open(self, path: str) -> BinaryIO:
+        self._ask("open", path)
+        return self._disk.open(path)
+
+    def git(self, folder: str, question: str, argument: str | None) -> GitAnswer:
+        answer: GitAnswer = self._ask(*git_question(folder, question, argument))
+        return answer
+
+    def variable(self, name: str) -> str | None:
+        value: str | None = self._ask("variable", name)
+        return value
+
+    def adopt(self, answers: Answers) -> None:
+        """Take in what another process was told."""
+        for question, answer in answers.items():
+            self.answers.setdefault(question, answer)
+
+    def repeat(self, answers: Answers) -> bool:
+        """Ask the same questions, as far as the first that gets another answer; and tell whether none did."""
+        for question, answer in answers.items():
+            with suppress(OSError, LimitError):
+                self._ask(*question)
+            if self.answers[question] != answer:
+                return False
+        return True
+
+    def _ask(self, *question: str) -> Any:
+        if question not in self.answers:
+            try:
+                self.answers[question] = self._from_disk(*question)
+            except (OSError, LimitError) as error:
+                self.answers[question] = Refusal.of(error)
+        answer = self.answers[question]
+        if type(answer) is Refusal:
+            raise answer.error(question[1])
+        return answer
+
+    def _from_disk(self, method: str, subject: str, *more: str) -> Any:
+        if method == "open":
+            with self._disk.open(subject) as file:
+                return Stamp.of(file)
+        if method == "git":
+            return self._disk.git(subject, more[0], more[1] if more[1:] else None)
+        return getattr(self._disk, method)(subject)
+
+
+def git_question(folder: str, question: str, argument: str | None) -> Question:
+    return ("git", folder, question) if argument is None else ("git", folder, question, argument)
