@@ -48,22 +48,29 @@ class Environment(dict[str, Any]):
         self.parent = parent
         self.scope = scope
         self.id: str | None = None
-        self._errors: dict[str, PolicyCheckError] = {}
+        self.errors: dict[str, PolicyCheckError] = {}
         self._scopes: dict[str, list[Environment]] = {}
 
     def __missing__(self, name: str) -> Any:
-        if name in self._errors:
-            raise self._errors[name]
+        if name in self.errors:
+            raise self.errors[name]
         declared = self.context.policy.names.get(name)
         if self.parent is not None and (declared is None or declared.scope is None):
             value = self.parent[name]
         elif declared is None or declared.scope != self.scope:
             raise EvaluationError(f"`{name}` has no value here, outside its scope")
+        elif declared.kind == "streams":
+            raise EvaluationError(f"`{name}` has a value only while a record is checked")
+        elif declared.kind == "state":
+            from policy_check.engine.evaluate.stream_run import compute_state
+
+            compute_state(self)
+            return self[name]
         else:
             try:
                 value = self._read(name, declared.source) if declared.source else self.call(name)
             except PolicyCheckError as error:
-                self._errors[name] = error
+                self.errors[name] = error
                 raise
         self[name] = value
         return value

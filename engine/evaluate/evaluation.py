@@ -12,7 +12,7 @@ from policy_check.engine.evaluate.outcome import Outcome
 from policy_check.engine.evaluate.scope_run import ScopeRun
 from policy_check.engine.evaluate.tailoring import Tailoring
 from policy_check.engine.policy.model import Mode, PathOverride, Rule
-from policy_check.engine.report.model import PolicyStamp, Report
+from policy_check.engine.report.model import PolicyStamp, Report, RuleStamp
 from policy_check.engine.snapshot.tree import Tree
 
 ScopeItem = tuple[str, str | None]
@@ -59,6 +59,7 @@ class Evaluation:
             run_id=run_id,
             target=self.job.target,
             policies=[PolicyStamp(name=self.policy.name, version=self.policy.version, digest=self.policy.digest)],
+            rules=[RuleStamp(self.policy.name, r.code, r.name, r.severity, r.description) for r in self.rules],
             findings=outcome.findings,
             waived=outcome.waived,
             failures=outcome.failures,
@@ -89,7 +90,7 @@ class Evaluation:
         rules = self._with_required(reported)
         outputs = [(key, output) for mode in modes for key, output in mode.outputs.items()]
         run.outcome.outputs = {key: [] if output.scope else None for key, output in outputs}
-        run.run_rules(rules, reported)
+        run.run_rules(rules, reported, modes)
         if run.stopped:
             return
         scopes = [check.scope for rule in rules for check in rule.checks]
@@ -97,7 +98,7 @@ class Evaluation:
         for scope in filter(None, dict.fromkeys(scopes)):
             for environment in self._environments(run.outcome, scope, only):
                 scope_run = ScopeRun(environment, self.tailoring, run.fired)
-                scope_run.run_rules(rules, reported)
+                scope_run.run_rules(rules, reported, modes)
                 scope_run.add_outputs(modes)
                 run.outcome.add(scope_run.outcome)
 

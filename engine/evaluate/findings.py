@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -20,6 +20,18 @@ Raw = Mapping[str, Any]
 class Occurrence(NamedTuple):
     check: Check
     item: Any
+    answers: Mapping[str, Any] | None = None
+    """On a record, which is gone by now: the value of each definition of its repair, or the error that it raised."""
+
+
+class Deferred:
+    """Occurrences that were not kept, and are found again if they are asked for."""
+
+    def __init__(self, find: Callable[[], Iterable[Occurrence]]) -> None:
+        self._find = find
+
+    def __iter__(self) -> Iterator[Occurrence]:
+        return iter(self._find())
 
 
 class Match(NamedTuple):
@@ -27,7 +39,7 @@ class Match(NamedTuple):
 
     finding: Finding
     environment: Environment
-    occurrences: list[Occurrence]
+    occurrences: Iterable[Occurrence]
 
 
 def fingerprint(policy: str, rule: str, scope: str | None, path: str | None, subject: str) -> str:
@@ -38,37 +50,46 @@ def fingerprint(policy: str, rule: str, scope: str | None, path: str | None, sub
 
 def matches_of(rule: Rule, environment: Environment, raws: Iterable[tuple[Check, Raw]]) -> list[Match]:
     """One match for each fingerprint, at its first occurrence."""
-    matches: dict[str, Match] = {}
+    matches: dict[tuple[str | None, str], tuple[Finding, list[Occurrence]]] = {}
     for check, raw in raws:
-        path, line = _position(raw["at"])
-        key = fingerprint(environment.context.policy.name, rule.name, environment.id, path, raw.get("subject", ""))
+        key = position(raw["at"])[0], raw.get("subject", "")
         occurrence = Occurrence(check, raw["item"])
         if key not in matches:
             if len(matches) == MAX_FINDINGS_PER_RULE:
                 raise LimitError(f"the rule has more than {MAX_FINDINGS_PER_RULE:,} findings")
-            finding = Finding(
-                code=rule.code,
-                rule=rule.name,
-                severity=rule.severity if rule.set_at else check.severity or rule.severity,
-                subject=raw.get("subject", ""),
-                message=raw["message"].strip(),
-                fix=raw.get("fix", "").strip() or None,
-                repairable=applicable_repair(environment, occurrence) is not None,
-                path=path,
-                line=line,
-                fingerprint=key,
-                details=plain(raw["details"]),
-                policy=environment.context.policy.name,
-                scope=environment.id,
-            )
-            matches[key] = Match(finding, environment, [])
-        matches[key].occurrences.append(occurrence)
-    return [_with_count(match) for match in matches.values()]
+            finding = finding_of(rule, check, environment, raw, applicable_repair(environment, occurrence) is not None)
+            matches[key] = finding, []
+        matches[key][1].append(occurrence)
+    return [Match(counted(finding, len(found)), environment, found) for finding, found in matches.values()]
+
+
+def finding_of(rule: Rule, check: Check, environment: Environment, raw: Raw, repairable: bool) -> Finding:
+    policy, subject = environment.context.policy.name, raw.get("subject", "")
+    path, line = position(raw["at"])
+    return Finding(
+        code=rule.code,
+        rule=rule.name,
+        severity=rule.severity if rule.set_at else check.severity or rule.severity,
+        subject=subject,
+        message=raw["message"].strip(),
+        fix=raw.get("fix", "").strip() or None,
+        repairable=repairable,
+        path=path,
+        line=line,
+        fingerprint=fingerprint(policy, rule.name, environment.id, path, subject),
+        details=plain(raw["details"]),
+        policy=policy,
+        scope=environment.id,
+    )
 
 
 def about(environment: Environment, occurrence: Occurrence, key: str) -> Any:
     """The value of one of a repair's definitions for an occurrence."""
-    return environment.call(key, occurrence.item)
+    if occurrence.answers is None:
+        return environment.call(key, occurrence.item)
+    if isinstance(answer := occurrence.answers[key], EvaluationError):
+        raise answer
+    return answer
 
 
 def applicable_repair(environment: Environment, occurrence: Occurrence) -> str | None:
@@ -77,7 +98,7 @@ def applicable_repair(environment: Environment, occurrence: Occurrence) -> str |
     return next((name for name in enabled if about(environment, occurrence, f"repair {name} applies")), None)
 
 
-def _position(at: Any) -> tuple[str | None, int | None]:
+def position(at: Any) -> tuple[str | None, int | None]:
     if not isinstance(at, Mapping):
         return (at if isinstance(at, str) else None), None
     path, line = at.get("path"), at.get("line")
@@ -86,8 +107,5 @@ def _position(at: Any) -> tuple[str | None, int | None]:
     return path, line
 
 
-def _with_count(match: Match) -> Match:
-    if len(match.occurrences) == 1:
-        return match
-    details = {**match.finding.details, "occurrences": len(match.occurrences)}
-    return match._replace(finding=replace(match.finding, details=details))
+def counted(finding: Finding, occurrences: int) -> Finding:
+    return finding if occurrences == 1 else replace(finding, details={**finding.details, "occurrences": occurrences})

@@ -4,13 +4,18 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.findings import Match, matches_of
 from policy_check.engine.evaluate.outcome import Outcome
+from policy_check.engine.evaluate.stream_selection import output_keys, select
 from policy_check.engine.evaluate.tailoring import Tailoring
 from policy_check.engine.expr.values import plain, show
 from policy_check.engine.policy.model import Mode, Rule
+
+if TYPE_CHECKING:
+    from policy_check.engine.evaluate.stream_run import StreamRun
 
 
 class ScopeRun:
@@ -21,21 +26,33 @@ class ScopeRun:
         self.fired = set(fired)
         self.stopped = False
 
-    def run_rules(self, rules: Sequence[Rule], reported: Collection[str]) -> None:
-        """A rule whose code is not in `reported` runs only because another requires it."""
+    def run_rules(self, rules: Sequence[Rule], reported: Collection[str], modes: Sequence[Mode]) -> None:
+        """A rule whose code is not in `reported` runs only because another requires it. `modes` may read state."""
+        stream = self._start_stream(reported, modes)
+        fired_on_records: set[str] = set()
+        has_ended = False
         for rule in rules:
             if self.fired.intersection(rule.requires):
                 self.fired.add(rule.code)
                 continue
-            matches = self._matches(rule)
-            if not matches:
-                continue
-            self.fired.add(rule.code)
+            if fired_on_records.intersection(rule.requires):
+                fired_on_records.add(rule.code)
+            matches = [] if has_ended or rule.code in fired_on_records else self._matches(rule)
+            if matches:
+                self.fired.add(rule.code)
+            if stream and stream.has_fired(rule):
+                fired_on_records.add(rule.code)
+            on_records = stream.matches(rule, self.outcome) if stream else []
             if rule.code in reported:
-                self.tailoring.sort_into(self.outcome, rule, matches)
-                if rule.final:
+                self.tailoring.sort_into(self.outcome, rule, matches + on_records)
+                if matches and rule.final:
                     self.stopped = True
                     return
+                has_ended = has_ended or bool(stream and stream.ended_by(rule))
+        self.fired |= fired_on_records
+        self.stopped = has_ended
+        if stream:
+            stream.add_failures(self.outcome)
 
     def add_outputs(self, modes: Sequence[Mode]) -> None:
         environment, outcome = self.environment, self.outcome
@@ -47,13 +64,27 @@ class ScopeRun:
                         outcome.outputs[key] = plain(environment.call(output.key, findings))
             if mode.text and mode.text.scope == environment.scope:
                 with outcome.attempt(environment, None):
-                    text = environment.call(mode.text.key, findings)
+                    text = environment.call(mode.text.key, findings, outcome.outputs)
                     lines = text if isinstance(text, list) else [text]
                     outcome.texts += [show(line) for line in lines if line not in (None, "")]
 
+    def _start_stream(self, reported: Collection[str], modes: Sequence[Mode]) -> StreamRun | None:
+        """The pass comes first, so that any rule can read what it found out about the file."""
+        policy = self.environment.context.policy
+        if policy.stream is None or policy.stream.scope != self.environment.scope:
+            return None
+        selection = select(policy, reported, output_keys(modes))
+        if not (selection.rules or selection.state):
+            return None
+        from policy_check.engine.evaluate.stream_run import StreamRun
+
+        return StreamRun(self.environment, selection)
+
     def _matches(self, rule: Rule) -> list[Match]:
         environment = self.environment
-        checks = [check for check in rule.checks if check.scope == environment.scope]
+        stream = environment.context.policy.stream
+        on_records = stream.checks if stream else {}
+        checks = [check for check in rule.checks if check.scope == environment.scope and check.key not in on_records]
         matches: list[Match] = []
         if checks:
             started = time.perf_counter()

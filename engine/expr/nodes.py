@@ -137,3 +137,19 @@ class Template(Node):
     """Text with `{expressions}` in it: the parts are shown as text and joined."""
 
     parts: tuple[str | Node, ...]
+
+
+@dataclass(frozen=True)
+class Slot(Node):
+    """A place in an `env` that is made of lists, found by its indexes. While it is UNSET, a definition fills it."""
+
+    indexes: tuple[int, ...]
+    filled_by: str | None = None
+
+
+@dataclass(frozen=True)
+class Apply(Node):
+    """Calls a definition by its key, which need not be a name that a policy can write."""
+
+    key: str
+    arguments: tuple[Node, ...]

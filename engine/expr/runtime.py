@@ -11,10 +11,13 @@ from policy_check.engine.expr import operations, values
 from policy_check.engine.expr.library import FUNCTIONS
 from policy_check.engine.expr.work import budget, meter
 
-__all__ = ["Compiled", "Module", "budget"]
+__all__ = ["UNSET", "Compiled", "Module", "budget"]
 
 # A key lookup is a bare subscript, so these stand for an EvaluationError until someone has to read it.
 _FAILURES = (EvaluationError, LookupError, TypeError)
+
+UNSET = object()
+"""What a lazy variable or a slot holds until it is read."""
 
 # Where a generated line came from; and if it is a subscript, the variables that hold its target and key.
 Site = tuple[tuple[int, int, int] | None, tuple[str, str] | None]
@@ -39,13 +42,13 @@ class Module:
             **{function.symbol: function.run for function in FUNCTIONS.values()},
             **compiled["constants"],
             "FAILURES": _FAILURES,
-            "UNSET": object(),
+            "UNSET": UNSET,
             "explain": self.explain,
             "meter": meter,
         }
         exec(compiled["code"], self._globals)
 
-    def call(self, key: str, env: Mapping[str, Any], *arguments: Any) -> Any:
+    def call(self, key: str, env: Mapping[str, Any] | list[Any], *arguments: Any) -> Any:
         """The value of a definition. `env` holds the global names."""
         function = self.function(key)
         try:

@@ -8,7 +8,7 @@ from policy_check.engine.policy.flags import define_mode, define_options
 from policy_check.engine.policy.layers import LayerReader, WrittenLayer, blaming, chain_digest
 from policy_check.engine.policy.lowering import Clause, map_of
 from policy_check.engine.policy.model import Mode, Name, Output, Parameter, Policy, Repair, Rule, Target, ValueType
-from policy_check.engine.policy.outline import Outline
+from policy_check.engine.policy.outline import Amend, Outline
 from policy_check.engine.policy.overrides import Settings
 from policy_check.engine.policy.parameters import check_pattern
 from policy_check.engine.policy.patterns import PATTERN, written_patterns
@@ -27,13 +27,20 @@ def compile_policy(path: str, override_file: str | None, read: Read, referrer: s
 
 
 class Compilation:
-    """Making one reads, lowers and links the policy; `policy` then gathers the result."""
+    """Making one reads, lowers and links the policy; `policy` then gathers the result.
 
-    def __init__(self, path: str, override_file: str | None, read: Read, referrer: str | None = None) -> None:
+    `amend` lets a tool add to what the files declare.
+    """
+
+    def __init__(
+        self, path: str, override_file: str | None, read: Read, referrer: str | None = None, amend: Amend | None = None
+    ) -> None:
         self.reader = LayerReader(read)
         self.layers = self.reader.layers(path, override_file, referrer)
         self.main = next(written for written in reversed(self.layers) if written.layer.version)
         self.outline = outline = Outline(self.layers)
+        if amend:
+            amend(outline)
         self.definitions = definitions = Definitions()
 
         self._define_names()
@@ -49,7 +56,7 @@ class Compilation:
             repairs={name: define_repair(definitions, name, place) for name, place in outline["repairs"].items()},
         )
         self._link()
-        self.stream = stream and stream.stream(self.settings.rules.values())
+        self.stream = stream.stream(self.settings.rules.values()) if stream else None
         for written in self.layers:
             self._apply(written)
 
@@ -77,14 +84,8 @@ class Compilation:
             stream=self.stream,
             program=program,
             origins=tuple(place.location for place in self.definitions.lower.origins),
-            warnings=tuple(self.definitions.warnings()),
+            warnings=tuple(map(str, self.definitions.warnings())),
         )
-
-    def add_expression(self, place: Place) -> str:
-        """Define one more expression over the policy's names, and give its key."""
-        key = self.definitions.add("an expression", place, self.definitions.lower.expression(place))
-        self._link()
-        return key
 
     def _link(self) -> None:
         self.definitions.link(

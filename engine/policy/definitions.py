@@ -15,7 +15,7 @@ from policy_check.engine.expr.compiler import Program
 from policy_check.engine.expr.nodes import Node
 from policy_check.engine.policy.lowering import Lowering
 from policy_check.engine.policy.outline import BUILT_IN_NAMES
-from policy_check.engine.policy.places import Place
+from policy_check.engine.policy.places import Place, PolicyError
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,10 @@ class Definitions:
     def __init__(self) -> None:
         self.lower = Lowering()
         self.by_key: dict[str, Definition] = {}
+        self.feeders: dict[str, list[str]] = {}
+        """What shapes a definition's value without being read by it, as updates do a state's. Circles are fine."""
+        self.rewritten: dict[str, Definition] = {}
+        """What is compiled besides `by_key`, or in the place of its entry, and is never analysed."""
         self._reads: dict[str, set[str]] = {}
         self._scopes: dict[str, set[str]] = {}
 
@@ -60,14 +64,18 @@ class Definitions:
 
     def reads(self, *keys: str) -> set[str]:
         """These definitions, and all that they read, directly or not."""
-        return set(keys).union(*(self._reads[key] for key in keys))
+        found, more = set[str](), set(keys)
+        while more:
+            found.update(more, *(self._reads[key] for key in more))
+            more = {feeder for key in found & self.feeders.keys() for feeder in self.feeders[key]} - found
+        return found
 
     def scope(self, key: str) -> str | None:
         return next(iter(self._scopes[key]), None)
 
-    def warnings(self) -> list[str]:
+    def warnings(self) -> list[PolicyError]:
         found = (warning for definition in self.by_key.values() for warning in warnings(definition.body))
-        return [str(self.lower.error_at(w.span, w.message, w.hint)) for w in found if w.span]
+        return [self.lower.error_at(w.span, w.message, w.hint) for w in found if w.span]
 
     def compiled(self) -> bytes:
         named = {key: definition for key, definition in self.by_key.items() if definition.kind}
@@ -75,7 +83,7 @@ class Definitions:
             key: len(definition.arguments) for key, definition in named.items() if definition.kind == "functions"
         }
         program = Program([*BUILT_IN_NAMES, *(key for key in named if key not in functions)], functions)
-        for key, definition in self.by_key.items():
+        for key, definition in (self.by_key | self.rewritten).items():
             with self.lower.pointing(definition.place):
                 program.define(key, definition.arguments, definition.body)
         return marshal.dumps(dict[str, Any](program.build()))

@@ -98,21 +98,17 @@ class Lowering:
             result = self.result(Clause([case]))
             if result is None:
                 raise case.key_error("this case has no `value` or `text`")
-            node = _only_if(self.conditions(Clause([case])), result, node)
+            node = only_if(self.conditions(Clause([case])), result, node)
         return node
 
     def guarded(self, clause: Clause, result: Node, otherwise: Node = NULL) -> Node:
         """The result if the clause's conditions hold. Its `for` is left to the caller."""
-        return bind(self.steps(clause), _only_if(self.conditions(clause), result, otherwise))
+        return bind(self.steps(clause), only_if(self.conditions(clause), result, otherwise))
 
     def listed(self, clause: Clause, result: Node) -> Node:
         """A list with the result for each item that is kept; without `for`, of one result or none."""
-        if clause.items is None:
-            return self.guarded(clause, nodes.ListOf((result,)), NOTHING)
-        shared, per_item = _hoisted(self.steps(clause), clause.item_name)
-        kept = bind(per_item, _only_if(self.conditions(clause), nodes.ListOf((result,)), NOTHING))
-        items = self.items(clause.items)
-        return bind(shared, nodes.Comprehension("flatMap", items, (clause.item_name,), kept, span=items.span))
+        items = self.items(clause.items) if clause.items else None
+        return listing(self.steps(clause), self.conditions(clause), items, clause.item_name, result)
 
     def items(self, place: Place) -> Node:
         return self._selection(place) if place.keys[-1] == "select" else self.value(place)
@@ -171,7 +167,16 @@ def bind(steps: Steps, body: Node) -> Node:
     return body
 
 
-def _only_if(conditions: list[Node], result: Node, otherwise: Node) -> Node:
+def listing(steps: Steps, conditions: list[Node], items: Node | None, item_name: str, result: Node) -> Node:
+    """`Lowering.listed`, from parts that are lowered already."""
+    kept = only_if(conditions, nodes.ListOf((result,)), NOTHING)
+    if items is None:
+        return bind(steps, kept)
+    shared, per_item = _hoisted(steps, item_name)
+    return bind(shared, nodes.Comprehension("flatMap", items, (item_name,), bind(per_item, kept), span=items.span))
+
+
+def only_if(conditions: list[Node], result: Node, otherwise: Node) -> Node:
     if not conditions:
         return result
     # Not `&&`, which would go on past a condition that cannot be evaluated.

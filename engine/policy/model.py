@@ -113,6 +113,8 @@ class Repair(NamedTuple):
     """Whether its steps marked `outside` may leave the target."""
     location: Location
     off_at: Location | None = None
+    together: bool = False
+    """Whether its steps are evaluated once, for all the findings that it applies to."""
 
 
 class Option(NamedTuple):

@@ -33,10 +33,11 @@ class StreamCompilation:
         self._settlers: dict[str, str] = {}
 
         add, lower, place = definitions.add, definitions.lower, self._place
+        key = place.find("key")
         add(self._name, place, lower.expression(place.child("from")), kind="streams")
-        self._key = add("stream key", key, lower.expression(key)) if (key := place.find("key")) else None
+        self._key = add("stream key", key or place, lower.expression(key) if key else NULL)
         self._details = {name: add(f"detail {name}", at, lower.value(at)) for name, at in place.entries("details")}
-        definitions.feeders[self._name] = [*self._details.values(), *filter(None, [self._key])]
+        definitions.feeders[self._name] = [*self._details.values(), self._key]
         self._updates = {name: self._add_state(name, place) for name, place in outline["state"].items()}
 
     def add_check(self, key: str, clause: Clause, raw_finding: dict[str, nodes.Node]) -> None:
@@ -54,8 +55,8 @@ class StreamCompilation:
         checks = {check.key: check for rule in rules for check in rule.checks}
         repairs = {name for key in self._checks for name in checks[key].repairs}
         repair_keys = {name: self._keys_of_repairs([name]) for name in sorted(repairs)}
-        for key in self._checks:
-            definitions.feeders[key] += [f"repair {name} applies" for name in checks[key].repairs]
+        for key, check in checks.items():
+            definitions.feeders.setdefault(key, []).extend(f"repair {name} applies" for name in check.repairs)
 
         reads = Reads(definitions, self._name, self._updates)
         slots = Slots(definitions, reads, list(self._updates))
@@ -66,17 +67,18 @@ class StreamCompilation:
 
         scope = definitions.scope(self._name)
         runnable = [*checks, *(key for key in definitions.by_key if key.startswith(("output ", "text ")))]
+        runnable = [*(key for key in runnable if definitions.scope(key) == scope), *self._keys_of_repairs(repairs)]
         return Stream(
             name=self._name,
             scope=scope,
             header=self._place.get("header", False),
-            key=self._key and slots.variant(self._key),
+            key=slots.variant(self._key),
             details={name: slots.variant(key) for name, key in self._details.items()},
             checks={key: check.trigger(reads, slots) for key, check in self._checks.items()},
             settlers=self._settlers,
             repair_keys=repair_keys,
             state={name: self._state(slot, name, reads, slots) for slot, name in enumerate(self._updates, FIRST_STATE)},
-            needs={key: self._needs(key, reads) for key in runnable if definitions.scope(key) == scope},
+            needs={key: self._needs(key, reads) for key in runnable},
             fixed_slots=slots.fixed_count,
             view_slots=slots.view_count,
         )
@@ -109,14 +111,18 @@ class StreamCompilation:
                 action=action_of(place, update.place),
                 requires=frozenset(update.place.words("requires")),
                 if_fired=frozenset(update.place.words("if_fired")),
-                may_alias=any(map(self._changes_in_place, reads.of_stream(reads.direct(update.body([]))) & reads.state)),
+                may_alias=any(
+                    map(self._changes_in_place, reads.of_stream(reads.direct(update.body([]))) & reads.state)
+                ),
             )
             for update in self._updates[name]
         )
-        return State(slot, place.get("initial"), keep_first, keep_last, updates)
+        return State(slot, place.get("initial"), self._changes_in_place(name), keep_first, keep_last, updates)
 
     def _changes_in_place(self, state: str) -> bool:
-        return isinstance(self._outline["state"][state].get("initial"), list | dict)
+        place = self._outline["state"][state]
+        bounded = any(map(place.has, _BOUNDS))
+        return bounded or any(action_of(place, update) not in ("set", "add") for update in place.each("updates"))
 
     def _keys_of_repairs(self, names: Iterable[str]) -> tuple[str, ...]:
         prefixes = tuple(f"repair {name} " for name in names)
@@ -160,3 +166,22 @@ class StreamCompilation:
 
 def runs_on_records(rule: Place) -> bool:
     return any(place.has("on") for place in (rule, *rule.each("checks")))
+
+
+def stream_compilation(definitions: Definitions, outline: Outline) -> StreamCompilation | None:
+    if outline["streams"]:
+        return StreamCompilation(definitions, outline)
+    for place in outline["state"].values():
+        raise place.key_error("there is no stream to update this state", "declare one under `streams`")
+    return None
+
+
+def refuse_keys_for_records(check: Clause) -> None:
+    """For a check that does not run on records."""
+    rule, own = check.places[0], check.places[-1]
+    if on := check.find("on"):
+        raise on.key_error("there is no stream for this to run on", "declare one under `streams`")
+    if own.has("settle") or (rule.has("settle") and not runs_on_records(rule)):
+        raise (own.find("settle") or rule.child("settle")).key_error("only a finding on a record is settled later")
+    if isinstance(rule.get("final"), str) and not runs_on_records(rule):
+        raise rule.child("final").error("without `on`, this is `true` or `false`")

@@ -43,13 +43,15 @@ class Update(NamedTuple):
 class State(NamedTuple):
     slot: int
     initial: Any
+    in_place: bool
+    """Whether it is a list or map whose items are changed."""
     keep_first: str | None
     keep_last: str | None
     updates: tuple[Update, ...]
 
 
 class Needs(NamedTuple):
-    """What a check or an output in the stream's scope reads."""
+    """What a check, an output or a repair in the stream's scope reads."""
 
     state: frozenset[str]
     inputs: frozenset[str]
@@ -62,7 +64,7 @@ class Stream(NamedTuple):
     scope: str | None
     """The name of the scope."""
     header: bool
-    key: str | None
+    key: str
     details: dict[str, str]
     checks: dict[str, Trigger]
     """By the key of the check; only those with `on`."""

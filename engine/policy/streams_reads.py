@@ -8,6 +8,7 @@ from policy_check.engine.expr import nodes
 from policy_check.engine.expr.analysis import children
 from policy_check.engine.expr.nodes import Node
 from policy_check.engine.policy.definitions import Definitions
+from policy_check.engine.policy.outline import BUILT_IN_NAMES
 
 Names = frozenset[str]
 
@@ -42,12 +43,13 @@ class Reads:
         """The parts of the stream behind some names: the record, only its key, and state."""
         return Names().union(*map(self._behind_name, names))
 
-    def is_fixed(self, names: Iterable[str]) -> bool:
+    def is_fixed(self, names: Collection[str]) -> bool:
         """Whether they have the same values for all the records of one file and key."""
-        return self.of_stream(names) <= {self.key}
+        return all(map(self.is_known, names)) and self.of_stream(names) <= {self.key}
 
-    def reads_record(self, names: Iterable[str]) -> bool:
-        return bool(self.of_stream(names) - self.state)
+    def is_known(self, name: str) -> bool:
+        """An unknown name must stay where it was written, for the compiler to report."""
+        return name in BUILT_IN_NAMES or defined_name(name) in self._definitions
 
     def _behind_name(self, name: str) -> Names:
         if name not in self._behind:

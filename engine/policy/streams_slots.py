@@ -11,10 +11,8 @@ from policy_check.engine.expr import nodes
 from policy_check.engine.expr.nodes import Node, Slot
 from policy_check.engine.policy import streams_model as layout
 from policy_check.engine.policy.definitions import Definition, Definitions
-from policy_check.engine.policy.outline import BUILT_IN_NAMES
 from policy_check.engine.policy.places import Place
 from policy_check.engine.policy.streams_reads import Reads, defined_name
-from policy_check.engine.snapshot.records.document import Record
 
 Locals = Mapping[str, Node | None]
 """The variables in scope: each with the slot that stands for it if it is fixed, else with None."""
@@ -85,12 +83,8 @@ class Slots:
             bool(names)
             and not isinstance(node, nodes.IfPresent)
             and all(scope[defined_name(name)] for name in variables)
-            and all(self._is_known(defined_name(name)) for name in names - variables)
             and self._reads.is_fixed(names - variables)
         )
-
-    def _is_known(self, name: str) -> bool:
-        return name in BUILT_IN_NAMES or name in self._definitions.by_key
 
     def _needs_variant(self, function: str, argument_count: int) -> bool:
         """A mistaken call is left for the compiler to report, as an unknown name is."""
@@ -99,6 +93,8 @@ class Slots:
         return len(self._definitions.by_key[function].arguments) == argument_count
 
     def _field(self, node: nodes.Select, field: str) -> Node:
+        from policy_check.engine.snapshot.records.document import Record
+
         if field not in Record.FIELDS and node.span:
             problem = f"a record has no `{field}`"
             hint = did_you_mean(field, Record.FIELDS) or f"what the line holds is `{self._reads.stream}.value`"
@@ -108,7 +104,7 @@ class Slots:
         return replace(node, target=self._global(self._reads.stream) or node.target)
 
     def _global(self, name: str) -> Node | None:
-        if not self._is_known(name) or self._reads.is_function(name):
+        if not self._reads.is_known(name) or self._reads.is_function(name):
             return None
         if name not in self._names:
             self._names[name] = self._slot_for(name)

@@ -68,7 +68,7 @@ class Draft:
 def draft(definitions: Definitions, stream: str, key: str, clause: Clause, result: Node) -> Draft:
     """Also adds a definition that reads all that the trigger does, for the analysis of scopes and trust."""
     lower, place = definitions.lower, clause.places[-1]
-    items = clause.items and lower.items(clause.items)
+    items = lower.items(clause.items) if clause.items else None
     on = _on(definitions, key, clause)
     found = Draft(key, place, on, lower.steps(clause), lower.conditions(clause), items, clause.item_name, result)
     definitions.add(key, place, nodes.ListOf((nodes.Name(stream), found.body(found.conditions))))

@@ -20,7 +20,7 @@ Arguments = Mapping[str, Any]
 
 def _wrap(text: str, arguments: Arguments) -> str:
     _, start, end = _node_at(text, _keys(arguments))
-    wrapped = text[:start] + arguments["before"] + text[start:end] + arguments["after"] + text[end:]
+    wrapped: str = text[:start] + arguments["before"] + text[start:end] + arguments["after"] + text[end:]
     parse(wrapped)
     return wrapped
 

@@ -7,7 +7,7 @@ Generated code can use the names in `values.py` and `operations.py`.
 To add a kind of node, register a function with `translate`, in a module that is imported here.
 """
 
-from policy_check.engine.expr.codegen import access, calls, control, data, loops, operators
+from policy_check.engine.expr.codegen import access, calls, control, data, loops, operators, slots
 from policy_check.engine.expr.codegen.translator import Symbols, Translator, translate
 from policy_check.engine.expr.codegen.writer import Value, render
 
@@ -22,5 +22,6 @@ __all__ = [
     "loops",
     "operators",
     "render",
+    "slots",
     "translate",
 ]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from hashlib import blake2b
+from hashlib import blake2b, sha256
 from io import BytesIO
 from itertools import chain
 from typing import Any, BinaryIO
@@ -71,6 +71,14 @@ class Records(Entry):
     @field
     def fault(self) -> Fault | None:
         return self.finished_reader.fault
+
+    @field
+    def text_digest(self) -> str:
+        digest = sha256()
+        with self.reading() as file:
+            for line in _lines(self.new_reader(), file):
+                digest.update(line + b"\n")
+        return digest.hexdigest()
 
     @cached_property
     def finished_reader(self) -> LineReader:

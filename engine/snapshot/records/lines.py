@@ -54,7 +54,6 @@ class LineReader:
         self.fault: Fault | None = None
         self._text_size = 0
         self._unfinished = bytearray()
-        self._inflater = Inflater()
 
     def complete_lines(self, file: BinaryIO) -> Iterator[list[bytes]]:
         """The lines that have been completed since the last call."""
@@ -69,7 +68,7 @@ class LineReader:
         """The whole lines of a torn frame. Nothing can be read after these."""
         if self.compressed and self.torn:
             with suppress(FrameError):
-                yield from map(self._split, self._inflater.frame(file, self.offset, self.offset + self.torn["size"]))
+                yield from map(self._split, Inflater().frame(file, self.offset, self.offset + self.torn["size"]))
 
     def _plain_lines(self, file: BinaryIO, size: int) -> Iterator[list[bytes]]:
         for piece in pieces(file, self.offset, size):
@@ -80,12 +79,12 @@ class LineReader:
         self._unfinished.clear()
 
     def _framed_lines(self, file: BinaryIO, size: int) -> Iterator[list[bytes]]:
-        careful_until = 1
+        inflater, careful_until = Inflater(), 1
         while self.offset < size:
             if self.offset >= careful_until:
                 window = read_at(file, self.offset, min(_WINDOW_SIZE, size - self.offset))
                 count, length = leading_frames(window)
-                if count and (text := self._inflater.run_of_frames(window[:length])) is not None:
+                if count and (text := inflater.run_of_frames(window[:length])) is not None:
                     yield self._split(text)
                     self._passed(count, self.offset + length)
                     continue
@@ -97,7 +96,7 @@ class LineReader:
                 end = frame_end(file, self.offset, size)
                 if end is None:
                     return
-                yield from map(self._split, self._inflater.frame(file, self.offset, end))
+                yield from map(self._split, inflater.frame(file, self.offset, end))
             except FrameError as error:
                 self.fault = Fault(kind=error.kind, message=str(error), offset=self.offset, line=line)
                 return

@@ -1,0 +1,221 @@
+"""One pass over a stream: each record goes through the rules, and then updates the state."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from policy_check.engine.errors import EvaluationError, LimitError, PolicyCheckError
+from policy_check.engine.evaluate.environment import Environment
+from policy_check.engine.evaluate.stream_plans import Body, Change, Plan, Planner
+from policy_check.engine.evaluate.stream_selection import Selection
+from policy_check.engine.evaluate.stream_state import Slots
+from policy_check.engine.evaluate.stream_tally import Tally
+from policy_check.engine.expr.operations import wrong_type
+from policy_check.engine.expr.runtime import UNSET, budget
+from policy_check.engine.expr.work import meter
+from policy_check.engine.limits import MAX_EXPRESSION_STEPS
+from policy_check.engine.policy import streams_model as layout
+from policy_check.engine.policy.model import Check, Rule
+from policy_check.engine.policy.streams_model import CONTENT, ERROR, FIXED, LINE, TORN, VALUE, Stream
+from policy_check.engine.snapshot.records.document import Record, Records
+from policy_check.engine.snapshot.records.javascript_json import parse_quickly
+
+# A file may give every record a key of its own.
+_MAX_PLANS = 500
+
+
+class StreamPass:
+    """It can be fed again when the file has grown. Without a file, it only holds the initial state."""
+
+    def __init__(
+        self, environment: Environment, file: Records | None, selection: Selection, *, for_repairs: bool = False
+    ) -> None:
+        stream = environment.context.policy.stream
+        assert stream
+        self.selection = selection
+        self.ended_by: str | None = None
+        """The code of the final rule that has fired."""
+        self.fired: set[str] = set()
+        # Why a rule or an update could not be evaluated, on the first line where it could not.
+        self.rule_errors: dict[str, PolicyCheckError] = {}
+        self.state_errors: dict[str, PolicyCheckError] = {}
+
+        self._stream = stream
+        self._module = environment.context.module
+        self._first_view = layout.FIRST_STATE + len(stream.state)
+        self._no_views = [UNSET] * stream.view_slots
+        self._slots: Slots = [None] * self._first_view + self._no_views
+        self._slots[layout.NAMES] = _Names(environment, stream, file, self._slots)
+        self._slots[FIXED] = [None] + [UNSET] * (stream.fixed_slots - 1)
+        self._slots[LINE], self._slots[TORN] = 0, False
+        self._rules = list(selection.rules)
+        self._plans: dict[str | None, Plan] = {}
+        self._special_plans: dict[str, Plan] = {}
+        with budget():
+            self._planner = Planner(environment, stream, self._slots, selection.state)
+        self.tally = Tally(environment, stream, self._slots, file.path if file else "", for_repairs)
+
+    def state(self, name: str) -> Any:
+        return self._slots[self._stream.state[name].slot]
+
+    def feed(self, batches: Iterable[list[bytes]], *, torn: bool = False) -> None:
+        self._slots[TORN] = torn
+        with budget():
+            for lines in batches:
+                self._feed(lines)
+
+    def _feed(self, lines: list[bytes]) -> None:
+        """The hot loop. It only finds out that a record is sound; any other is examined again, from the start."""
+        slots, plans, update = self._slots, self._plans, self._update
+        key_of = self._module.function(self._stream.key)
+        views, no_views = slice(self._first_view, None), self._no_views
+        for number, content in enumerate(lines, slots[LINE] + 1):
+            slots[LINE], slots[CONTENT] = number, content
+            slots[views] = no_views
+            meter.left = MAX_EXPRESSION_STEPS
+            try:
+                slots[VALUE] = parse_quickly(content)
+                plan = plans[key_of(slots)]
+                slots[FIXED] = plan.fixed
+                is_sound = True
+                for body in plan.bodies:
+                    if body(slots):
+                        is_sound = False
+                        break
+            except Exception:
+                is_sound = False
+            if is_sound:
+                update(plan.usual_changes)
+            else:
+                self._examine()
+
+    def _examine(self) -> None:
+        """The record in the slots, rule by rule."""
+        slots = self._slots
+        slots[self._first_view :] = self._no_views
+        meter.left = MAX_EXPRESSION_STEPS
+        record = slots[layout.NAMES][self._stream.name]
+        slots[VALUE], slots[ERROR] = record.value, record.error
+        plan = self._plan()
+        slots[FIXED] = plan.fixed
+
+        fired: set[str] = set()
+        blocked: set[str] = set()
+        checks_by_code = {rule.code: checks for rule, checks in plan.rules}
+        for rule in self._rules if plan.rules else ():
+            if not blocked.isdisjoint(rule.requires):
+                blocked.add(rule.code)
+            elif rule.code in checks_by_code and (verdict := self._run(rule, checks_by_code[rule.code])) is not False:
+                blocked.add(rule.code)
+                fired.update([rule.code] if verdict else [])
+        meter.left = MAX_EXPRESSION_STEPS
+        self._update(change for change in plan.changes if _is_due(change, fired, blocked))
+        slots[ERROR] = None
+
+    def _plan(self) -> Plan:
+        slots = self._slots
+        is_header = self._stream.header and slots[LINE] == 1
+        if is_header or slots[ERROR]:
+            kind = layout.HEADER if is_header else layout.INVALID
+            if kind not in self._special_plans:
+                self._special_plans[kind] = self._planner.plan(kind, None, self._rules)
+            return self._special_plans[kind]
+        key = self._key()
+        if key not in self._plans:
+            if len(self._plans) == _MAX_PLANS:
+                self._plans.clear()
+            self._plans[key] = self._planner.plan(layout.ANY, key, self._rules)
+        return self._plans[key]
+
+    def _key(self) -> str | None:
+        try:
+            key = self._module.call(self._stream.key, self._slots)
+        except EvaluationError:
+            return None
+        return key if type(key) is str else None
+
+    def _run(self, rule: Rule, checks: list[tuple[Check, Body]]) -> bool | None:
+        """Whether the rule fires; None if it cannot be evaluated."""
+        is_reported = rule.code in self.selection.reported and self.ended_by in (None, rule.code)
+        meter.left = MAX_EXPRESSION_STEPS
+        try:
+            for check, body in checks:
+                raws = body(self._slots)
+                for raw in raws if is_reported else ():
+                    self.tally.add(rule, check, raw)
+                    if _is_final(raw["final"]) and self.ended_by is None:
+                        self._end(rule)
+                if raws:
+                    self.fired.add(rule.code)
+                    return True
+        except Exception as error:
+            explained = self._explained(error)
+            if self.ended_by in (None, rule.code):
+                self.rule_errors.setdefault(rule.code, explained)
+            return None
+        return False
+
+    def _end(self, final_rule: Rule) -> None:
+        """From now on the other rules run only as far as that one, or an update, depends on them."""
+        self.ended_by = final_rule.code
+        updates = (update for name in self.selection.state for update in self._stream.state[name].updates)
+        needed = {final_rule.code}.union(*(update.requires for update in updates))
+        for rule in reversed(self._rules):
+            needed.update(rule.requires if rule.code in needed else ())
+        self._rules = [rule for rule in self._rules if rule.code in needed]
+        self._plans.clear()
+        self._special_plans.clear()
+
+    def _update(self, changes: Iterable[Change]) -> None:
+        postponed = None
+        for compute, apply, is_postponed, state, _ in changes:
+            try:
+                for arguments in compute(self._slots):
+                    if is_postponed:
+                        postponed = postponed or []
+                        postponed.append((apply, arguments, state))
+                    else:
+                        apply(arguments)
+            except Exception as error:
+                self.state_errors.setdefault(state, self._explained(error))
+        for apply, arguments, state in postponed or ():
+            try:
+                apply(arguments)
+            except PolicyCheckError as error:
+                self.state_errors.setdefault(state, self._explained(error))
+
+    def _explained(self, error: Exception) -> PolicyCheckError:
+        """A limit ends the pass instead, or every further record could take as long to reach it."""
+        explained = self._module.explain(error)
+        if not isinstance(explained, PolicyCheckError):
+            raise error
+        # A copy, since a view's error is raised again for each reader, and its traceback holds the record.
+        placed = type(explained)(f"line {self._slots[LINE]}: {explained.message}", explained.hint)
+        vars(placed).update(span=getattr(explained, "span", None))
+        if isinstance(placed, LimitError):
+            raise placed
+        return placed
+
+
+class _Names:
+    """What code on records looks up by name: the record as a whole, and all that is fixed for the file."""
+
+    def __init__(self, environment: Environment, stream: Stream, file: Records | None, slots: Slots) -> None:
+        self._environment, self._record_name, self._file, self._slots = environment, stream.name, file, slots
+
+    def __getitem__(self, name: str) -> Any:
+        if name != self._record_name:
+            return self._environment[name]
+        slots = self._slots
+        assert self._file
+        return Record(self._file, slots[LINE], slots[CONTENT], torn=slots[TORN], key=slots[FIXED][layout.KEY])
+
+
+def _is_due(change: Change, fired: set[str], blocked: set[str]) -> bool:
+    update = change.update
+    return blocked.isdisjoint(update.requires) and not (update.if_fired and fired.isdisjoint(update.if_fired))
+
+
+def _is_final(value: Any) -> bool:
+    return value if type(value) is bool else wrong_type("`final`", "bool", value)
