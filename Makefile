@@ -21,7 +21,7 @@ $(VENV)/.installed: pyproject.toml
 	@touch $@
 
 $(VENV)/.installed-%: $(VENV)/.installed
-	$(BIN)/pip install -q --disable-pip-version-check -e '.[$*]'
+	$(BIN)/pip install -q --disable-pip-version-check -e '.[$*,panel,mcp]'
 	@touch $@
 
 # mypy needs the folders under the names that they install as.

@@ -15,6 +15,7 @@ from policy_check.engine.evaluate.job import Job
 from policy_check.engine.policy.model import Policy
 from policy_check.engine.policy.texts import bundled_names
 from policy_check.engine.policy.values import from_text
+from policy_check.engine.report.formats import FormatName
 
 Words = Annotated[
     list[str] | None,
@@ -26,6 +27,7 @@ Path = Annotated[str | None, typer.Argument(metavar="PATH", help="The project; b
 Policies = Annotated[
     list[str] | None, typer.Option("--policy", metavar="NAME|FILE", help="A bundled policy or a file. Repeatable.")
 ]
+PolicyArguments = Annotated[list[str] | None, typer.Argument(metavar="POLICY", help="The same as --policy.")]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="PARAM=VALUE", help="Set a parameter. Repeatable.")
 ]
@@ -36,6 +38,10 @@ AllowedVariables = Annotated[
     list[str] | None, typer.Option("--allow-env", metavar="NAME", help="Let policies read this environment variable.")
 ]
 DataFormat = Annotated[Literal["text", "json"], typer.Option("--format", help="How to print the result.")]
+ReportFormat = Annotated[FormatName, typer.Option("--format", help="How to print the report.")]
+Outputs = Annotated[
+    list[str] | None, typer.Option("--output", metavar="FORMAT=FILE", help="Write the report here too. Repeatable.")
+]
 
 
 def jobs_from(

@@ -6,10 +6,20 @@ from typing import Annotated, Literal
 
 import typer
 
-from policy_check.cli.arguments import AllowedPaths, AllowedVariables, Policies, Settings, Words, jobs_from
+from policy_check.cli.arguments import (
+    AllowedPaths,
+    AllowedVariables,
+    Outputs,
+    Policies,
+    ReportFormat,
+    Settings,
+    Words,
+    jobs_from,
+)
 from policy_check.cli.commands import COMMANDS, PROGRAM, TAKES_POLICY_FLAGS, new_app
 from policy_check.cli.output import print_report, say, table
 from policy_check.cli.policy_flags import UnknownFlagError, flags_help
+from policy_check.cli.report_files import report_files
 from policy_check.engine.discovery import Project
 from policy_check.engine.errors import UsageError, did_you_mean
 from policy_check.engine.policy.texts import bundled_names
@@ -26,7 +36,8 @@ def check(
     words: Words = None,
     policies: Policies = None,
     settings: Settings = None,
-    format_name: Annotated[Literal["text", "json"], typer.Option("--format", help="How to print the report.")] = "text",
+    format_name: ReportFormat = "text",
+    outputs: Outputs = None,
     fail_on: Annotated[
         Literal["error", "warning", "info", "never"], typer.Option(help="Exit 1 on a finding this serious or more.")
     ] = "error",
@@ -47,13 +58,14 @@ def check(
         say(f"{PROGRAM} {VERSION}" if version else _help(context, policies or ()))
         return 0
     _refuse_misspelt_command(words)
+    files = report_files(outputs)
     try:
         jobs = jobs_from(words, policies, settings, allowed_paths, allowed_variables)
     except UnknownFlagError as error:
         own_flags = [flag for parameter in context.command.params for flag in parameter.opts if flag.startswith("--")]
         raise UnknownFlagError(error.flag, [*error.known, *own_flags]) from None
     report = run(jobs, RepairRequest(repair, unsafe_repairs, dry_run, backup_to))
-    print_report(report, format_name)
+    print_report(report, format_name, files)
     return report.exit_status(fail_on)
 
 

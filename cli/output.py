@@ -7,10 +7,13 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from policy_check.engine.report.formats import FORMATS, json_text
+from policy_check.cli.report_files import ReportFile
+from policy_check.engine.report.formats import json_text, rendered
 from policy_check.engine.report.model import Report
 from policy_check.engine.report.printable import printable
 from policy_check.engine.report.text import as_text
+
+FORMATS_FOR_A_SCREEN = ("text", "github")
 
 
 def say(*lines: str) -> None:
@@ -25,11 +28,17 @@ def print_json(value: Any) -> None:
     sys.stdout.write(json_text(value))
 
 
-def print_report(report: Report, format_name: str) -> None:
+def print_report(report: Report, format_name: str, files: Iterable[ReportFile] = ()) -> None:
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    sys.stdout.write(as_text(report, colour=colour) if format_name == "text" else FORMATS[format_name](report))
-    for message in dict.fromkeys(failure.message for failure in report.failures if format_name != "text"):
-        complain(f"could not evaluate: {message}")
+    try:
+        sys.stdout.write(as_text(report, colour=colour) if format_name == "text" else rendered(report, format_name))
+    finally:
+        # Even if the pipe is closed.
+        for file in files:
+            file.write(report)
+    if format_name not in FORMATS_FOR_A_SCREEN:
+        for message in dict.fromkeys(failure.message for failure in report.failures):
+            complain(f"could not evaluate: {message}")
 
 
 def table(rows: Iterable[Sequence[object]], indent: str = "") -> list[str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 SEVERITIES = ("error", "warning", "info")
 """From the most serious."""
@@ -63,11 +63,21 @@ class PolicyStamp:
     digest: str
 
 
+class RuleStamp(NamedTuple):
+    policy: str
+    code: str
+    name: str
+    severity: str
+    description: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Report:
     run_id: str
     target: str
     policies: Sequence[PolicyStamp]
+    rules: Sequence[RuleStamp] = field(default=(), compare=False)
+    """Those that were on. They are not in the JSON form."""
     findings: Sequence[Finding] = ()
     waived: Sequence[Finding] = ()
     failures: Sequence[Failure] = ()
@@ -111,6 +121,13 @@ class Report:
 
     def of_severity(self, severity: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == severity]
+
+    def rules_involved(self) -> list[RuleStamp]:
+        """`rules`; and what its findings tell of any other rule, as in a report that was read back."""
+        known = {(rule.policy, rule.code): rule for rule in self.rules}
+        for each in (*self.findings, *self.waived):
+            known.setdefault((each.policy, each.code), RuleStamp(each.policy, each.code, each.rule, each.severity))
+        return list(known.values())
 
     def exit_status(self, fail_on: str = "error") -> int:
         """0 for a pass; 1 with a finding at or above `fail_on`, which may be `never`; 2 if a rule could not run."""

@@ -10,6 +10,7 @@ from policy_check.engine.report.printable import printable
 
 Paint = Callable[[str, str], str]
 DIFF_STYLES = {"+": "added", "-": "removed", "@": "dim"}
+MAX_LINE_LENGTH = 1000
 
 
 def repair_sections(report: Report, paint: Paint) -> Iterator[list[str]]:
@@ -37,5 +38,10 @@ def _change(change: Mapping[str, Any], paint: Paint) -> Iterator[str]:
     yield paint(f"{change['path']}: {change['summary']}", "bold")
     for line in change.get("diff", "").split("\n")[:-1]:
         style = DIFF_STYLES.get(line[0])
-        pieces = line.removesuffix("\r").split("\t")
+        pieces = _shortened(line.removesuffix("\r")).split("\t")
         yield "\t".join(paint(piece, style) if style else printable(piece) for piece in pieces)
+
+
+def _shortened(line: str) -> str:
+    hidden = len(line) - MAX_LINE_LENGTH
+    return f"{line[:MAX_LINE_LENGTH]}... ({hidden:,} more characters)" if hidden > 0 else line

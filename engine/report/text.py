@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from policy_check.engine.report.model import SEVERITIES, Finding, Report
 from policy_check.engine.report.printable import counted, printable
 from policy_check.engine.report.repairs import repair_sections
+from policy_check.engine.report.wording import (
+    FAILURES_HEADING,
+    HEADINGS,
+    STATUS_TONES,
+    failures_by_cause,
+    policy_versions,
+    tally,
+)
 
 # Plain escape codes, since importing a terminal library would cost a third of a check's time.
 STYLES = {"bold": "1", "dim": "2", "error": "1;31", "warning": "1;33", "info": "1;34", "good": "1;32"}
 STYLES |= {"added": "32", "removed": "31"}
-STATUS_STYLES = {"healthy": "good", "degraded": "warning"}
-HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Information"}
 
 
 def as_text(report: Report, *, colour: bool = False) -> str:
@@ -43,16 +48,9 @@ class _TextForm:
 
     def _banner(self) -> Iterator[str]:
         report = self.report
-        status = self._paint(report.status.upper(), STATUS_STYLES.get(report.status, "error"))
-        policies = ", ".join(f"{policy.name} {policy.version}" for policy in report.policies)
-        yield f"{status}  {printable(report.target)}  {self._paint(f'({policies})', 'dim')}"
-        counts = [
-            counted(len(report.errors), "error"),
-            counted(len(report.warnings), "warning"),
-            f"{len(report.info):,} info",
-            *([f"{len(report.waived):,} waived"] if report.waived else []),
-        ]
-        yield ", ".join(counts)
+        status = self._paint(report.status.upper(), STATUS_TONES.get(report.status, "error"))
+        yield f"{status}  {printable(report.target)}  {self._paint(f'({policy_versions(report)})', 'dim')}"
+        yield tally(report)
 
     def _findings(self, severity: str) -> Iterator[str]:
         findings = self.report.of_severity(severity)
@@ -72,13 +70,10 @@ class _TextForm:
             yield f"      {self._paint('Fix:', 'dim')} {printable(finding.fix)}"
 
     def _failures(self) -> Iterator[str]:
-        codes_by_cause: dict[str, dict[str, None]] = defaultdict(dict)
-        for failure in self.report.failures:
-            codes_by_cause[failure.message][failure.code or "output"] = None
-        if codes_by_cause:
-            yield self._paint("Could not be evaluated", "bold")
-        for cause, codes in codes_by_cause.items():
-            yield f"  {self._paint(', '.join(codes), 'error')}"
+        if self.report.failures:
+            yield self._paint(FAILURES_HEADING, "bold")
+        for cause, codes in failures_by_cause(self.report).items():
+            yield f"  {self._paint(codes, 'error')}"
             yield f"      {printable(cause)}"
 
     def _notices(self) -> Iterator[str]:
