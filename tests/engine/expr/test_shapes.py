@@ -1,0 +1,93 @@
+import pytest
+
+from policy_check.engine.errors import EvaluationError
+from support.expressions import evaluate
+
+ORDER = {"id": "count", "(note)": "text", "lines": [{"sku": "string", "(gift)": True}]}
+PAYMENT = {"$by": "method", "card": {"digits": "string"}, "cash": {}}
+
+
+def misfit(value, shape):
+    return evaluate("misfit(value, shape)", value=value, shape=shape)
+
+
+@pytest.mark.parametrize(
+    ("shape", "fitting", "others"),
+    [
+        ("any", [None, [], 0], []),
+        ("bool", [True, False], [0, "true"]),
+        ("number", [0, 1.5], [True, "1"]),
+        ("whole", [-1, 7.0, 2**53 - 1], [1.5, 2**53, True, float("inf")]),
+        ("count", [0], [-1, False]),
+        ("positive", [1], [0, True]),
+        ("string", [""], [None]),
+        ("text", ["a"], ["", 1]),
+        ("list", [[None]], [{}, "ab"]),
+        ("map", [{"a": 1}], [[]]),
+        ("=on|off", ["on", "off"], ["o", "on|off", ["on"]]),
+        (True, [True], [1]),
+        (1, [1], [True, 2]),
+        (None, [None], [False]),
+        (["string"], [[], ["a"]], ["a", ["a", 1]]),
+        (["whole"], [[-1, 2.0]], [[1, True], [2**53]]),
+    ],
+)
+def test_a_shape_takes_just_its_own_values(shape, fitting, others):
+    assert [value for value in [*fitting, *others] if misfit(value, shape) is None] == fitting
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ({"id": 1, "lines": [{"sku": "a"}]}, None),
+        ([], "it is not a map"),
+        ({"lines": []}, "`id` is missing"),
+        ({"id": 1, "lines": [], "note": None}, "`note` is not a string with something in it"),
+        ({"id": 1, "lines": [], "price": 3}, "`price` is not expected"),
+        ({"id": 1, "lines": [{"sku": "a"}, {"sku": "b", "gift": False}]}, "`lines[1].gift` is not true"),
+    ],
+)
+def test_a_misfit_names_the_place_and_never_the_value(value, expected):
+    assert misfit(value, ORDER) == expected
+
+
+def test_three_dots_give_the_shape_of_all_other_keys():
+    shape = {"name": "string", "...": "number"}
+    assert misfit({"name": "a", "x": 1}, shape) is None
+    assert misfit({"name": "a", "x": "1"}, shape) == "`x` is not a number"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ({"method": "cash"}, None),
+        ({"method": "card"}, "`digits` is missing"),
+        ({"method": "barter"}, "`method` is not `card` or `cash`"),
+        ({"method": []}, "`method` is not `card` or `cash`"),
+        ({}, "`method` is missing"),
+        (None, "it is not a map"),
+    ],
+)
+def test_a_tag_chooses_the_shape(value, expected):
+    assert misfit(value, PAYMENT) == expected
+
+
+def test_three_dots_give_the_shape_for_all_other_tags():
+    assert misfit({"method": "barter", "goats": 2}, PAYMENT | {"...": {"...": "any"}}) is None
+
+
+@pytest.mark.parametrize(
+    ("shape", "message"),
+    [
+        ("strng", "did you mean `string`"),
+        (["string", "count"], "not 2 shapes"),
+        ({"$by": "method", "card": "string"}, "a map for each value"),
+    ],
+)
+def test_a_mistake_in_the_shape_is_an_error(shape, message):
+    with pytest.raises(EvaluationError, match=message):
+        misfit(None, shape)
+
+
+def test_shapes_that_are_built_on_the_fly_are_never_mistaken_for_each_other():
+    assert evaluate("range(3000).all(n, misfit({'a': n}, {'a': n}) == null)") is True
