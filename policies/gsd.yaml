@@ -1,0 +1,62 @@
+# Checks the .planning/ folder of a GSD (Get Shit Done) project.
+#
+# Each part below holds one topic: its parameters and patterns, what it reads, its rules with their examples, and
+# their repairs. Any parameter or pattern can be changed without a copy: `--set NAME=VALUE`, or .policy-check.yaml.
+#
+# E, W, I and C codes mean what they mean in GSD. X (cross-checks), U (unreadable) and CTX (context) are ours.
+format: 1
+name: gsd
+version: 1.0.0
+description: Checks the health of a GSD project's .planning/ folder.
+
+target:
+  markers: [.planning/]
+  search_parents: true
+
+include:
+  # Where to look
+  - gsd/root.yaml                # E001, E010, I010
+  - gsd/workstreams.yaml
+
+  # How to read what is there
+  - gsd/documents.yaml
+  - gsd/phase-ids.yaml
+  - gsd/milestones.yaml
+  - gsd/declarations.yaml
+  - gsd/ranges.yaml
+  - gsd/standing.yaml
+  - gsd/position.yaml
+
+  # The project as a whole
+  - gsd/project.yaml             # E002, W001, W019
+  - gsd/config.yaml              # E005, W003
+  - gsd/settings.yaml            # W004, W008, W013, W016, W022
+  - gsd/branching.yaml           # W012, W014, W015
+  - gsd/archive.yaml             # W018, X013
+
+  # The roadmap, the state and the phases
+  - gsd/roadmap.yaml             # E003, W021, X002, X003, X007
+  - gsd/state-file.yaml          # E004, X012
+  - gsd/state.yaml               # W002, W011, W026
+  - gsd/directories.yaml         # W005, W006, W007, W023, C001
+  - gsd/plans.yaml               # I001, X008, C002, C003, C004
+  - gsd/dependencies.yaml        # X004, X005, X006
+  - gsd/verification.yaml        # W009, X009
+  - gsd/requirements.yaml        # X010, X011
+  - gsd/damage.yaml              # U001, X001, X014
+
+  # The machine and the session
+  - gsd/git.yaml                 # W017, W020, W024, W027, W029
+  - gsd/tasks.yaml               # I002
+  - gsd/installation.yaml        # W010, W028
+  - gsd/context.yaml             # CTX001, CTX002
+
+modes:
+  consistency:
+    description: Check only that the roadmap, the phase directories and the plans agree and are numbered in sequence.
+
+repairing:
+  unit: finding
+  # A config that is made loadable may then turn out to lack a key.
+  rounds: 3
+  backup_root: .planning

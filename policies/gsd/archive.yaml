@@ -1,0 +1,167 @@
+# The record of shipped milestones: MILESTONES.md, and the snapshots in milestones/.
+
+modes:
+  backfill:
+    description: Add an entry to MILESTONES.md for each archived milestone that has none.
+    rules: also
+    repairs: [backfillMilestones]
+
+patterns:
+  # What a snapshot's title has besides the milestone's name: "Milestone v1.0: ".
+  title_filler: '[\s:—–-]*(?:(?i:\bmilestone\b)|\((?&version)\)|(?&version))[\s:—–-]*'
+  # The target of a link into the archive.
+  archive_link: '^(?:\./|\.planning/)?(?<file>milestones/[^#]*\.md)(?:#|$)'
+
+sources:
+  top_milestones_file: {markdown: .planning/MILESTONES.md}
+  top_snapshots: {markdown: .planning/milestones/*-ROADMAP.md}
+  linked_files:
+    description: The two places where each link into the archive may lead.
+    for: archive_links
+    as: link
+    entry: ['{workstream.path}/{link.file}', '.planning/{link.file}']
+
+views:
+  top_entries: entries_in(top_milestones_file)
+
+  unrecorded_snapshots:
+    description: The snapshots that have no entry, oldest first.
+    let:
+      recorded: top_entries.map(entry, entry.version).toSet()
+    for: versioned(top_snapshots).sortBy(each, each.version.naturalKey())
+    as: snapshot
+    unless: snapshot.version in recorded
+
+  archive_links:
+    for: roadmap.links + milestones.links
+    as: link
+    let:
+      found: link.target.capture(patterns.archive_link)
+    when: found != null
+    unless: link.target.contains('/../')
+    value: {file: found.file, path: link.path, line: link.line}
+
+functions:
+  backfilled_entry:
+    args: [snapshot]
+    let:
+      title: contents(snapshot.file).headings.find(heading, heading.level == 1).?clean.orValue('')
+      words: title.splitOn(patterns.title_filler).filter(part, part != '')
+    text: |
+      ## {([snapshot.written] + words).join(' ')} (Backfilled: {host.today})
+
+      This entry was rebuilt from `milestones/{snapshot.file.name}`. Its real date is unknown.
+
+      ---
+
+rules:
+  - code: W018
+    name: unrecorded-milestone
+    severity: warning
+    description: A milestone was archived but has no entry in MILESTONES.md, so the project's history has a hole.
+    let:
+      versions: unrecorded_snapshots.map(snapshot, snapshot.written)
+    when:
+      - top_milestones_file.readable || is_missing(top_milestones_file)
+      - size(versions) > 0
+    subject: '{versions}'
+    message: MILESTONES.md has no entry for the archived {versions}
+    fix: Run with --backfill to add what the snapshots tell.
+    at: top_milestones_file
+    repair: backfillMilestones
+    examples:
+      flags:
+        - about: New entries go above the old ones, newest first.
+          files:
+            .planning/milestones/v0.8-ROADMAP.md: ''
+            .planning/milestones/v0.9-ROADMAP.md: ''
+            .planning/milestones/v0.10-ROADMAP.md: '# Milestone v0.10: Holds'
+            .planning/MILESTONES.md: |
+              # History
+
+              ## v0.8 Shelves
+          subjects: ['v0.9, v0.10']
+          repaired:
+            .planning/MILESTONES.md: |
+              # History
+
+              ## v0.10 Holds (Backfilled: 2026-01-15)
+
+              This entry was rebuilt from `milestones/v0.10-ROADMAP.md`. Its real date is unknown.
+
+              ---
+
+              ## v0.9 (Backfilled: 2026-01-15)
+
+              This entry was rebuilt from `milestones/v0.9-ROADMAP.md`. Its real date is unknown.
+
+              ---
+
+              ## v0.8 Shelves
+        - files: {.planning/milestones/v1-ROADMAP.md: '# v1 — Shelves'}
+          repaired:
+            .planning/MILESTONES.md: |
+              # Milestones
+
+              ## v1 Shelves (Backfilled: 2026-01-15)
+
+              This entry was rebuilt from `milestones/v1-ROADMAP.md`. Its real date is unknown.
+
+              ---
+      passes:
+        - about: v1 and v1.0 are one version, and a snapshot need not have any.
+          files:
+            .planning/milestones/v1-ROADMAP.md: ''
+            .planning/milestones/pilot-ROADMAP.md: ''
+            .planning/MILESTONES.md: '## ✅ Milestone v1.0: Shelves'
+
+  - code: X013
+    name: dead-archive-link
+    severity: info
+    description: The roadmap or MILESTONES.md links to an archived file that is not there.
+    let:
+      existing: linked_files.filter(file, !is_missing(file)).map(file, file.path).toSet()
+    for: archive_links.indexBy(each, each.file).values()
+    as: link
+    unless:
+      - workstream.path.joinPath(link.file).normalizePath() in existing
+      - planning.path.joinPath(link.file).normalizePath() in existing
+    subject: '{link.file}'
+    message: The link to {link.file} leads nowhere{in_workstream}
+    fix: Restore the file from version control, or correct the link.
+    examples:
+      flags:
+        - files:
+            .planning/ROADMAP.md: '[Details](./milestones/v1.0-ROADMAP.md#phases)'
+            .planning/MILESTONES.md: '[Roadmap](milestones/v1.0-ROADMAP.md)'
+          subjects: [milestones/v1.0-ROADMAP.md]
+      passes:
+        - about: A workstream may link to the top level's archive.
+          files:
+            .planning/workstreams/kiosk/ROADMAP.md: '[Details](.planning/milestones/v1.0-ROADMAP.md)'
+            .planning/milestones/v1.0-ROADMAP.md: ''
+
+repairs:
+  backfillMilestones:
+    description: Add an entry for each snapshot that has none, above the existing entries.
+    safety: safe
+    let:
+      new_entries: unrecorded_snapshots.reverse().map(snapshot, backfilled_entry(snapshot)).join('\n')
+      is_blank: top_milestones_file.text.trim() == ''
+      last_line: top_milestones_file.lines.last().value()
+    when: top_milestones_file.error == null
+    detail: 'entries added: {size(unrecorded_snapshots)}'
+    steps:
+      - create: '{top_milestones_file.path}'
+        unless: top_milestones_file.exists
+        text: "# Milestones\n\n{new_entries}"
+      - write: '{top_milestones_file.path}'
+        when: [top_milestones_file.exists, is_blank]
+        text: "# Milestones\n\n{new_entries}"
+      - insert: '{top_milestones_file.path}'
+        when: size(top_entries) > 0
+        text: "{new_entries}\n"
+        before_line: top_entries[0].line
+      - insert: '{top_milestones_file.path}'
+        unless: [is_blank, size(top_entries) > 0]
+        text: "{last_line.text.trim() == '' ? '' : '\\n'}{new_entries}"

@@ -1,0 +1,180 @@
+# What a roadmap says about phases. A heading or a checkbox row *declares* a phase; a table row only *lists* it.
+
+params:
+  phase_column_titles:
+    default: [phase, 'phase #', phase no.]
+    items: string
+    description: A table lists phases if its first column has one of these titles, written here in lower case.
+
+patterns:
+  # "(INSERTED)", between an id and its title.
+  phase_note: '\s*\([^)]*\)'
+  # "Phase 3: Loans", "Phase 2.1 (INSERTED) - Fines", "Phase 4"
+  declaration: '^(?&phase_word)(?&phase_id)(?&phase_note)?(?:\s*[:：—–]|\s+-|$)'
+  # "~~Phase 3: Loans~~"
+  struck_through: '^[*_]*~~'
+  # The first cell of a table row: "3. Loans", "Phase 3".
+  phase_cell: '^(?&phase_word)?(?&phase_id)'
+
+  # How the status of a table row starts.
+  done_words: 'completed?|done|shipped'
+  busy_words: 'in progress'
+  waiting_words: 'not started|pending|planned|deferred|cancell?ed|dropped|skipped|superseded'
+  row_status: '(?i)^(?:(?<done>(?&done_words))|(?<busy>(?&busy_words))|(?<waiting>(?&waiting_words)))\b'
+
+constants:
+  box_states: {' ': empty, x: ticked, X: ticked, '~': dropped, '-': dropped}
+
+views:
+  phase_headings: declared_by(roadmap.headings.filter(heading, heading.level > 1))
+
+  declarations:
+    description: Each declaration of the roadmap, in order. A heading's `box` is null.
+    for: (phase_headings + declared_by(roadmap.checkboxes)).sortBy(found, found.part.line)
+    as: found
+    let:
+      part: found.part
+      block: innermost(marked_blocks, part.line)
+      section: innermost(marked_sections, part.line)
+    value:
+      key: found.key
+      path: part.path
+      line: part.line
+      text: part.text
+      box: 'has(part.box) ? constants.box_states[part.box] : null'
+      mark: block.?mark.or(section.?mark).orValue(null)
+      milestone: innermost(versioned_sections, part.line).?version.orValue(null)
+
+  declarations_by_key: declarations.groupBy(declaration, declaration.key)
+  declared_phases:
+    description: The first declaration of each phase.
+    value: declarations_by_key.values().map(group, group[0])
+
+  phase_rows: phase_rows_in(roadmap)
+  rows_by_key: phase_rows.groupBy(row, row.key)
+
+  milestone_sections:
+    description: The sections whose heading has a version or a mark. Phase headings neither open nor close one.
+    let:
+      phase_lines: phase_headings.map(found, found.part.line).toSet()
+      outline: roadmap.headings.filter(other, !(other.line in phase_lines))
+      version: version_in(heading.text)
+      mark: mark_of(heading.text)
+      following: outline.find(other, other.line > heading.line && other.level <= heading.level)
+    for: outline
+    as: heading
+    when: version != null || mark != null
+    value:
+      line: heading.line
+      end: 'following == null ? size(roadmap.lines) : following.line - 1'
+      version: version
+      mark: mark
+  versioned_sections: milestone_sections.filter(section, section.version != null)
+  marked_sections: milestone_sections.filter(section, section.mark != null)
+
+  marked_blocks:
+    description: The <details> blocks whose summary has a mark.
+    for: roadmap.details
+    as: block
+    let:
+      mark: mark_of(block.summary)
+    when: [block.summary != null, mark != null]
+    value: {line: block.line, end: block.end, mark: mark}
+
+  body_lines:
+    description: >-
+      For each key, the numbers of the lines under its headings. A body ends with its section or at the next phase
+      heading, and leaves out the checkbox rows that declare a phase.
+    let:
+      declaring: declarations.map(declaration, declaration.line).toSet()
+      bodies:
+        for: range(size(phase_headings))
+        as: index
+        let:
+          heading: phase_headings[index].part
+          after: phase_headings[?index + 1].?part.?line.orValue(heading.end + 1)
+        value:
+          key: phase_headings[index].key
+          lines: range(heading.line, [after, heading.end + 1].min()).filter(line, !(line in declaring))
+    value: bodies.groupBy(body, body.key).transformMap(key, group, group.flatMap(body, body.lines))
+  prose_by_line: roadmap.prose.indexBy(part, part.line)
+  boxes_by_line: roadmap.checkboxes.indexBy(part, part.line)
+
+functions:
+  declared_by:
+    description: Those of some headings or checkbox rows that declare a phase, each with its key.
+    args: [parts]
+    for: parts
+    as: part
+    let:
+      found: part.clean.capture(patterns.declaration)
+    when: found != null
+    value: {key: key_of(found.id), part: part}
+
+  phase_rows_in:
+    description: The rows of a document's phase tables. `progress` is done, busy, waiting or null.
+    args: [document]
+    value: >-
+      document.tables
+        .filter(table, table.header.first().orValue('').lower() in params.phase_column_titles)
+        .flatMap(table, phase_rows_of(table))
+
+  phase_rows_of:
+    args: [table]
+    let:
+      titles: table.header.map(title, title.lower())
+      found: row.cells.first().orValue('').capture(patterns.phase_cell)
+      status:
+        cases:
+          - {when: "'status' in titles", value: row.named.?status.orValue(null)}
+          - {value: 'row.cells.drop(1).find(cell, cell.capture(patterns.row_status).?match.orValue(null) == cell)'}
+    for: table.rows
+    as: row
+    when: found != null
+    value:
+      key: key_of(found.id)
+      path: row.path
+      line: row.line
+      text: row.text
+      first_cell: row.cells[0]
+      titles: titles
+      status: status
+      progress: progress_of(status)
+
+  progress_of:
+    args: [status]
+    let:
+      found: status.capture(patterns.row_status)
+    when: [status != null, found != null]
+    value: "['done', 'busy', 'waiting'].find(progress, found[progress] != null)"
+
+  innermost:
+    description: Of sections or blocks in order, the last that holds a line; or null.
+    args: [spans, line]
+    value: spans.findLast(span, span.line <= line && line <= span.end)
+
+  declarations_of:
+    args: [key]
+    value: declarations_by_key[?key].orValue([])
+
+  rows_of:
+    args: [key]
+    value: rows_by_key[?key].orValue([])
+
+  boxes_of:
+    description: The states of a phase's own checkboxes - empty, ticked or dropped.
+    args: [key]
+    value: declarations_of(key).map(declaration, declaration.box != null, declaration.box)
+
+  body_of:
+    description: The prose under a phase's headings.
+    args: [key]
+    value: body_lines[?key].orValue([]).map(line, line in prose_by_line, prose_by_line[line])
+
+  body_boxes_of:
+    description: The states of the checkboxes under a phase's headings, which usually stand for its plans.
+    args: [key]
+    for: body_lines[?key].orValue([])
+    as: line
+    when: line in boxes_by_line
+    value: constants.box_states[boxes_by_line[line].box]

@@ -1,0 +1,144 @@
+# The order of plans: `depends_on` and `wave` in their front matter. Shipped phases are history, and are left alone.
+
+patterns:
+  # 02-01, 02-01-desk, 02-01-PLAN.md
+  plan_reference: '^(?&project_code)?(?<phase>(?&short_id))-(?<number>(?&short_id))(?:-|\.md$|$)'
+  # 1 or 01, for an earlier plan of the same directory.
+  bare_reference: '^\d\d?$'
+
+views:
+  numbered_plans: plans.filter(plan, plan.number != null && plan.directory.key != null)
+  plan_numbers_by_phase: >-
+    numbered_plans.groupBy(plan, plan.directory.key).transformMap(key, group, group.map(plan, plan.number).toSet())
+
+  schedules:
+    description: >-
+      For each directory, its live plans. Each has `references`, to any plan; and `needs`, the live plans of its own
+      directory that it depends on.
+    for: numbered_plans.groupBy(plan, plan.directory.name).values()
+    as: group
+    let:
+      directory: group[0].directory
+      live: group.filter(plan, is_live(plan))
+      by_number: live.groupBy(plan, plan.number)
+      scheduled: live.map(plan, with_dependencies(plan, by_number))
+      edges: scheduled.map(plan, [plan.name, plan.needs.map(other, other.name)]).toMap()
+    unless:
+      - directory.key.contains('-')
+      - is_shipped(directory.key)
+    value:
+      directory: directory
+      plans: scheduled
+      on_a_cycle: graph.cycles(edges).flatten().sortNatural()
+
+functions:
+  with_dependencies:
+    args: [plan, live_by_number]
+    let:
+      written: contents(plan.file).front_matter.?depends_on.orValue([])
+      texts: '(isList(written) ? written : [written]).filter(each, isString(each))'
+      references: texts.map(text, reference_in(text.trim(), plan)).filter(each, each != null)
+      own_numbers: references.map(each, each.phase == plan.directory.key, each.number).distinct()
+    value: >-
+      plan.merge({
+        'references': references,
+        'needs': own_numbers.flatMap(number, live_by_number[?number].orValue([]))
+      })
+
+  reference_in:
+    description: The `phase` and plan `number` that an item of `depends_on` names. Null for free text such as "Phase 2".
+    args: [text, plan]
+    let:
+      found: text.capture(patterns.plan_reference)
+    cases:
+      - when: found != null
+        value: {text: text, phase: key_of(found.phase), number: key_of(found.number), is_bare: false}
+      - when: [text.matches(patterns.bare_reference), 'comes_after(plan.number, key_of(text))']
+        value: {text: text, phase: plan.directory.key, number: key_of(text), is_bare: true}
+
+  wave_of:
+    args: [plan]
+    value: whole_number(front_text(plan.file, 'wave'))
+
+rules:
+  - code: X004
+    name: dangling-dependency
+    severity: info
+    description: A plan depends on a plan that does not exist, although the other plans of that phase do.
+    for: schedules.flatMap(schedule, schedule.plans)
+    as: plan
+    let:
+      dangling:
+        for: plan.references
+        as: reference
+        when: reference.phase in plan_numbers_by_phase
+        unless:
+          - reference.number in plan_numbers_by_phase[reference.phase]
+          # A bare number may as well mean a phase.
+          - reference.is_bare
+          - reference.phase in archived_keys
+        value: reference.text
+    when: size(dangling) > 0
+    subject: '{plan.name}'
+    message: '{plan.name} depends on {dangling.distinct().sortNatural()}, but there is no such plan{in_workstream}'
+    fix: Correct depends_on, or restore the plan.
+    at: plan.file.front_matter_at.depends_on
+    examples:
+      flags:
+        - files: {.planning/phases/02-loans/02-01-PLAN.md: "---\ndepends_on: 02-07-PLAN.md\n---"}
+          subjects: [02-loans/02-01-PLAN.md]
+      passes:
+        - about: Phase 1 has no plans on disk, and the rest are not references.
+          files: {.planning/phases/02-loans/02-05-PLAN.md: "---\ndepends_on: [01-03, Phase 1, 1]\n---"}
+
+  - code: X005
+    name: dependency-cycle
+    severity: info
+    description: Plans wait for each other, or a plan waits for itself, so none of them can start.
+    for: schedules
+    as: schedule
+    when: size(schedule.on_a_cycle) > 0
+    subject: '{schedule.directory.name}'
+    message: >-
+      The dependencies in {schedule.directory.name} go round in a circle:
+      {schedule.on_a_cycle.map(name, name.basename())}{in_workstream}
+    fix: Remove the dependency that points to a later plan.
+    at: schedule.plans.find(plan, plan.name == schedule.on_a_cycle[0]).file.front_matter_at.depends_on
+    examples:
+      flags:
+        - files:
+            .planning/phases/02-loans/02-01-PLAN.md: "---\ndepends_on: [02-02]\n---"
+            .planning/phases/02-loans/02-02-PLAN.md: "---\ndepends_on: [1]\n---"
+          subjects: [02-loans]
+        - files: {.planning/phases/02-loans/02-01-PLAN.md: "---\ndepends_on: [02-01]\n---"}
+      passes:
+        - about: A bare number counts only if it is an earlier plan's.
+          files:
+            .planning/phases/02-loans/02-01-PLAN.md: "---\ndepends_on: [2]\n---"
+            .planning/phases/02-loans/02-02-PLAN.md: "---\ndepends_on: [1]\n---"
+
+  - code: X006
+    name: wave-order
+    severity: info
+    description: A plan runs no later than a plan that it depends on, so it may start before its input exists.
+    for: schedules.filter(schedule, size(schedule.on_a_cycle) == 0).flatMap(schedule, schedule.plans)
+    as: plan
+    let:
+      wave: wave_of(plan)
+      latest: plan.needs.filter(other, wave_of(other) != null).sortBy(other, wave_of(other)).last().orValue(null)
+    when: [latest != null, wave != null, wave <= wave_of(latest)]
+    subject: '{plan.name}'
+    message: '{plan.name} is in wave {wave}, but depends on {latest.file.name} in wave {wave_of(latest)}{in_workstream}'
+    fix: Move it to wave {wave_of(latest) + 1} or later, or drop the dependency.
+    at: plan.file.front_matter_at.wave
+    examples:
+      flags:
+        - files:
+            .planning/phases/02-loans/02-01-PLAN.md: "---\nwave: 1\n---"
+            .planning/phases/02-loans/02-02-PLAN.md: "---\nwave: 1\ndepends_on: [02-01]\n---"
+          subjects: [02-loans/02-02-PLAN.md]
+      passes:
+        - about: Each phase counts its waves anew.
+          files:
+            .planning/phases/01-catalogue/01-01-PLAN.md: "---\nwave: 3\n---"
+            .planning/phases/02-loans/02-01-PLAN.md: "---\nwave: 1\ndepends_on: [01-01]\n---"

@@ -1,0 +1,82 @@
+# The files that the rules read, and what holds for any of them.
+
+patterns:
+  # What clean text leaves out: bullets and emoji before the first word, and emphasis marks.
+  decoration: '^[^\p{L}\p{N}]+|\*|__|~~'
+  # Text that would continue the word before it.
+  word_continues: '^[A-Za-z0-9]'
+  # Digits, as many as an integer can hold.
+  number: '\d{1,18}'
+  only_a_number: '^(?&number)$'
+
+constants:
+  empty_document:
+    {text: '', front_matter: {}, lines: [], prose: [], headings: [], checkboxes: [], tables: [], fields: [], links: [],
+     details: []}
+
+sources:
+  top_files: {markdown: .planning/*.md}
+  project_file: {markdown: .planning/PROJECT.md}
+
+  roadmap_file: {markdown: '{workstream.path}/ROADMAP.md'}
+  state_file: {markdown: '{workstream.path}/STATE.md'}
+  requirements_file: {markdown: '{workstream.path}/REQUIREMENTS.md'}
+  milestones_file: {markdown: '{workstream.path}/MILESTONES.md'}
+  snapshots:
+    description: The copies of the roadmap that GSD keeps when a milestone ships.
+    markdown: '{workstream.path}/milestones/*-ROADMAP.md'
+  phase_files:
+    markdown: ['{workstream.path}/phases/*/*.md', '{workstream.path}/phases/*/plans/*.md']
+
+views:
+  roadmap: contents(roadmap_file)
+  state: contents(state_file)
+  requirements: contents(requirements_file)
+  milestones: contents(milestones_file)
+  phase_files_by_folder: phase_files.groupBy(file, file.parent)
+
+functions:
+  contents:
+    description: The file, or an empty document if it is absent or cannot be read. U001 reports the latter.
+    args: [file]
+    value: 'file.readable ? file : constants.empty_document'
+
+  is_missing:
+    description: Whether a file is absent, and not merely out of reach.
+    args: [file]
+    value: '!file.exists && file.error == null'
+
+  files_in:
+    description: The Markdown files directly in a phase directory, or in its plans/ folder.
+    args: [folder]
+    value: phase_files_by_folder[?folder].orValue([])
+
+  is_titled:
+    description: Whether a heading starts with a title, in whole words and any case. "Goals (v1)" is titled "Goals".
+    args: [heading, title]
+    value: >-
+      heading.clean.lower().startsWith(title.lower())
+      && !heading.clean.drop(size(title)).matches(patterns.word_continues)
+
+  has_section:
+    description: Whether a file has a heading with this title, other than at level 1.
+    args: [file, title]
+    value: contents(file).headings.exists(heading, heading.level > 1 && is_titled(heading, title))
+
+  front_text:
+    description: The text under a key of the front matter; empty if there is none, or if it is a list or a map.
+    args: [file, key]
+    let:
+      written: contents(file).front_matter[?key].orValue('')
+    value: "isString(written) ? written.trim() : ''"
+
+  status_of:
+    description: The status in a file's front matter, in lower case.
+    args: [file]
+    value: front_text(file, 'status').lower()
+
+  whole_number:
+    description: The number that a value of the front matter spells, or null.
+    args: [written]
+    when: [isString(written), written.matches(patterns.only_a_number)]
+    value: int(written)

@@ -1,0 +1,78 @@
+# Versions, and how a line says that its milestone has shipped or is still open.
+
+patterns:
+  # v1, v1.0, v2.10.1
+  version_number: 'v\d+(?:\.\d+)*'
+  version: '\b(?&version_number)'
+  # v1 and v1.0 are one version.
+  trailing_zeros: '(?:\.0)+$'
+  # The name of a snapshot that belongs to a version.
+  versioned_snapshot: '^(?<version>(?&version_number))-ROADMAP\.md$'
+
+  # What may come before the first word of a line: HTML tags, a ticked box, bullets, emoji.
+  line_opening: '(?:<[^<>]*>|\[[xX]\]|[^\p{L}\p{N}])*+'
+  # A line about one milestone: "v1.0 MVP", "<summary>✅ Milestone v1.0".
+  milestone_line: '^(?&line_opening)(?:(?i:milestone)(?&line_opening))?(?<version>(?&version_number))'
+
+  # The marks of a milestone, strongest first.
+  open_symbol: '🚧|📋'
+  shipped_symbol: '✅'
+  open_word: '(?i)\b(?:in progress|planned)\b'
+  shipped_word: '(?i)\bshipped\b'
+
+views:
+  entries: entries_in(milestones_file)
+
+  shipped_versions:
+    description: The versions that have a snapshot, or an entry in MILESTONES.md that is not marked open.
+    let:
+      archived: versioned(snapshots)
+      recorded: entries.filter(entry, !entry.is_open)
+    value: (archived + recorded).map(milestone, milestone.version).toSet()
+
+functions:
+  version_in:
+    description: The first version in a text, spelt for comparing (v1.0 gives v1), or null.
+    args: [text]
+    let:
+      found: text.capture(patterns.version)
+    when: found != null
+    value: found.match.replaceAll(patterns.trailing_zeros, '')
+
+  versioned:
+    description: The snapshots that are named after a version.
+    args: [files]
+    for: files
+    as: file
+    let:
+      found: file.name.capture(patterns.versioned_snapshot)
+    when: found != null
+    value: {file: file, written: found.version, version: version_in(found.version)}
+
+  entries_in:
+    description: The headings of a MILESTONES.md that each record a milestone.
+    args: [file]
+    for: contents(file).headings
+    as: heading
+    let:
+      found: heading.text.capture(patterns.milestone_line)
+    when: [heading.level > 1, found != null]
+    value:
+      line: heading.line
+      version: version_in(found.version)
+      is_open: written_mark(heading.text) == 'open'
+
+  written_mark:
+    description: What a line itself says of its milestone - open, shipped or null.
+    args: [text]
+    when: text.matches(patterns.version) || text.matches(patterns.shipped_word)
+    cases:
+      - {when: text.matches(patterns.open_symbol), text: open}
+      - {when: text.matches(patterns.shipped_symbol), text: shipped}
+      - {when: text.matches(patterns.open_word), text: open}
+      - {when: text.matches(patterns.shipped_word), text: shipped}
+
+  mark_of:
+    description: The mark of a line of the roadmap. The archive overrules a mark that nobody updated.
+    args: [text]
+    value: "version_in(text) in shipped_versions ? 'shipped' : written_mark(text)"

@@ -1,0 +1,71 @@
+# How phases are numbered. An id is what people write (SL-03, 02.1, 3a). Its key is what rules compare (3, 2.1, 3A).
+
+params:
+  sentinel_numbers:
+    default: [0, 999]
+    items: integer
+    description: First numbers of phases that stand outside the sequence, such as drafts (0) and the backlog (999).
+
+patterns:
+  # The SL- of SL-03.
+  project_code: '[A-Z][A-Z0-9_]*-'
+  # What may follow the number: a letter, then decimals. It must end the word.
+  id_ending: '[A-Za-z]?(?:\.\d+)*(?![A-Za-z0-9])'
+  # A whole id, as a roadmap writes it: 3, 03A, 2.1, SL-07, 2-01.
+  phase_id: '(?&project_code)?(?<id>(?&number)(?:-\d+)*(?&id_ending))'
+  # The word before an id.
+  phase_word: '(?i:phase)[\t\p{Zs}]+'
+  # The zeros that a key drops.
+  padding: '(?<!\d)0+(?=\d)'
+
+  # Outside a roadmap a hyphen is ambiguous: 02-01-auth may be phase 2 (short) or phase 2-1 (long).
+  short_id: '(?&number)(?&id_ending)'
+  long_id: '(?&number)(?:-\d\d)+(?&id_ending)'
+  both_readings: '(?:(?=(?<long>(?&long_id)))|)(?<short>(?&short_id))'
+  # The id that starts the name of a directory or file.
+  numbered_name: '^(?i:(?&project_code))?(?&both_readings)'
+
+views:
+  ids_have_milestones:
+    description: Whether the project numbers its phases 2-01, 2-02 in milestone 2.
+    value: setting(['phase_id_convention']) == 'milestone-prefixed'
+  names_are_free:
+    description: Whether the project names its phases instead of numbering them.
+    value: setting(['phase_naming']) == 'custom'
+
+functions:
+  key_of:
+    description: The key of an id that has no project code.
+    args: [id]
+    value: id.replaceAll(patterns.padding, '').upperAscii()
+
+  choose_key:
+    description: The key for a match of `both_readings`, or null. The long one needs the config or a roadmap behind it.
+    args: [readings]
+    when: readings != null
+    cases:
+      - when: [readings.long != null, ids_have_milestones || is_listed(key_of(readings.long))]
+        value: key_of(readings.long)
+      - value: key_of(readings.short)
+
+  short_key_of:
+    description: The short key that starts a name, or null.
+    args: [name]
+    let:
+      readings: name.capture(patterns.numbered_name)
+    when: readings != null
+    value: key_of(readings.short)
+
+  first_number:
+    description: The 2 of the key 2.1, or of the version v2.1.
+    args: [text]
+    value: int(text.capture(patterns.number).match)
+
+  is_sentinel:
+    args: [key]
+    value: first_number(key) in params.sentinel_numbers
+
+  comes_after:
+    description: Whether a key is later than another, in the order 2, 2.1, 2.10, 2A, 10.
+    args: [key, other]
+    value: key.naturalKey() > other.naturalKey()

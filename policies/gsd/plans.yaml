@@ -1,0 +1,189 @@
+# Plans, and the summaries that close them.
+
+patterns:
+  # 02-01-PLAN.md, PLAN.md, 02-SUMMARY-01-desk.md. What is around the word is the file's stem.
+  plan_file: '^(?:(?<before>.+)-)?(?<kind>PLAN|SUMMARY)(?:-(?<after>\d.*))?(?<!(?&draft_ending))\.md$'
+  # What makes a file a draft of a plan.
+  draft_ending: '-OUTLINE|\.pre-bounce'
+  # The 02-01 of the stem 02-01-desk. Its last part is the plan's number.
+  numbered_stem: '^(?:(?&short_id)-)+(?<number>(?&short_id))(?=-|$)'
+  # The stem of a file about a whole phase: 02, 02-CLOSEOUT.
+  phase_stem: '^(?&phase_id)(?:-CLOSEOUT)?$'
+  # The 01 of 02-01-PLAN.md.
+  plan_sequence: '-(?<number>\d\d)-PLAN\.md$'
+
+views:
+  plan_files:
+    description: The plans and summaries of all phase directories.
+    value: directories.flatMap(directory, plan_files_of(directory))
+  plans: plan_files.filter(each, each.kind == 'PLAN')
+  plans_by_directory: plans.groupBy(plan, plan.directory.name)
+
+  open_plans:
+    description: The plans that are neither superseded nor closed. A blocked summary closes nothing.
+    for: unpaired(plan_files.filter(each, each.kind == 'PLAN' || status_of(each.file) != 'blocked'))
+    as: plan
+    when: [plan.kind == 'PLAN', is_live(plan)]
+
+functions:
+  plan_files_of:
+    description: A directory's plans and summaries. `name` is the path from phases/; those with one `id` are a pair.
+    args: [directory]
+    for: files_in(directory.path) + files_in(directory.path.joinPath('plans'))
+    as: file
+    let:
+      found: file.name.capture(patterns.plan_file)
+      stem: "[found.before, found.after].filter(part, part != null).join('-')"
+      numbered: stem.capture(patterns.numbered_stem)
+    when: found != null
+    value:
+      file: file
+      path: file.path
+      name: directory.name + file.path.drop(size(directory.path))
+      directory: directory
+      kind: found.kind
+      id: numbered.?match.orValue(stem)
+      number: 'numbered == null ? null : key_of(numbered.number)'
+
+  plans_of:
+    args: [directory]
+    value: plans_by_directory[?directory.name].orValue([])
+
+  is_live:
+    args: [plan]
+    value: status_of(plan.file) != 'superseded'
+
+  unpaired:
+    description: The plans that have no summary, and the summaries that have no plan.
+    args: [files]
+    value: files.groupBy(each, each.file.parent).values().flatMap(neighbours, unpaired_in_folder(neighbours))
+
+  unpaired_in_folder:
+    description: If just one plan and one summary are left over, they pair when either is named for the whole phase.
+    args: [files]
+    let:
+      groups: files.groupBy(each, each.id).values()
+      left: groups.filter(group, group.all(each, each.kind == group[0].kind)).flatten()
+      last_two_pair: >-
+        left.map(each, each.kind).sort() == ['PLAN', 'SUMMARY'] && left.exists(each, is_for_whole_phase(each))
+    value: 'last_two_pair ? [] : left'
+
+  is_for_whole_phase:
+    args: [plan_file]
+    let:
+      found: plan_file.id.capture(patterns.phase_stem)
+    value: plan_file.id == '' || (found != null && key_of(found.id) == plan_file.directory.key)
+
+rules:
+  - code: I001
+    name: plan-without-summary
+    severity: info
+    description: A plan has no summary, so it is still to be carried out, is under way, or was left unfinished.
+    for: open_plans
+    as: plan
+    subject: '{plan.name}'
+    message: '{plan.name} has no summary that closes it{in_workstream}'
+    fix: 'Nothing, if the work is still ahead. Otherwise write its summary, or give the plan "status: superseded".'
+    examples:
+      flags:
+        - files:
+            .planning/phases/02-loans/02-01-PLAN.md: ''
+            .planning/phases/02-loans/02-01-SUMMARY.md: "---\nstatus: blocked\n---"
+            .planning/phases/02-loans/plans/PLAN-02.md: ''
+          subjects: [02-loans/02-01-PLAN.md, 02-loans/plans/PLAN-02.md]
+      passes:
+        - files:
+            .planning/phases/02-loans/02-PLAN-01-desk.md: ''
+            .planning/phases/02-loans/02-01-SUMMARY.md: ''
+            .planning/phases/02-loans/02-02-PLAN.md: "---\nstatus: Superseded\n---"
+            .planning/phases/02-loans/02-PLAN-03-OUTLINE.md: ''
+        - files: {.planning/phases/02-loans/02-01-PLAN.md: '', .planning/phases/02-loans/02-CLOSEOUT-SUMMARY.md: ''}
+
+  - code: X008
+    name: ticked-with-open-plan
+    severity: info
+    description: The roadmap ticks a phase that has a plan without a summary, so part of it may not be done.
+    for: open_plans.groupBy(plan, plan.directory.name).values()
+    as: open
+    let:
+      directory: open[0].directory
+    when: [is_ticked(directory.key), is_in_play(directory.key)]
+    subject: '{directory.name}'
+    message: >-
+      {directory.name} is ticked in the roadmap, but has no summary for
+      {open.map(plan, plan.file.name)}{in_workstream}
+    fix: Finish the plans or mark them superseded; or untick the phase.
+    at: directory
+    examples:
+      flags:
+        - files: {.planning/ROADMAP.md: '- [x] Phase 2: Loans', .planning/phases/02-loans/02-01-PLAN.md: ''}
+          subjects: [02-loans]
+      passes:
+        - files: {.planning/ROADMAP.md: '- [ ] Phase 2: Loans', .planning/phases/02-loans/02-01-PLAN.md: ''}
+        - files: {.planning/ROADMAP.md: "## ✅ v1\n- [x] Phase 2: Loans", .planning/phases/02-loans/02-01-PLAN.md: ''}
+
+  - code: C002
+    name: gap-in-plan-numbers
+    severity: warning
+    description: The numbers of a phase's plans skip a value, which often means that one was lost.
+    modes: [consistency]
+    let:
+      gaps:
+        for: directories
+        as: directory
+        let:
+          matches: files_in(directory.path).map(file, file.name.capture(patterns.plan_sequence))
+          numbers: matches.map(found, found != null, int(found.number))
+        value: gaps_in(numbers).map(each, each.merge(directory))
+    for: gaps.flatten()
+    as: gap
+    subject: '{gap.name}: {gap.before}-{gap.after}'
+    message: 'The plans have a gap in their numbers, {gap.name}: {gap.before}-{gap.after}{in_workstream}'
+    fix: Restore the missing plans, or renumber the later ones.
+    examples:
+      flags:
+        - files: {.planning/phases/02-loans/02-01-PLAN.md: '', .planning/phases/02-loans/02-04-PLAN.md: ''}
+          subjects: ['02-loans: 1-4']
+      passes:
+        - files: {.planning/phases/02-loans/02-03-PLAN.md: '', .planning/phases/02-loans/02-04-PLAN.md: ''}
+
+  - code: C003
+    name: summary-without-plan
+    severity: warning
+    description: A summary belongs to no plan, so one of the two is misnamed or the plan was deleted.
+    modes: [consistency]
+    for: unpaired(plan_files)
+    as: summary
+    when: summary.kind == 'SUMMARY'
+    subject: '{summary.name}'
+    message: '{summary.name} is the summary of no plan{in_workstream}'
+    fix: Give it the number of its plan, or restore the plan.
+    examples:
+      flags:
+        - files: {.planning/phases/02-loans/02-01-PLAN.md: '', .planning/phases/02-loans/02-02-SUMMARY.md: ''}
+          subjects: [02-loans/02-02-SUMMARY.md]
+      passes:
+        - files:
+            .planning/phases/02-loans/02-01-PLAN.md: "---\nstatus: superseded\n---"
+            .planning/phases/02-loans/02-01-SUMMARY.md: ''
+
+  - code: C004
+    name: plan-without-wave
+    severity: warning
+    description: A plan does not say in which wave it runs, so GSD cannot order it among the others.
+    modes: [consistency]
+    for: plans
+    as: plan
+    when:
+      - plan.file.readable
+      - plan.file.front_matter.?wave.orValue('') in ['', [], {}]
+      - is_live(plan)
+    subject: '{plan.name}'
+    message: '{plan.name} has no wave in its front matter{in_workstream}'
+    fix: 'Add "wave: 1", or the number after the latest wave that it depends on.'
+    at: plan.file.front_matter_at.?wave.orValue(plan)
+    examples:
+      flags:
+        - files: {.planning/phases/02-loans/02-01-PLAN.md: "---\nwave:\n---"}
+      passes:
+        - files: {.planning/phases/02-loans/02-01-PLAN.md: "---\nwave: 0\n---"}

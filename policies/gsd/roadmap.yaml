@@ -1,0 +1,157 @@
+# ROADMAP.md on its own: whether it is there, whether GSD can read it, and whether it agrees with itself.
+
+patterns:
+  # The one form of heading that GSD's own commands look up: "Phase 3: Loans", "[beta] Phase 3 (INSERTED): Loans".
+  readable_heading: '^(?:\[[^\]]*\]\s*)?(?&phase_word)(?&phase_id)(?&phase_note)?:\s*\S'
+
+views:
+  readable_keys:
+    description: The phases that have a heading which GSD can look up.
+    let:
+      matches: roadmap.headings.map(heading, heading.level > 1, heading.text.capture(patterns.readable_heading))
+    value: matches.map(found, found != null, key_of(found.id)).toSet()
+
+rules:
+  - code: E003
+    name: missing-roadmap
+    severity: error
+    description: ROADMAP.md is missing, so GSD has no phases to plan. Between two milestones that is in order.
+    modes: [default, consistency]
+    when: is_missing(roadmap_file)
+    unless: between_milestones
+    subject: ROADMAP.md
+    message: ROADMAP.md is missing{in_workstream}
+    fix: Restore it from version control, or run /gsd-new-milestone to write one.
+    at: roadmap_file
+    examples:
+      flags:
+        - files: {.planning/STATE.md: 'Status: Milestone complete'}
+        - files: {.planning/STATE.md: 'Status: Executing', .planning/milestones/v1.0-ROADMAP.md: ''}
+      passes:
+        - files: {.planning/ROADMAP.md: ''}
+        - files: {.planning/STATE.md: 'Status: Defining requirements', .planning/milestones/v1.0-ROADMAP.md: ''}
+
+  - code: W021
+    name: phase-in-wrong-milestone
+    severity: warning
+    description: With milestone-prefixed ids, phase 2-01 belongs to v2. This one stands under another milestone.
+    for: declarations
+    as: phase
+    when:
+      - ids_have_milestones
+      - phase.key.contains('-') && phase.milestone != null
+      - first_number(phase.key) != first_number(phase.milestone)
+    unless: is_sentinel(phase.key)
+    subject: '{phase.key}'
+    message: >-
+      Phase {phase.key} is numbered for v{first_number(phase.key)} but stands under {phase.milestone}{in_workstream}
+    fix: Move the phase to its milestone, or renumber it.
+    examples:
+      flags:
+        - files:
+            .planning/config.json: {phase_id_convention: milestone-prefixed}
+            .planning/ROADMAP.md: |
+              ### v2.1 Holds
+              ### Phase 2-01: Queue
+              ### Phase 1-04: Reminders
+          subjects: [1-4]
+      passes:
+        - about: The project does not use this convention.
+          files: {.planning/ROADMAP.md: "## v2.1 Holds\n### Phase 1-04: Reminders"}
+
+  - code: X002
+    name: empty-roadmap
+    severity: info
+    description: The roadmap names no phase in any form, so there is nothing to compare the disk with.
+    when: roadmap_file.readable
+    unless:
+      - size(declarations) > 0 || size(phase_rows) > 0 || size(roadmap_ranges) > 0
+      - size(snapshots) > 0
+      - names_are_free
+    subject: ROADMAP.md
+    message: ROADMAP.md names no phase{in_workstream}
+    fix: 'Give each phase a heading such as "### Phase 1: Catalogue".'
+    at: roadmap_file
+    examples:
+      flags:
+        - files: {.planning/ROADMAP.md: '## Step 1: Catalogue'}
+      passes:
+        - files: {.planning/ROADMAP.md: 'Phases 1-3 are being drafted.'}
+        - files: {.planning/ROADMAP.md: '', .planning/milestones/v1.0-ROADMAP.md: ''}
+
+  - code: X003
+    name: unreadable-phase
+    severity: info
+    description: A phase is clear to a reader, but GSD's commands will not find it, since they know one form of heading.
+    for: declared_phases
+    as: phase
+    let:
+      heading: declarations_of(phase.key).find(declaration, declaration.box == null)
+      is_under_way: current_phase != null && current_phase.key == phase.key && !status_is_finished
+    when: heading != null || is_under_way
+    unless:
+      - phase.key in readable_keys
+      - is_ticked(phase.key)
+      - is_sentinel(phase.key)
+      - '!is_in_play(phase.key)'
+      - rows_of(phase.key).exists(row, row.titles[0] == 'phase' && 'name' in row.titles)
+    subject: '{phase.key}'
+    message: Phase {phase.key} has no heading that GSD can look up{in_workstream}
+    fix: 'Write it as "### Phase {phase.key}: Title", with a plain colon and no bold or emoji before the title.'
+    at: 'heading != null ? heading : phase'
+    examples:
+      flags:
+        - files:
+            .planning/STATE.md: 'Phase: 3'
+            .planning/ROADMAP.md: |
+              - [ ] Phase 3: Fines
+              - [ ] Phase 4: Holds
+              ### **Phase 1: Catalogue**
+              ### Phase 2 — Loans
+          subjects: [1, 2, 3]
+      passes:
+        - files:
+            .planning/ROADMAP.md: |
+              - [x] Phase 1: Catalogue
+              ### ✅ Phase 1: Catalogue
+              ### Phase 1.1 (INSERTED): **Covers**
+
+  - code: X007
+    name: table-contradicts-box
+    severity: info
+    description: A phase's checkbox and its row in the progress table disagree on whether it is done.
+    for: declared_phases
+    as: phase
+    let:
+      boxes: boxes_of(phase.key).distinct()
+      rows: rows_of(phase.key)
+      only_table_is_done: boxes == ['empty'] && rows.all(row, row.progress == 'done')
+      only_box_is_done: boxes == ['ticked'] && rows.all(row, row.progress in ['waiting', 'busy'])
+    when: [size(rows) > 0, only_table_is_done || only_box_is_done]
+    unless:
+      - is_sentinel(phase.key)
+      - '!is_in_play(phase.key)'
+    subject: '{phase.key}'
+    message: The box of phase {phase.key} is {boxes}, but the table says "{rows[0].status}"{in_workstream}
+    fix: Correct whichever is out of date.
+    at: rows[0]
+    examples:
+      flags:
+        - files:
+            .planning/ROADMAP.md: |
+              - [x] Phase 1: Catalogue
+              - [ ] Phase 2: Loans
+
+              | Phase | Status |
+              |---|---|
+              | 1. Catalogue | In progress |
+              | 2. Loans | ✅ Complete (May) |
+          subjects: [1, 2]
+      passes:
+        - files:
+            .planning/ROADMAP.md: |
+              - [x] Phase 1: Catalogue
+
+              | Phase | Plans | Outcome |
+              |---|---|---|
+              | 1. Catalogue | Pending review | Done |

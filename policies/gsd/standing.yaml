@@ -1,0 +1,101 @@
+# Where a phase stands: the questions that rules ask about a key.
+
+patterns:
+  # Words under a phase's heading which show that it is still to come.
+  still_to_come: '\bTBD\b|(?i:\bnot started\b)'
+
+sources:
+  directory_entries: {entry: '{workstream.path}/phases/*/'}
+  archived_entries: {entry: '{workstream.path}/milestones/*-phases/*/'}
+
+views:
+  directories:
+    description: The phase directories in use. `key` is null if the name has no id.
+    for: directory_entries
+    as: folder
+    value:
+      name: folder.name
+      path: folder.path
+      key: choose_key(folder.name.capture(patterns.numbered_name))
+
+  numbered_directories:
+    description: The directories that have a place in the sequence of phases.
+    value: directories.filter(directory, directory.key != null && !is_sentinel(directory.key))
+  directories_by_key: directories.filter(directory, directory.key != null).groupBy(directory, directory.key)
+  last_started: numbered_directories.map(directory, directory.key).sortNatural().last().orValue(null)
+
+  archived_keys:
+    description: The phases that have a directory in a milestone's archive. An archive only ever excuses a finding.
+    let:
+      keys: archived_entries.map(folder, choose_key(folder.name.capture(patterns.numbered_name)))
+    value: keys.filter(key, key != null).toSet()
+
+  snapshot_declared_keys:
+    let:
+      parts:
+        for: snapshots.map(file, contents(file))
+        as: snapshot
+        value: snapshot.headings.filter(heading, heading.level > 1) + snapshot.checkboxes
+    value: declared_by(parts.flatten()).map(found, found.key).toSet()
+  snapshot_row_keys: snapshots.flatMap(file, phase_rows_in(contents(file))).map(row, row.key).toSet()
+
+  any_phase_is_known: >-
+    size(declarations) > 0 || size(phase_rows) > 0 || size(directories_by_key) > 0 || size(ranges) > 0
+    || size(archived_keys) > 0 || size(snapshot_declared_keys) > 0 || size(snapshot_row_keys) > 0
+
+functions:
+  is_unticked:
+    args: [key]
+    value: "'empty' in boxes_of(key)"
+
+  is_ticked:
+    description: One empty box outweighs a tick, since numbering may restart with each milestone.
+    args: [key]
+    value: "'ticked' in boxes_of(key) && !is_unticked(key)"
+
+  is_retired:
+    description: Whether the phase is struck through, or its box is [~] or [-].
+    args: [key]
+    value: declarations_of(key).exists(each, each.box == 'dropped' || each.text.matches(patterns.struck_through))
+
+  is_marked:
+    description: Whether the roadmap declares the phase in a milestone with this mark.
+    args: [key, mark]
+    value: declarations_of(key).exists(declaration, declaration.mark == mark)
+
+  is_shipped:
+    description: A phase of an open milestone is never shipped, whatever an older phase of that number did.
+    args: [key]
+    value: >-
+      !is_marked(key, 'open')
+      && (is_marked(key, 'shipped') || 'shipped' in covering_marks(key) || key in snapshot_declared_keys)
+
+  is_in_play:
+    args: [key]
+    value: '!is_retired(key) && !is_shipped(key)'
+
+  is_upcoming:
+    description: Whether the phase is next in line, so that its directory is not yet due. A bare heading shows nothing.
+    args: [key]
+    let:
+      is_ahead: last_started == null || comes_after(key, last_started)
+      claims_work: >-
+        is_ticked(key) || rows_of(key).exists(row, row.progress == 'done') || 'ticked' in body_boxes_of(key)
+      is_announced: >-
+        is_marked(key, 'open') || 'open' in covering_marks(key) || 'empty' in body_boxes_of(key)
+        || body_of(key).exists(part, part.text.matches(patterns.still_to_come))
+    value: is_ahead && !claims_work && is_announced
+
+  has_directory:
+    description: Whether the phase has a directory, in use or archived.
+    args: [key]
+    value: key in directories_by_key || key in archived_keys
+
+  is_listed:
+    description: Whether the roadmap or a snapshot declares the phase, or has a table row for it.
+    args: [key]
+    value: key in declarations_by_key || key in rows_by_key || key in snapshot_declared_keys || key in snapshot_row_keys
+
+  is_known:
+    args: [key]
+    value: has_directory(key) || is_listed(key) || size(covering_marks(key)) > 0

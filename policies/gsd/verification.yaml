@@ -1,0 +1,81 @@
+# The reports of a phase: how it was to be validated, and what its verification found.
+
+params:
+  validation_section:
+    default: Validation Architecture
+    description: The section of a research file that calls for a validation file.
+  failed_verification_statuses:
+    default: [gaps_found, failed]
+    items: string
+    description: The statuses, in lower case, of a verification that did not pass.
+
+functions:
+  reports_of:
+    description: A directory's files named like RESEARCH.md or 02-RESEARCH.md, except those numbered for another phase.
+    args: [directory, name]
+    for: files_in(directory.path)
+    as: file
+    when:
+      - file.name == name || file.name.endsWith('-' + name)
+      - short_key_of(file.name) in [null, short_key_of(directory.name)]
+
+rules:
+  - code: W009
+    name: missing-validation-file
+    severity: warning
+    description: A phase's research lays out how to validate it, but the validation file that follows was never written.
+    for: directories
+    as: directory
+    let:
+      research: reports_of(directory, 'RESEARCH.md').find(file, has_section(file, params.validation_section))
+    when:
+      - setting(['workflow', 'nyquist_validation']) != false
+      - size(reports_of(directory, 'VALIDATION.md')) == 0
+      - research != null
+    subject: '{directory.name}'
+    message: >-
+      {directory.name} has no VALIDATION.md, though {research.name} has the section
+      "{params.validation_section}"{in_workstream}
+    fix: Run /gsd-validate-phase for it, or set workflow.nyquist_validation to false.
+    at: research.headings.find(heading, is_titled(heading, params.validation_section))
+    examples:
+      flags:
+        - about: The validation file here is another phase's.
+          files:
+            .planning/phases/02-loans/02-RESEARCH.md: '## Validation Architecture'
+            .planning/phases/02-loans/01-VALIDATION.md: ''
+          subjects: [02-loans]
+      passes:
+        - files:
+            .planning/phases/02-loans/02-RESEARCH.md: '## Validation Architecture'
+            .planning/phases/02-loans/VALIDATION.md: ''
+        - files:
+            .planning/phases/02-loans/02-RESEARCH.md: '## Validation Architecture'
+            .planning/config.json: {workflow: {nyquist_validation: false}}
+
+  - code: X009
+    name: ticked-with-gaps
+    severity: info
+    description: The roadmap ticks a phase whose verification found gaps, and no other verification has passed it.
+    for: directories
+    as: directory
+    let:
+      reports: reports_of(directory, 'VERIFICATION.md')
+      failed: reports.find(file, status_of(file) in params.failed_verification_statuses)
+    when: [is_ticked(directory.key), is_in_play(directory.key), failed != null]
+    unless: reports.exists(file, status_of(file) == 'passed')
+    subject: '{directory.name}'
+    message: '{directory.name} is ticked in the roadmap, but {failed.name} says {status_of(failed)}{in_workstream}'
+    fix: Close the gaps and verify the phase again, or untick it.
+    at: failed.front_matter_at.status
+    examples:
+      flags:
+        - files:
+            .planning/ROADMAP.md: '- [x] Phase 2: Loans'
+            .planning/phases/02-loans/02-VERIFICATION.md: "---\nstatus: gaps_found\n---"
+          subjects: [02-loans]
+      passes:
+        - files:
+            .planning/ROADMAP.md: '- [x] Phase 2: Loans'
+            .planning/phases/02-loans/02-VERIFICATION.md: "---\nstatus: gaps_found\n---"
+            .planning/phases/02-loans/02-SECOND-VERIFICATION.md: "---\nstatus: passed\n---"
