@@ -17,7 +17,7 @@ from policy_check.cli.arguments import (
     jobs_from,
 )
 from policy_check.cli.commands import COMMANDS, PROGRAM, TAKES_POLICY_FLAGS, new_app
-from policy_check.cli.output import print_report, say, table
+from policy_check.cli.output import print_report, print_times, say, table
 from policy_check.cli.policy_flags import UnknownFlagError, flags_help
 from policy_check.cli.report_files import report_files
 from policy_check.engine.discovery import Project
@@ -47,6 +47,8 @@ def check(
     backup_to: Annotated[str | None, typer.Option(metavar="DIR", help="Copy everything here before repairing.")] = None,
     allowed_paths: AllowedPaths = None,
     allowed_variables: AllowedVariables = None,
+    stats: Annotated[bool, typer.Option("--stats", help="Show the time per rule, on standard error.")] = False,
+    no_audit: Annotated[bool, typer.Option("--no-audit", help="Do not record this run in the ledger.")] = False,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
     show_help: Annotated[bool, typer.Option("--help", "-h", help="Show this, with a named policy's flags.")] = False,
 ) -> int:
@@ -64,8 +66,10 @@ def check(
     except UnknownFlagError as error:
         own_flags = [flag for parameter in context.command.params for flag in parameter.opts if flag.startswith("--")]
         raise UnknownFlagError(error.flag, [*error.known, *own_flags]) from None
-    report = run(jobs, RepairRequest(repair, unsafe_repairs, dry_run, backup_to))
+    report = run(jobs, RepairRequest(repair, unsafe_repairs, dry_run, backup_to), audit=not no_audit)
     print_report(report, format_name, files)
+    if stats:
+        print_times(report)
     return report.exit_status(fail_on)
 
 

@@ -16,6 +16,7 @@ COMMANDS = {
     "baseline": "Accept today's findings, so that only new ones fail.",
     "snapshot": "Show the data that the rules see.",
     "eval": "Evaluate an expression.",
+    "lint": "Find mistakes in a policy.",
     "test": "Run the rules' examples.",
     "undo": "Put back what a repair changed.",
 }

@@ -41,6 +41,15 @@ def print_report(report: Report, format_name: str, files: Iterable[ReportFile] =
             complain(f"could not evaluate: {message}")
 
 
+def print_times(report: Report) -> None:
+    """Slowest first. A source or view is charged to the first rule that reads it."""
+    slowest = sorted(report.seconds_by_rule.items(), key=lambda entry: -entry[1])
+    rows = [
+        (f"{seconds * 1000:10.2f} ms", code) for code, seconds in [*slowest, ("in all", sum(dict(slowest).values()))]
+    ]
+    sys.stderr.write("".join(f"{line}\n" for line in ["Time per rule", *table(rows)]))
+
+
 def table(rows: Iterable[Sequence[object]], indent: str = "") -> list[str]:
     """Lines with their cells in columns."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]

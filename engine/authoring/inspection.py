@@ -45,14 +45,13 @@ def needs_a_policy(expression: str) -> bool:
 def value_of(expression: str, job: Job, tree: Tree) -> Any:
     """An expression's value; for one that reads a scope with named items, its values by their ids."""
     text = PolicyText("<expression>", json.dumps(expression, ensure_ascii=False).encode(errors="replace"), None)
-    compilation = compilation_of(job.policy)
-    key = compilation.add_expression(parsed(text.path, text.content).at())
-    policy = compilation.policy()._replace(params=job.policy.params, texts=(*job.policy.texts, text))
+    view = {text.path: parsed(text.path, text.content).at()}
+    policy = compilation_of(job.policy, lambda outline: outline["views"].update(view)).policy()
+    policy = policy._replace(params=job.policy.params, texts=(*job.policy.texts, text))
     root = _root(job._replace(policy=policy), tree)
     try:
         with budget():
-            environments = root.within(compilation.definitions.scope(key))
-            values = {each.id: _shown(each.call(key)) for each in environments}
+            values = {each.id: _shown(each[text.path]) for each in root.within(policy.names[text.path].scope)}
     except PolicyCheckError as error:
         raise PolicyCheckError(located(policy, error)) from error
     return values[None] if list(values) == [None] else values

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from policy_check.engine.errors import did_you_mean
 from policy_check.engine.policy.layers import WrittenLayer
 from policy_check.engine.policy.places import Place, PolicyFile
@@ -70,3 +72,6 @@ class Outline:
         if section != earlier_section:
             del self[earlier_section][name]
         self.redefinitions[f"constants.{name}" if section == "constants" else name] = place
+
+
+Amend = Callable[[Outline], None]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.policy.compiler import Compilation
 from policy_check.engine.policy.model import Policy, PolicyText
+from policy_check.engine.policy.outline import Amend
 from policy_check.engine.policy.texts import Read, display
 
 
@@ -21,6 +22,6 @@ def reader_of(texts: Iterable[PolicyText]) -> Read:
     return read
 
 
-def compilation_of(policy: Policy) -> Compilation:
+def compilation_of(policy: Policy, amend: Amend | None = None) -> Compilation:
     """For the tools that need a policy's places and syntax trees, which a compiled one leaves out."""
-    return Compilation(policy.path, policy.override_file, reader_of(policy.texts))
+    return Compilation(policy.path, policy.override_file, reader_of(policy.texts), amend=amend)

@@ -2,7 +2,8 @@
 
 import pytest
 
-from policy_check.engine.authoring.testing import run_examples
+from policy_check.engine.authoring.lint import lint
+from policy_check.engine.authoring.testing import coverage_of, run_examples
 from policy_check.engine.discovery import Project
 from policy_check.engine.policy.places import parsed
 from policy_check.engine.policy.texts import BUNDLED, BUNDLED_FOLDER, bundled_names
@@ -20,6 +21,12 @@ def test_file_follows_the_schema(name):
 @pytest.mark.parametrize("name", bundled_names())
 def test_every_rule_does_what_its_examples_say(name, tmp_path):
     policy = Project(tmp_path).load(name)
+    results = run_examples(policy)
 
-    assert [result for result in run_examples(policy) if result.problems] == []
-    assert policy.warnings == ()
+    assert [result for result in results if result.problems] == []
+    assert coverage_of(policy, results)["repairs"]["missing"] == []
+
+
+@pytest.mark.parametrize("name", bundled_names())
+def test_lint_finds_nothing(name, tmp_path):
+    assert [str(problem) for problem in lint(Project(tmp_path).load(name))] == []
