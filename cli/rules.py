@@ -1,28 +1,34 @@
 """`policy-check rules`."""
 
-from typing import Any
+from typing import Annotated, Literal
 
-from policy_check.cli.arguments import DataFormat, Path, Policies, policies_from
+import typer
+
+from policy_check.cli.arguments import Path, Policies, policies_from
 from policy_check.cli.commands import new_app
 from policy_check.cli.output import print_json, say, table
-from policy_check.engine.authoring.catalogue import summary_of
-from policy_check.engine.policy.model import DEFAULT_MODE, flag_of
+from policy_check.engine.authoring.catalogue import notes_on, summary_of
+from policy_check.engine.authoring.reference import reference_page
 
 app = new_app()
 
 
 @app.command()
-def rules(path: Path = None, policies: Policies = None, format_name: DataFormat = "text") -> None:
+def rules(
+    path: Path = None,
+    policies: Policies = None,
+    format_name: Annotated[
+        Literal["text", "json", "markdown"], typer.Option("--format", help="`markdown` is a whole reference page.")
+    ] = "text",
+) -> None:
     """List the rules, with their effective severities."""
     chosen = policies_from(path, policies)
     if format_name == "json":
         print_json([summary_of(policy, rule) for policy in chosen for rule in policy.rules])
-        return
-    for policy in chosen:
-        rows = [_row(summary_of(policy, rule)) for rule in policy.rules]
-        say(f"{policy.name} {policy.version}", *table(rows, indent="  "))
-
-
-def _row(rule: dict[str, Any]) -> list[str]:
-    flags = [] if DEFAULT_MODE in rule["modes"] else [f"with {flag_of(mode)}" for mode in rule["modes"]]
-    return [rule["code"], rule["severity"], rule["name"], ", ".join(flags + ["repairable"] * bool(rule["repairs"]))]
+    elif format_name == "markdown":
+        say("\n".join(map(reference_page, chosen)).rstrip())
+    else:
+        for policy in chosen:
+            summaries = (summary_of(policy, rule) for rule in policy.rules)
+            rows = ((rule["code"], rule["severity"], rule["name"], notes_on(rule)) for rule in summaries)
+            say(f"{policy.name} {policy.version}", *table(rows, indent="  "))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import textwrap
 from typing import Any
 
-from policy_check.engine.policy.model import Location, Policy, Rule
+from policy_check.engine.policy.model import DEFAULT_MODE, Location, Policy, Rule, flag_of
 from policy_check.engine.policy.places import Place, place_of
 
 
@@ -19,6 +19,13 @@ def summary_of(policy: Policy, rule: Rule) -> dict[str, Any]:
         "modes": list(rule.modes),
         "repairs": list(dict.fromkeys(name for check in rule.checks for name in check.repairs)),
     }
+
+
+def notes_on(summary: dict[str, Any]) -> str:
+    """The flags that a rule needs, if it needs any, and its repairs."""
+    flags = [] if DEFAULT_MODE in summary["modes"] else [flag_of(mode) for mode in summary["modes"]]
+    notes = {"with": " or ".join(flags), "repair:": ", ".join(summary["repairs"])}
+    return "; ".join(f"{lead} {words}" for lead, words in notes.items() if words)
 
 
 def explanation_of(policy: Policy, rule: Rule) -> dict[str, Any]:
