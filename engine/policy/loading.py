@@ -10,8 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from policy_check.engine.errors import PolicyCheckError
+from policy_check.engine.expr import regexes
 from policy_check.engine.folders import cache_folder, make_private
 from policy_check.engine.policy.model import Policy
+from policy_check.engine.policy.patterns import expand, written_patterns
 from policy_check.engine.policy.texts import Read
 from policy_check.engine.version import VERSION
 
@@ -47,7 +49,12 @@ def _cached(entry: Path) -> Policy | None:
         return None
     digest, payload = stored[:DIGEST_SIZE], stored[DIGEST_SIZE:]
     # Damaged code could crash the interpreter, or quietly give another result.
-    return pickle.loads(payload) if hashlib.sha256(payload).digest() == digest else None
+    if hashlib.sha256(payload).digest() != digest:
+        return None
+    policy: Policy
+    policy, precompiled = pickle.loads(payload)
+    regexes.adopt(precompiled)
+    return policy
 
 
 def _is_current(policy: Policy, read: Read) -> bool:
@@ -58,7 +65,8 @@ def _is_current(policy: Policy, read: Read) -> bool:
 
 
 def _store(entry: Path, policy: Policy) -> None:
-    payload = pickle.dumps(policy)
+    patterns = written_patterns(policy.params)
+    payload = pickle.dumps((policy, regexes.precompile(expand(name, patterns) for name in patterns)))
     unfinished = make_private(entry.parent) / f"{entry.name}.{os.getpid()}"
     unfinished.write_bytes(hashlib.sha256(payload).digest() + payload)
     unfinished.replace(entry)

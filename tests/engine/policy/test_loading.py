@@ -25,6 +25,16 @@ def test_cached_policy_is_not_compiled_again(project):
     assert not {"lark", "jsonschema", "rich"} & second
 
 
+def test_patterns_of_a_cached_policy_are_not_compiled_again(project):
+    policy = write_policy(write(project, {"notes/a.md": "Do it asap"}), NOTES)
+    assert messages(policy) == ["asap is banned"]
+    program = (
+        "import regex; regex.compile = None; from policy_check.engine import check; "
+        f"print(check('.', {str(policy)!r}).findings[0].message)"
+    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "asap is banned\n"
+
+
 def test_change_to_an_included_file_is_seen(project):
     policy = write_policy(project, "include: [part.yaml]")
     write(project, {"part.yaml": RULE % "old"})
