@@ -9,6 +9,7 @@ from dataclasses import replace
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.evaluate.options import check_choices
+from policy_check.engine.repair.approval import PlanChangedError, disk_at_time_of, plan_id_of
 from policy_check.engine.repair.destinations import Destination, OnOverlay, on_disk
 from policy_check.engine.repair.errors import RepairError, failing_as
 from policy_check.engine.repair.full_backup import FullBackup
@@ -32,7 +33,9 @@ def run_with_repairs(jobs: Sequence[Job], request: RepairRequest, run_id: str, c
     backup = None if request.backup_to is None else FullBackup(_backup_root(jobs), request.backup_to)
     if request.dry_run:
         return _dry_run(jobs, request, check())
-    with on_disk(targets[0], run_id) as disk:
+    with on_disk(targets[0], run_id, disk_at_time_of(request.plan_id)) as disk:
+        if request.plan_id is not None:
+            _require_same_plan(jobs, request, OnOverlay(disk.tree))
         if backup is not None:
             files = counted(backup.make(), "file")
             disk.notices.append(f"copied and verified {files} from {backup.root} to {backup.folder}")
@@ -48,7 +51,14 @@ def _dry_run(jobs: Sequence[Job], request: RepairRequest, untouched: Report) -> 
     with failing_as("cannot show the plan"):
         changes = preview(draft.tree, untouched.target)
     notices = [*untouched.notices, *notices]
-    return replace(untouched, was_repairing=True, repairs_planned=attempts, changes_planned=changes, notices=notices)
+    planned = replace(untouched, repairs_planned=attempts, changes_planned=changes, plan_id=plan_id_of(draft.tree))
+    return replace(planned, was_repairing=True, notices=notices)
+
+
+def _require_same_plan(jobs: Sequence[Job], request: RepairRequest, draft: OnOverlay) -> None:
+    _repair(jobs, request, draft)
+    if plan_id_of(draft.tree) != request.plan_id:
+        raise PlanChangedError
 
 
 def _repair(

@@ -29,8 +29,8 @@ class Destination(Protocol):
 class OnDisk:
     """Made by `on_disk`."""
 
-    def __init__(self, history: History, run_id: str, notices: list[str]) -> None:
-        self.tree = DiskTree()
+    def __init__(self, tree: DiskTree, history: History, run_id: str, notices: list[str]) -> None:
+        self.tree = tree
         self.notices = notices
         self._history = history
         self._run = history.run(run_id)
@@ -48,13 +48,13 @@ class OnDisk:
 
 
 @contextmanager
-def on_disk(target: str, run_id: str) -> Iterator[OnDisk]:
+def on_disk(target: str, run_id: str, tree: DiskTree | None = None) -> Iterator[OnDisk]:
     """Keeps other repairs of the target out, and first settles any that was interrupted."""
     history = History(target)
     with history.locked():
         recovery = transaction.recover(history)
         try:
-            yield OnDisk(history, run_id, [recovery.notice] if recovery else [])
+            yield OnDisk(tree or DiskTree(), history, run_id, [recovery.notice] if recovery else [])
         finally:
             transaction.tidy(history)
 

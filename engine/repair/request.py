@@ -11,12 +11,14 @@ from policy_check.engine.evaluate.job import Job
 
 
 class RepairRequest(NamedTuple):
-    """One field for each flag."""
+    """One field for each flag, and `plan_id`."""
 
     repair: bool = False
     unsafe_repairs: bool = False
     dry_run: bool = False
     backup_to: str | os.PathLike[str] | None = None
+    plan_id: str | None = None
+    """That of a dry run's report: repair only if the plan is still the same."""
 
     def is_wanted(self, jobs: Sequence[Job]) -> bool:
         """Raises UsageError for a flag that would have no effect."""

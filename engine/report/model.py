@@ -86,6 +86,8 @@ class Report:
     repairs_planned: Sequence[Mapping[str, Any]] = ()
     changes_planned: Sequence[Mapping[str, Any]] = ()
     """What a dry run would do to each path. A `diff` quotes the file, so it must not be stored."""
+    plan_id: str | None = field(default=None, compare=False)
+    """Stands for exactly those changes. It is not in the JSON form."""
     was_repairing: bool = False
     """Whether repairs were asked for, if only as a dry run."""
     outputs: Mapping[str, Any] = field(default_factory=dict)
