@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from policy_check.engine.expr import nodes
 from policy_check.engine.policy.definitions import Definitions
-from policy_check.engine.policy.flags import define_mode, define_options
+from policy_check.engine.policy.flags import define_mode, define_options, with_readers
 from policy_check.engine.policy.layers import LayerReader, WrittenLayer, blaming, chain_digest
 from policy_check.engine.policy.lowering import Clause, map_of
 from policy_check.engine.policy.model import Mode, Name, Output, Parameter, Policy, Repair, Rule, Target, ValueType
@@ -14,6 +14,7 @@ from policy_check.engine.policy.parameters import check_pattern
 from policy_check.engine.policy.patterns import PATTERN, written_patterns
 from policy_check.engine.policy.places import Place
 from policy_check.engine.policy.repairs import check_scopes, define_repair, define_repairing, with_scopes
+from policy_check.engine.policy.routes import define_routes, linked_route
 from policy_check.engine.policy.rules import define_rules
 from policy_check.engine.policy.sources import define_source
 from policy_check.engine.policy.streams import stream_compilation
@@ -47,6 +48,7 @@ class Compilation:
         self.sources = {name: define_source(definitions, name, place) for name, place in outline["sources"].items()}
         self.options = define_options(definitions, outline)
         self.modes = {name: define_mode(definitions, outline, name, place) for name, place in outline["modes"].items()}
+        self.routes = define_routes(definitions, outline)
         self.target = self._define_target()
         stream = stream_compilation(definitions, outline)
         self.repairing = define_repairing(definitions, outline)
@@ -77,8 +79,9 @@ class Compilation:
             rules=tuple(map(self._linked_rule, self.settings.rules.values())),
             repairs={name: self._granted(repair) for name, repair in self.settings.repairs.items()},
             repairing=with_scopes(self.definitions, self.repairing),
-            options=self.options,
+            options=with_readers(self.definitions, self.options, self.modes.values(), self.settings.rules.values()),
             modes={name: self._linked_mode(mode) for name, mode in self.modes.items()},
+            routes={name: linked_route(self.definitions, route) for name, route in self.routes.items()},
             path_overrides=tuple(self.settings.path_overrides),
             waivers=tuple(self.settings.waivers),
             stream=self.stream,

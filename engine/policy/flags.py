@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.layers import blaming
-from policy_check.engine.policy.model import DEFAULT_MODE, Mode, Option, Output, Source, ValueType
+from policy_check.engine.policy.model import DEFAULT_MODE, Mode, Option, Output, Rule, Source, ValueType
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.places import Place
 from policy_check.engine.policy.values import checked
@@ -35,7 +37,7 @@ def define_mode(definitions: Definitions, outline: Outline, name: str, place: Pl
     text = None
     if written := place.find("text"):
         body = lower.view(written) if isinstance(written.value, dict) else lower.template(written)
-        text = Output(definitions.add(f"text {name}", written, body, ["findings"]), None)
+        text = Output(definitions.add(f"text {name}", written, body, ["findings", "output"]), None)
     return Mode(
         name=name,
         replaces_default=place.get("rules", "only") == "only",
@@ -45,6 +47,20 @@ def define_mode(definitions: Definitions, outline: Outline, name: str, place: Pl
         quiet=place.get("quiet", False),
         repairs=tuple(outline.require("repairs", repair, "repair") for repair in place.each("repairs")),
     )
+
+
+def with_readers(
+    definitions: Definitions, options: dict[str, Option], modes: Iterable[Mode], rules: Iterable[Rule]
+) -> dict[str, Option]:
+    keys = {mode.name: [output.key for output in (*mode.outputs.values(), mode.text) if output] for mode in modes}
+    for rule in rules:
+        for mode_name in rule.modes:
+            keys.setdefault(mode_name, []).extend(check.key for check in rule.checks)
+    reads = {mode_name: definitions.reads(*own) for mode_name, own in keys.items()}
+    return {
+        name: option._replace(read_by=tuple(mode for mode in reads if f"options.{name}" in reads[mode]))
+        for name, option in options.items()
+    }
 
 
 def _option(definitions: Definitions, name: str, place: Place) -> Option:

@@ -128,6 +128,8 @@ class Option(NamedTuple):
     choices: str | None = None
     """The key of the definition that lists the values allowed."""
     variable: Source | None = None
+    read_by: tuple[str, ...] = ()
+    """The modes whose rules or outputs depend on it."""
 
     @property
     def flag(self) -> str:
@@ -153,6 +155,19 @@ class Mode(NamedTuple):
     text: Output | None
     quiet: bool
     repairs: tuple[str, ...]
+
+
+class Route(NamedTuple):
+    """A request that the panel answers. `file` and `failure` are the keys of definitions."""
+
+    method: str
+    path: str
+    inputs: dict[str, ValueType]
+    file: str | None
+    repairs: bool
+    reply: dict[str, Output]
+    failure: str | None
+    failure_status: int
 
 
 class Target(NamedTuple):
@@ -199,6 +214,7 @@ class Policy(NamedTuple):
     repairing: Repairing
     options: dict[str, Option]
     modes: dict[str, Mode]
+    routes: dict[str, Route]
     path_overrides: tuple[PathOverride, ...]
     waivers: tuple[Waiver, ...]
     stream: Stream | None

@@ -17,6 +17,7 @@ NAMESPACES = (
     ("options", "modes"),
     ("constants",),
     ("repairs",),
+    ("routes",),
     ("fixtures",),
 )
 # A later layer changes parameters under `overrides`, where they are checked, and cannot replace the others here.
