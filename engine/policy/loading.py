@@ -51,8 +51,8 @@ def _cached(entry: Path) -> Policy | None:
     # Damaged code could crash the interpreter, or quietly give another result.
     if hashlib.sha256(payload).digest() != digest:
         return None
-    policy: Policy
-    policy, precompiled = pickle.loads(payload)
+    contents: tuple[Policy, regexes.Precompiled] = pickle.loads(payload)
+    policy, precompiled = contents
     regexes.adopt(precompiled)
     return policy
 
