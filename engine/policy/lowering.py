@@ -117,10 +117,13 @@ class Lowering:
         return [(name, self.view(place)) for name, place in clause.entries("let")]
 
     def conditions(self, clause: Clause) -> list[Node]:
-        """What must all hold: each `when`, then the opposite of each `unless`."""
-        exemptions = map(self.expression, clause.each("unless"))
-        opposites = (nodes.Unary("!", node, span=node.span) for node in exemptions)
-        return [*map(self.expression, clause.each("when")), *opposites]
+        """What must all hold: each `when`, then the opposite of each `unless`. A rule's guard those of its check."""
+        conditions: list[Node] = []
+        for place in clause.places:
+            conditions += map(self.expression, place.each("when"))
+            exemptions = map(self.expression, place.each("unless"))
+            conditions += (nodes.Unary("!", node, span=node.span) for node in exemptions)
+        return conditions
 
     def span_of(self, place: Place) -> nodes.Span:
         self.origins.append(place)

@@ -92,6 +92,21 @@ def test_checks_inherit_from_their_rule(project):
     assert found == [("2", "plain", "error"), ("3", "special", "info")]
 
 
+def test_a_rules_conditions_guard_those_of_its_checks(project):
+    body = """
+        rules:
+          - code: A1
+            name: a
+            severity: error
+            for: '[null, {"size": 3}]'
+            unless: item == null
+            checks:
+              - {when: item.size > 2, message: large}
+    """
+    result = report(project, body)
+    assert ([finding.message for finding in result.findings], list(result.failures)) == (["large"], [])
+
+
 def test_whatever_reads_a_scope_runs_once_for_each_item(project):
     write(project, {"a/README": "", "b/x": "", "c/x": ""})
     rules = """rules:
