@@ -172,8 +172,8 @@ class _Builder:
                 raise _error_at(key_event, f"the key `{key}` is repeated; it is first given on line {first}")
             entries[key] = value
             events[key] = (key_event, value_event)
-        for event, value in merges:
-            self._merge(entries, event, value)
+        if merges:
+            self._merge(entries, merges)
         return entries
 
     def _key(self, event: Any, depth: int) -> str:
@@ -190,13 +190,18 @@ class _Builder:
         self._size += len(key)
         return key
 
-    def _merge(self, entries: dict[str, Any], event: Any, value: Any) -> None:
-        for other in value if isinstance(value, list) else [value]:
-            if not isinstance(other, dict):
-                raise _error_at(event, "`<<` merges a map, or a list of maps")
-            for key in [key for key in other if key not in entries]:
-                entries[key] = other[key]
-                self._events[id(entries)][key] = self._events[id(other)][key]
+    def _merge(self, entries: dict[str, Any], merges: list[tuple[Any, Any]]) -> None:
+        """Merged keys come first, in their own order, even where the map gives them new values."""
+        own = entries.copy()
+        entries.clear()
+        for event, value in merges:
+            for other in value if isinstance(value, list) else [value]:
+                if not isinstance(other, dict):
+                    raise _error_at(event, "`<<` merges a map, or a list of maps")
+                for key in other:
+                    entries.setdefault(key, other[key])
+                    self._events[id(entries)].setdefault(key, self._events[id(other)][key])
+        entries.update(own)
 
     def _alias(self, event: Any, depth: int) -> _Anchor:
         anchor = self._anchors.get(event.anchor)

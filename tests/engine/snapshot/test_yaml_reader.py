@@ -52,6 +52,10 @@ def test_own_keys_win_over_merged_ones_and_earlier_merges_over_later():
     assert data.position(("z", "c")).line == 2
 
 
+def test_merged_keys_keep_their_order_when_one_gets_a_new_value():
+    assert list(read_yaml("x: &x {a: 1, b: 1}\ny: {<<: *x, c: 2, b: 2}").value["y"]) == ["a", "b", "c"]
+
+
 def test_positions_give_line_column_and_style():
     data = read_yaml("rules:\n  - 名: 'x'\n    when: >-\n      a\n    at: b\n")
     assert data.position(("rules", 0, "名")) == Position(2, 7, "'")
