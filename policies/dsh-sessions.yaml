@@ -1,0 +1,90 @@
+format: 1
+name: dsh-sessions
+version: 1.0.0
+description: >-
+  Checks DeepSeek Harness (DSH) session logs, formats 0 to 4. An error means that DSH will not load the log,
+  a warning that it loads without some of its events.
+
+target:
+  markers:
+    - '--*--/*/session*.jsonl*'
+    - sessions/--*--/*/session*.jsonl*
+    - _no-cwd/*/session*.jsonl*
+    - session.jsonl.zstd
+    - session.v*.jsonl.zstd
+  default:
+    cases:
+      - {when: "dsh_home != null && dsh_home.trim() != ''", text: '{dsh_home}/sessions'}
+      - {text: '{host.home}/.dsh/sessions'}
+
+sources:
+  dsh_home: {env: DSH_HOME}
+
+# From the outside in, as DSH reads a log.
+include:
+  - dsh-sessions/logs.yaml
+  - dsh-sessions/store.yaml
+  - dsh-sessions/frames.yaml
+  - dsh-sessions/header.yaml
+  - dsh-sessions/events.yaml
+  - dsh-sessions/lines.yaml
+  - dsh-sessions/numbering.yaml
+  - dsh-sessions/envelope.yaml
+  - dsh-sessions/event-types.yaml
+  - dsh-sessions/messages.yaml
+  - dsh-sessions/results.yaml
+  - dsh-sessions/requests.yaml
+  - dsh-sessions/legacy.yaml
+  - dsh-sessions/surface.yaml
+  - dsh-sessions/contents.yaml
+  - dsh-sessions/turns.yaml
+  - dsh-sessions/calls.yaml
+  - dsh-sessions/titles.yaml
+  - dsh-sessions/compactions.yaml
+  - dsh-sessions/retries.yaml
+  - dsh-sessions/dispatches.yaml
+  - dsh-sessions/bookkeeping.yaml
+  - dsh-sessions/upgrade.yaml
+  - dsh-sessions/upgrade-shapes.yaml
+  - dsh-sessions/blame.yaml
+
+functions:
+  faults_by_tool:
+    description: How many bad records each tool wrote, the worst tool first.
+    args: [found]
+    let:
+      by_tool: found.filter(f, f.details.?tool.orValue(null) != null).groupBy(f, f.details.tool)
+      counts: by_tool.transformList(tool, faults, [tool, faults.map(f, f.details.?occurrences.orValue(1)).sum()])
+    value: counts.sortBy(pair, -pair[1]).toMap()
+
+  refused_count:
+    args: [found]
+    value: size(found.map(f, f.severity == 'error', f.path).distinct())
+
+modes:
+  default:
+    output:
+      logs:
+        value: {checked: size(checked_files), refused: refused_count(findings)}
+      faults_by_tool: faults_by_tool(findings)
+    text:
+      let:
+        total: {text: 'Logs checked: {size(checked_files)}. Refused: {refused_count(findings)}.'}
+        tools: faults_by_tool(findings).transformList(tool, count, tool + ' ' + string(count))
+      cases:
+        - {when: size(tools) > 0, text: '{total} Faults by tool: {tools}.'}
+        - {value: total}
+
+  upgrade:
+    description: Also check that older logs survive the conversion that later releases make on opening them.
+    rules: also
+
+repairing:
+  unit: log
+  keep_if: findings.all(finding, finding.severity != 'error')
+  failure: >-
+    DSH would still refuse it: {findings.map(f, f.severity == 'error', f.code + ' ' + f.message).join('; ')}
+  # DSH's writers hold this from release 0.1.5 on.
+  lock:
+    file: '{writer_lock.file}'
+    semaphore: '{writer_lock.semaphore}'

@@ -1,0 +1,149 @@
+# `--blame`: did the agent stop DSH with a command of its own? A process that dies leaves no trace until the session
+# is resumed. DSH then marks the turn as interrupted, and the calls of that turn's last reply are the suspects.
+
+params:
+  command_keys:
+    default: [command, script, input, expression, prompt]
+    items: string
+    description: The arguments of a tool call that may hold its command. The first that is not empty counts.
+  max_command_chars:
+    default: 400
+    min: 1
+    description: How much of a command is shown.
+
+patterns:
+  # Where a shell expects a program's name, so that `grep pkill notes` and `echo taskkill` accuse nobody.
+  command_position: '(?:^|[\n;&|({]|\b(?:sudo|xargs)(?:[ \t]+(?:-[ugnIPLd][ \t]+\S+|-\S+))*[ \t])[ \t]*'
+  end_of_word: '(?:\.exe)?(?![\w./-])'
+  kill_program: 'taskkill|Stop-Process|pkill|killall|Stop-Service|net\s+stop|wmic\s+process|kill(?!\s+-(?:0|l|s\s+0)\b)'
+  kill_process: '(?i)(?&command_position)(?&kill_program)(?&end_of_word)'
+  browser_close: '(?i)(?&command_position)agent-browser\s+close\b'
+  self_restart: '(?i)restart[ _-]*harness|harness.*restart|node\.exe.*dsh|dsh.*bin\.js|Start-Process.*(?:node|dsh)'
+
+constants:
+  milliseconds_in_second: 1000.0
+  latest_time: 253402300799999
+
+functions:
+  command_in:
+    args: [arguments]
+    let:
+      parsed: 'isString(arguments) ? parseJson(arguments).orValue(null) : null'
+      key: params.command_keys.find(key, has_text(parsed, key))
+    when: key != null
+    value: parsed[key]
+
+views:
+  dangers:
+    value: {kill-process: patterns.kill_process, browser-close: patterns.browser_close, self-restart: patterns.self_restart}
+
+  suspects:
+    description: The calls that were made just before the latest interruption.
+    for: latest_interruption.?calls.orValue([])
+    as: call
+    let:
+      command: command_in(call.arguments)
+    value:
+      line: call.line
+      seq: call.seq
+      time: '[call.time].allWhole(0, constants.latest_time) ? isoTime(double(call.time) / constants.milliseconds_in_second) : null'
+      tool: call.tool
+      call_id: call.id
+      command: 'command != null ? command.take(params.max_command_chars) : null'
+      classes: dangers.filter(name, command != null && command.matches(dangers[name]))
+
+  guilty_call: suspects.findLast(call, size(call.classes) > 0)
+
+  suspect: 'guilty_call != null ? guilty_call : suspects.last().orValue(null)'
+
+  verdict:
+    cases:
+      - {when: guilty_call != null, text: AGENT-CAUSED}
+      - {when: latest_interruption != null, text: EXTERNAL}
+      - {when: log.first != null && version <= constants.newest_format, text: NO-ACCIDENT}
+      - {text: UNREADABLE}
+
+  blame_note:
+    cases:
+      - {when: verdict == 'UNREADABLE', value: null}
+      - {when: log.fault != null, text: 'the log is damaged, and was read only up to line {log.lines}'}
+      - {when: log.torn != null, text: 'the log ends in an unfinished write: DSH is running, or stopped abruptly'}
+
+  is_session: target.file != null || is_newest(log)
+
+state:
+  latest_calls:
+    description: The calls since the latest reply of the open turn.
+    initial: []
+    updates:
+      - {on: [turn/start, assistant/message, turn/end], set: '[]'}
+      - on: [tool/call]
+        append:
+          {line: event.line, seq: seq, time: row.?time.orValue(null), tool: tool, id: field('callId'), arguments: field('arguments')}
+
+  interruptions:
+    initial: 0
+    updates:
+      - {on: [tool/result, turn/end], when: is_interruption, add: 1}
+
+  latest_interruption:
+    initial: null
+    updates:
+      - {on: [tool/result, turn/end], when: is_interruption, set: {line: event.line, seq: seq, calls: latest_calls}}
+
+rules:
+  - code: B-01
+    name: agent-caused-interruption
+    severity: warning
+    description: Just before the session's latest interruption, the agent ran a command that can stop or restart DSH.
+    modes: [blame]
+    when: is_session && guilty_call != null
+    at: {path: log.path, line: guilty_call.line}
+    subject: 'seq {guilty_call.seq}'
+    details: {seq: guilty_call.seq, type: "'tool/call'", tool: guilty_call.tool, classes: guilty_call.classes}
+    message: the session was interrupted after a {guilty_call.classes} command (seq {guilty_call.seq})
+    fix: Tell the agent to stop only processes that it started, by their id.
+    examples:
+      flags:
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - &kill {type: tool/call, seq: 0, data: {name: bash, arguments: '{"command": "make; pkill node"}'}}
+              - &interrupted {type: turn/end, seq: 1, data: {reason: {kind: interrupted}}}
+      passes:
+        - about: The agent lived to reply again.
+          files: {session.jsonl: [{version: 4}, *kill, {type: assistant/message}, *interrupted]}
+        - files:
+            session.jsonl: [{version: 4}, {<<: *kill, data: {arguments: '{"command": "man pkill"}'}}, *interrupted]
+
+modes:
+  blame:
+    description: Say of each interrupted session whether a command of the agent's own stopped DSH.
+    output:
+      sessions:
+        when: is_session
+        value:
+          path: log.path
+          verdict: verdict
+          markers: interruptions
+          marker: "latest_interruption != null ? latest_interruption.pick(['line', 'seq']) : null"
+          suspect: suspect
+          torn_tail: verdict != 'UNREADABLE' && log.torn != null
+          note: blame_note
+    text:
+      let:
+        heading: {text: '{verdict}  {log.path}'}
+        marker:
+          when: latest_interruption != null
+          text: 'interrupted at line {latest_interruption.line} (seq {latest_interruption.seq})'
+        call:
+          when: suspect != null
+          text: 'suspect: {suspect.tool} at line {suspect.line} (seq {suspect.seq}, {suspect.time})'
+        command:
+          when: suspect != null && suspect.command != null
+          text: 'command: {strings.quote(suspect.command)}'
+        classes:
+          when: guilty_call != null
+          text: 'matches: {guilty_call.classes}'
+      when: is_session
+      value: '[heading, marker, call, command, classes, blame_note].filter(line, line != null).join("\n  ")'

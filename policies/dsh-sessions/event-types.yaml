@@ -1,0 +1,91 @@
+# The types of event that each format knows.
+
+params:
+  extra_event_types:
+    type: list
+    items: string
+    default: []
+    description: Further types that your DSH knows, because a plugin or a later release adds them.
+
+  event_types:
+    items: map
+    description: The types that DSH itself knows, and the formats in which it does.
+    default:
+      - formats: [0, 1, 2, 3, 4]
+        types: [
+          agent-preset/selected, agent/inbox/spliced, approval/asked, approval/decided, approval/policy,
+          assistant/message, command/done, command/run, compaction/end, compaction/prune, compaction/start,
+          compaction/summary, feedback/record, goal/change, hook/invoked, hook/result, llm/retry, llm/retry-started,
+          model/selection, permission/preset, plan/mode, request/context, request/header, sandbox/mode,
+          schedule/change, session-log-deepseek/delivery-accepted, session/end-seed, session/title,
+          session/title-llm-request, step/end, step/start, subagent/descriptor, subagent/model-selection-policy,
+          team/member, team/message/delivered, team/message/queued, team/task, todo/write, tool-workflow/agent-end,
+          tool-workflow/agent-start, tool-workflow/run-end, tool-workflow/run-start, tool/call, tool/result, turn/end,
+          turn/start, user/message, web/deepseek-search-llm-request]
+      - {formats: [0], types: [steering/message]}
+      - {formats: [0, 1], types: [assistant/chunk, reasoning-chunks, text-chunks, tool-call-chunks]}
+      - {formats: [0, 1, 2], types: [tool/code-dispatch, tool/code-dispatch-start]}
+      - {formats: [2, 3, 4], types: [assistant/attempt, feedback/message-delete, feedback/message-put]}
+      - formats: [3, 4]
+        types: [
+          deliverables/presented, image/offload, subagent/catalog, system/message, tool/ptc-dispatch,
+          tool/ptc-dispatch-start, workspace/changes]
+      - {formats: [4], types: [developer/message, job/registered, job/settled, working-directory/change]}
+
+constants:
+  retired_in_v0: [request/header-delta, mode/set]
+
+views:
+  released_types: params.event_types.filter(group, version in group.formats).flatMap(group, group.types)
+  is_known_type: event.key in released_types || event.key in params.extra_event_types
+  is_retired_type: version == 0 && event.key in constants.retired_in_v0
+
+rules:
+  - code: R-04
+    name: unknown-event-type
+    severity: error
+    description: DSH refuses a type of event that it does not know, unless the event is marked `ignorable`.
+    on: [$any]
+    requires: [R-03]
+    unless: [is_known_type, is_retired_type, has(row.ignorable)]
+    subject: '{culprit}'
+    message: '{the_event} is of a type that format {version} does not know'
+    fix: If a plugin that you run registers this type, add it to `extra_event_types`.
+    repair: X-06-mark-ignorable
+    examples:
+      flags:
+        - files: {session.jsonl: [{version: 4}, &meter {type: meter/tick, seq: 0, time: 0, data: {}}]}
+          repaired: {session.jsonl: [{version: 4}, {type: meter/tick, seq: 0, time: 0, data: {}, ignorable: true}]}
+        - about: Each format has its own list.
+          files: {session.jsonl: [{version: 4}, {type: assistant/chunk, seq: 0, time: 0, data: {}}]}
+      passes:
+        - files: {session.jsonl: [{version: 4}, {<<: *meter, ignorable: true}]}
+        - {params: {extra_event_types: [meter/tick]}, files: {session.jsonl: [{version: 4}, *meter]}}
+
+  - code: R-05
+    name: retired-event
+    severity: error
+    description: Early builds wrote events that no release can replay. Marking them `ignorable` does not help.
+    requires: [R-03]
+    subject: '{culprit}'
+    checks:
+      - on: [request/header]
+        when: field('reason') == 'fallback'
+        message: '{the_event} has the retired reason `fallback`'
+      - {on: constants.retired_in_v0, when: is_retired_type, message: '{the_event} is of a retired type'}
+    examples:
+      flags:
+        - files: {session.jsonl: [{version: 0}, {type: mode/set, seq: 0, time: 0, data: {}, ignorable: true}]}
+        - files: {session.jsonl: [{version: 4}, {type: request/header, seq: 0, time: 0, data: {reason: fallback}}]}
+      passes:
+        - files: {session.jsonl: [{version: 4}, {type: request/header, seq: 0, time: 0, data: {reason: resume}}]}
+
+repairs:
+  X-06-mark-ignorable:
+    description: >-
+      Mark an event of unknown type as `ignorable`, which asserts that the conversation does not depend on it.
+      A log of format 0 to 2 then loads, but cannot be upgraded.
+    safety: unsafe
+    unless: event.torn
+    steps:
+      - {set_in_line: '{log.path}', line: event.line, keys: "['ignorable']", value: true}

@@ -1,0 +1,81 @@
+# Every later line is an event. These names for its parts are null or empty where a part is missing.
+
+constants:
+  # An upgrade renames these before it judges them.
+  renamed_since_v0:
+    compact/start: compaction/start
+    compact/summary: compaction/summary
+    compact/prune: compaction/prune
+    compact/end: compaction/end
+
+streams:
+  event:
+    from: 'version <= constants.newest_format && log.readable ? log : null'
+    header: true
+    key: 'upgrading && version == 0 ? constants.renamed_since_v0[?event.value.type].orValue(event.value.type) : event.value.type'
+    details: {seq: seq, type: event.key, tool: tool}
+
+functions:
+  field:
+    description: A value in the event's data, or null.
+    args: [key]
+    value: data[?key].orValue(null)
+
+  has_text:
+    description: Whether a key holds a string that is not empty.
+    args: [owner, key]
+    value: isString(owner[?key].orValue(null)) && owner[key] != ''
+
+  list_at:
+    description: The list under a key, or an empty list.
+    args: [owner, key]
+    value: 'isList(owner[?key].orValue(null)) ? owner[key] : []'
+
+views:
+  row: event.value
+  data: row.?data.orValue(null)
+
+  seq:
+    description: The number of the event, or of the first one in a packed row.
+    let:
+      claimed: 'is_packed ? row.?seq0.orValue(null) : row.?seq.orValue(null)'
+    when: isInt(claimed)
+    value: claimed
+
+  tool:
+    description: The tool that the event is about. A result does not name it, so its call is looked up.
+    let:
+      id: 'isString(call_id) && call_id in tool_names ? call_id : result.?toolCallId.orValue(null)'
+    cases:
+      - {when: event.key == 'tool/result' && isString(id), value: 'tool_names[?id].orValue(null)'}
+      - {when: "event.key != null && event.key.startsWith('tool/') && has_text(data, 'name')", value: data.name}
+
+  culprit:
+    description: Who wrote the event. Findings of one rule about one culprit have one cause, and are reported once.
+    cases:
+      - {when: tool != null, text: '{event.key} of {tool}'}
+      - {when: event.key != null, value: event.key}
+      - {text: row}
+
+  the_event:
+    cases:
+      - {when: seq != null, text: '{culprit} (seq {seq})'}
+      - {value: culprit}
+
+state:
+  tool_names:
+    description: The tool of each call in this turn, by the call's id.
+    initial: {}
+    updates:
+      - {on: [turn/start], set: '{}'}
+      - {on: [tool/call], when: "isString(field('callId')) && has_text(data, 'name')", put: data.callId, value: data.name}
+
+  derailed:
+    description: >-
+      Whether an event was lost, misnumbered or out of order. Rules that relate events to each other stop here,
+      since all that they went on to find would be echoes of that one fault.
+    initial: false
+    updates:
+      - on: [$any, $invalid]
+        if_fired: [C-01, R-01, R-02, R-03, C-05, C-07, C-08, C-10, P-03, P-04, P-05, T-01, T-02, T-03, T-04]
+        set: true

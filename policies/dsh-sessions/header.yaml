@@ -1,0 +1,83 @@
+# Line 1 describes the session.
+
+patterns:
+  # Which of these DSH takes depends on the machine that reads the log.
+  absolute_path: '^(?:[/\\]|[A-Za-z]:[/\\])'
+
+constants:
+  header_keys: &header
+    type: =session
+    version: count
+    id: string
+    createdAt: count
+    delegationDepth: count
+    (cwd): string
+    (parentSession): string
+    (agentPreset): string
+    (origin): =subagent
+  header_until_v1: {<<: *header, (seedLength): count}
+  header_of_v0_releases: {<<: *header, (seedLength): count, ...: any}
+  header_since_v2: {<<: *header, isSeeded: bool}
+  retired_header_keys: [sandboxMode, approvalPolicy]
+
+views:
+  is_header: header.?type.orValue(null) == 'session'
+
+  header_fault:
+    let:
+      shape:
+        cases:
+          - {when: version >= 2, value: constants.header_since_v2}
+          - {when: version == 0 && !upgrading, value: constants.header_of_v0_releases}
+          - {value: constants.header_until_v1}
+      mistake: misfit(header, shape)
+      retired: constants.retired_header_keys.find(key, key in header)
+    cases:
+      - {when: mistake != null, value: mistake}
+      - {when: retired != null, text: '`{retired}` is no longer allowed'}
+      - {when: has(header.cwd) && !header.cwd.matches(patterns.absolute_path), text: '`cwd` is not an absolute path'}
+
+rules:
+  - code: C-02
+    name: not-a-header
+    severity: error
+    description: Line 1 must be a JSON object of type `session`. Without it the format is unknown.
+    final: true
+    when: log.first != null && !is_header
+    at: log.first
+    subject: header
+    message: "line 1 is {log.first.error != null ? 'not JSON' : 'not a session header'}"
+    repair: X-02-tidy-start
+    examples:
+      flags:
+        - files: {session.jsonl: [{type: turn/start}]}
+        - files: {session.jsonl: "\uFEFF{\"type\":\"session\"}\n"}
+          repaired: {session.jsonl: "{\"type\":\"session\"}\n"}
+      passes:
+        - files: {session.jsonl: [{type: session}]}
+
+  - code: H-01
+    name: malformed-header
+    severity: error
+    description: A field of the header is missing, mistyped or unknown. Only format 0's own releases allow extra keys.
+    when: is_header && header_fault != null
+    at: log.first
+    subject: header
+    message: 'the header is malformed: {header_fault}'
+    examples:
+      flags:
+        - files: {session.jsonl: [{type: session, version: 0, id: s1, createdAt: 0}]}
+        - files:
+            session.jsonl:
+              - {type: session, version: 4, id: s1, createdAt: 0, delegationDepth: 0, isSeeded: false, pinned: true}
+      passes:
+        - files: {session.jsonl: [{type: session, version: 0, id: s1, createdAt: 0, delegationDepth: 0, pinned: true}]}
+
+repairs:
+  X-02-tidy-start:
+    description: Remove a byte order mark or a blank line from before the header.
+    safety: safe
+    when: is_blank(log.first) || has_mark(log.first)
+    steps:
+      - {drop_line: '{log.path}', line: 1, when: is_blank(log.first)}
+      - {strip_from_line: '{log.path}', line: 1, prefix: "\uFEFF", unless: is_blank(log.first)}

@@ -1,0 +1,128 @@
+# Lines that DSH cannot read. In a plain log, in a torn frame and during an upgrade it takes such a line for a
+# write that was cut short, unless a finished turn follows, and silently loads only what came before it.
+
+patterns:
+  blank_line: '^\x{FEFF}?\s*$'
+  byte_order_mark: '^\x{FEFF}'
+
+constants:
+  largest_whole: 9007199254740991
+  packed_rows:
+    text-chunks: &packed_text
+      type: string
+      seq0: count
+      time0: whole
+      data: {turn: number, step: number, index: number, dt: [whole], texts: [string]}
+    reasoning-chunks: *packed_text
+    tool-call-chunks:
+      <<: *packed_text
+      data: {turn: number, step: number, index: number, id: string, (name): string, dt: [whole], args: [string]}
+
+functions:
+  is_blank:
+    args: [record]
+    value: record.error != null && record.text.matches(patterns.blank_line)
+
+  has_mark:
+    args: [record]
+    value: record.text.matches(patterns.byte_order_mark)
+
+  is_forgiving:
+    description: Whether DSH may drop a bad line, and all after it, instead of refusing the log.
+    args: [torn]
+    value: torn || !log.compressed || upgrading
+
+  is_dropped:
+    args: [finding]
+    value: is_forgiving(finding.torn) && last_turn_end < finding.line
+
+views:
+  is_packed:
+    description: Whether the row stands for a run of streamed tokens, each an event with a seq of its own.
+    value: version <= 1 && event.key in constants.packed_rows
+
+  packed_types: 'version <= 1 ? constants.packed_rows.keys() : []'
+
+  events_in_row:
+    cases:
+      - {unless: is_packed, value: 1}
+      - {when: event.key == 'tool-call-chunks', value: size(row.data.args)}
+      - {value: size(row.data.texts)}
+
+  dropped_note: {text: 'DSH loads the log without this line or any after it, and resuming makes the loss permanent'}
+
+state:
+  last_turn_end:
+    description: The line of the latest turn/end.
+    initial: 0
+    updates:
+      - {on: [turn/end], set: event.line}
+
+rules:
+  - code: C-01
+    name: line-not-json
+    severity: error
+    description: Every line must be JSON. Blank lines, a byte order mark and `NaN` are not.
+    on: [$invalid]
+    final: is_forgiving(event.torn)
+    checks:
+      - {when: is_blank(event), subject: blank line, message: the line is blank, repair: X-02-drop-blank-line}
+      - when: has_mark(event)
+        subject: byte order mark
+        message: the line starts with a byte order mark
+        repair: X-02-strip-mark
+      - {subject: not JSON, message: 'the line is not JSON: {event.error}'}
+    settle: &dropped
+      - {when: is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
+    examples:
+      flags:
+        - files: {session.jsonl.zstd: "{}\n{\"type\": \"turn/st\n"}
+        - files: {session.jsonl: "{}\n\n{}\n"}
+          repaired: {session.jsonl: "{}\n{}\n"}
+      passes:
+        - about: JavaScript reads all of this.
+          files: {session.jsonl: "{}\r\n{\"a\": 1e999, \"a\": \"\\ud800\"}\r\n"}
+
+  - code: R-01
+    name: malformed-packed-row
+    severity: error
+    description: >-
+      Formats 0 and 1 pack a run of streamed tokens into one row, with the time gap between each two of them in `dt`.
+    on: packed_types
+    final: is_forgiving(event.torn)
+    let:
+      mistake: misfit(row, constants.packed_rows[event.key])
+    subject: '{culprit}'
+    checks:
+      - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
+      - when: size(row.data.dt) != events_in_row - 1
+        message: '{the_event} has {events_in_row} tokens, but {size(row.data.dt)} gaps between them'
+      - when: abs(row.time0 + row.data.dt.sum()) > constants.largest_whole
+        message: the times of {the_event} grow too large
+    settle: *dropped
+    examples:
+      flags:
+        - files:
+            session.jsonl:
+              - {version: 0}
+              - {type: text-chunks, seq0: 0, time0: 0, data: {turn: 1, step: 1, index: 0, dt: [], texts: [a, b]}}
+      passes:
+        - files:
+            session.jsonl:
+              - {version: 0}
+              - {type: text-chunks, seq0: 0, time0: 0, data: {turn: 1, step: 1, index: 0, dt: [9], texts: [a, b]}}
+
+repairs:
+  X-02-drop-blank-line:
+    description: Remove a blank line.
+    safety: safe
+    unless: event.torn
+    steps:
+      - {drop_line: '{log.path}', line: event.line}
+
+  X-02-strip-mark:
+    description: Remove a byte order mark.
+    safety: safe
+    unless: event.torn
+    steps:
+      - {strip_from_line: '{log.path}', line: event.line, prefix: "\uFEFF"}

@@ -1,0 +1,89 @@
+# Which files are checked. A store keeps each log at PROJECT/SESSION/session[.vN].jsonl[.zstd].
+
+params:
+  encoding:
+    default: auto
+    choices: [auto, zstd, plain]
+    description: The encoding that DSH is set to. `auto` means zstd if the store has any such log, and plain otherwise.
+
+patterns:
+  log_name: '^session(?:\.v(?<version>[1-9]\d{0,17}))?\.jsonl(?:\.zstd)?$'
+  project_key: '^(?:--.+--|_no-cwd)$'
+
+constants:
+  newest_format: 4
+
+sources:
+  root_candidates: {entry: '*/*/session*.jsonl*'}
+  home_candidates: {entry: 'sessions/*/*/session*.jsonl*'}
+  store_candidates: {records: '{root}/*/*/session*.jsonl*', private: true}
+  loose_candidates: {records: ['session*.jsonl*', '*/session*.jsonl*'], private: true}
+  flat_files: {records: ['{root}/*/*.jsonl', '{root}/*/*.jsonl.zstd'], private: true}
+  named_file: {records: '{target.file}', private: true}
+
+functions:
+  version_in_name:
+    description: The format version that a file's name claims, or null if it is not the name of a log.
+    args: [file]
+    let:
+      name: file.name.capture(patterns.log_name)
+    when: name != null
+    value: 'name.version == null ? 0 : int(name.version)'
+
+  is_newest:
+    args: [file]
+    value: newest_logs[?file.parent].path.orValue(null) == file.path
+
+views:
+  root:
+    description: The sessions root, which is the target unless that is DSH's home folder.
+    value: "size(root_candidates) == 0 && size(home_candidates) > 0 ? 'sessions' : '.'"
+
+  store_logs: store_candidates.filter(file, version_in_name(file) != null)
+
+  loose_logs:
+    description: The logs of a target that is the folder of one project or of one session.
+    for: loose_candidates
+    as: file
+    when: version_in_name(file) != null
+    unless: file.parent.matches(patterns.project_key)
+
+  is_store: target.file == null && (size(store_logs) > 0 || size(loose_logs) == 0)
+
+  store_is_compressed: >-
+    params.encoding == 'auto' ? store_logs.exists(file, file.compressed) : params.encoding == 'zstd'
+
+  newest_logs:
+    description: The log that DSH opens in each session folder. It never falls back on an older generation.
+    let:
+      by_folder: '(is_store ? store_logs : loose_logs).groupBy(file, file.parent)'
+    value: >-
+      by_folder.transformMap(folder, files,
+        files.sortBy(file, [version_in_name(file), file.compressed == store_is_compressed]).last().value())
+
+  checked_files:
+    cases:
+      - when: target.file != null
+        value: '[named_file]'
+      - when: is_store
+        value: >-
+          store_logs.filter(file, is_newest(file) || file.compressed != store_is_compressed) + flat_files
+      - value: newest_logs.values()
+
+  header:
+    description: Line 1 of the log, or null.
+    value: log.first.?value.orValue(null)
+
+  version:
+    description: The log's format version, which chooses the rules.
+    cases:
+      - {when: isInt(header.?version.orValue(null)), value: header.version}
+      - {when: version_in_name(log) != null, value: version_in_name(log)}
+      - {value: 0}
+
+  upgrading:
+    description: Whether the log is judged as a later release converts it, and not as its own release reads it.
+    value: options.upgrade && version < constants.newest_format
+
+scopes:
+  log: {for: checked_files, id: '{log.path}'}
