@@ -37,6 +37,10 @@ AllowedPaths = Annotated[
 AllowedVariables = Annotated[
     list[str] | None, typer.Option("--allow-env", metavar="NAME", help="Let policies read this environment variable.")
 ]
+Processes = Annotated[
+    int | None, typer.Option("--jobs", metavar="N", min=1, help="Check logs on at most this many processes.")
+]
+NoCache = Annotated[bool, typer.Option("--no-cache", help="Check unchanged logs again too.")]
 DataFormat = Annotated[Literal["text", "json"], typer.Option("--format", help="How to print the result.")]
 ReportFormat = Annotated[FormatName, typer.Option("--format", help="How to print the report.")]
 Outputs = Annotated[

@@ -9,8 +9,10 @@ import typer
 from policy_check.cli.arguments import (
     AllowedPaths,
     AllowedVariables,
+    NoCache,
     Outputs,
     Policies,
+    Processes,
     ReportFormat,
     Settings,
     Words,
@@ -19,9 +21,11 @@ from policy_check.cli.arguments import (
 from policy_check.cli.commands import COMMANDS, PROGRAM, TAKES_POLICY_FLAGS, new_app
 from policy_check.cli.output import print_report, print_times, say, table
 from policy_check.cli.policy_flags import UnknownFlagError, flags_help
+from policy_check.cli.progress import progress_bar
 from policy_check.cli.report_files import report_files
 from policy_check.engine.discovery import Project
 from policy_check.engine.errors import UsageError, did_you_mean
+from policy_check.engine.evaluate.effort import Effort
 from policy_check.engine.policy.texts import bundled_names
 from policy_check.engine.repair.request import RepairRequest
 from policy_check.engine.run import run
@@ -47,6 +51,8 @@ def check(
     backup_to: Annotated[str | None, typer.Option(metavar="DIR", help="Copy everything here before repairing.")] = None,
     allowed_paths: AllowedPaths = None,
     allowed_variables: AllowedVariables = None,
+    processes: Processes = None,
+    no_cache: NoCache = False,
     stats: Annotated[bool, typer.Option("--stats", help="Show the time per rule, on standard error.")] = False,
     no_audit: Annotated[bool, typer.Option("--no-audit", help="Do not record this run in the ledger.")] = False,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
@@ -66,7 +72,9 @@ def check(
     except UnknownFlagError as error:
         own_flags = [flag for parameter in context.command.params for flag in parameter.opts if flag.startswith("--")]
         raise UnknownFlagError(error.flag, [*error.known, *own_flags]) from None
-    report = run(jobs, RepairRequest(repair, unsafe_repairs, dry_run, backup_to), audit=not no_audit)
+    request = RepairRequest(repair, unsafe_repairs, dry_run, backup_to)
+    with progress_bar() as progress:
+        report = run(jobs, request, audit=not no_audit, effort=Effort(processes, not no_cache, progress))
     print_report(report, format_name, files)
     if stats:
         print_times(report)

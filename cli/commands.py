@@ -18,7 +18,11 @@ COMMANDS = {
     "eval": "Evaluate an expression.",
     "lint": "Find mistakes in a policy.",
     "test": "Run the rules' examples.",
+    "watch": "Report new findings as they appear.",
     "undo": "Put back what a repair changed.",
+    "serve": "Show findings and repairs in a browser.",
+    "mcp": "Offer the policies as tools to a model.",
+    "completion": "Print a shell's completion script.",
 }
 
 TAKES_POLICY_FLAGS = {"ignore_unknown_options": True}

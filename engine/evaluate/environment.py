@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any
 
 from policy_check.engine.errors import EvaluationError, PolicyCheckError
+from policy_check.engine.evaluate.effort import PLAIN, Effort
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.expr.runtime import Module
 from policy_check.engine.policy.model import Source
@@ -23,8 +24,9 @@ PathParts = list[tuple[str, bool]]
 class Context:
     """What the environments of one job share."""
 
-    def __init__(self, job: Job, tree: Tree) -> None:
+    def __init__(self, job: Job, tree: Tree, effort: Effort = PLAIN) -> None:
         self.job = job
+        self.effort = effort
         self.policy = job.policy
         self.module = _module(job.policy.program)
         self.snapshot = Snapshot(tree, job.target, job.allowed_paths)
@@ -78,6 +80,11 @@ class Environment(dict[str, Any]):
     def call(self, key: str, *arguments: Any) -> Any:
         """The value of one of the policy's definitions."""
         return self.context.module.call(key, self, *arguments)
+
+    def forget(self) -> None:
+        """Frees the values of a scope's item. Whatever is read again is computed again."""
+        for name in self.keys() - {self.scope}:
+            del self[name]
 
     def within(self, scope: str | None) -> list[Environment]:
         """An environment for each item of a scope; just this one for none."""

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
+from policy_check.engine.evaluate.effort import PLAIN, Effort
 from policy_check.engine.evaluate.environment import Context, Environment, root_environment
 from policy_check.engine.evaluate.findings import Match
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.evaluate.options import active_modes, check_choices, option_values
 from policy_check.engine.evaluate.outcome import Outcome
-from policy_check.engine.evaluate.scope_run import ScopeRun
+from policy_check.engine.evaluate.scope_run import ScopeRun, ScopeWork
 from policy_check.engine.evaluate.tailoring import Tailoring
 from policy_check.engine.policy.model import Mode, PathOverride, Rule
 from policy_check.engine.report.model import PolicyStamp, Report, RuleStamp
@@ -22,7 +23,7 @@ ScopeItem = tuple[str, str | None]
 class Evaluation:
     """What it has read and computed is kept, so make a new one after the tree changes."""
 
-    def __init__(self, job: Job, tree: Tree, variant: PathOverride | None = None) -> None:
+    def __init__(self, job: Job, tree: Tree, variant: PathOverride | None = None, effort: Effort = PLAIN) -> None:
         if variant:
             params = {
                 name: p._replace(value=variant.params.get(name, p.value)) for name, p in job.policy.params.items()
@@ -31,7 +32,7 @@ class Evaluation:
         self.job = job
         self.tree = tree
         self.policy = job.policy
-        self.context = Context(job, tree)
+        self.context = Context(job, tree, effort)
         self.root = root_environment(self.context, option_values(self.context))
         self.mode_names = active_modes(self.policy, self.root["options"])
         self.modes = [self.policy.modes[name] for name in self.mode_names if name in self.policy.modes]
@@ -77,7 +78,7 @@ class Evaluation:
         self._run_rules(run, rules, only, modes)
         for override in self.policy.path_overrides:
             if override.params:
-                variant = Evaluation(self.job, self.tree, override)
+                variant = Evaluation(self.job, self.tree, override, self.context.effort)
                 variant_run = ScopeRun(variant.root, variant.tailoring)
                 variant._run_rules(variant_run, rules, only, ())
                 run.outcome.add(variant_run.outcome)
@@ -95,12 +96,18 @@ class Evaluation:
             return
         scopes = [check.scope for rule in rules for check in rule.checks]
         scopes += [output.scope for _, output in outputs] + [mode.text.scope for mode in modes if mode.text]
+        work = ScopeWork(rules, reported, modes, run.fired)
         for scope in filter(None, dict.fromkeys(scopes)):
-            for environment in self._environments(run.outcome, scope, only):
-                scope_run = ScopeRun(environment, self.tailoring, run.fired)
-                scope_run.run_rules(rules, reported, modes)
-                scope_run.add_outputs(modes)
-                run.outcome.add(scope_run.outcome)
+            for outcome in self._outcomes(self._environments(run.outcome, scope, only), work):
+                run.outcome.add(outcome)
+
+    def _outcomes(self, environments: Sequence[Environment], work: ScopeWork) -> Iterable[Outcome]:
+        stream = self.policy.stream
+        if environments and stream and stream.scope == environments[0].scope and self.context.effort is not PLAIN:
+            from policy_check.engine.evaluate.spreading import Spreading
+
+            return Spreading(environments, self.tailoring, work).outcomes()
+        return (work.outcome(environment, self.tailoring) for environment in environments)
 
     def _environments(self, outcome: Outcome, scope: str, only: ScopeItem | None) -> list[Environment]:
         environments = []

@@ -22,6 +22,9 @@ def option_values(context: Context) -> dict[str, Any]:
         raise UsageError(f"policy {policy.name} has no option {flag_of(name)}", hint)
     values = {name: _value(context, option, given) for name, option in policy.options.items()}
     _check_needs(policy, values, given)
+    quiet = [name for name in active_modes(policy, values) if name != DEFAULT_MODE and policy.modes[name].quiet]
+    if len(quiet) > 1:
+        raise UsageError(f"{flag_of(quiet[0])} and {flag_of(quiet[1])} cannot be used together")
     return values
 
 

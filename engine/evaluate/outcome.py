@@ -24,6 +24,8 @@ class Outcome:
         self.outputs: dict[str, Any] = {}
         self.texts: list[str] = []
         self.seconds: dict[str, float] = defaultdict(float)
+        self.is_provisional = False
+        """Whether findings about a log as a whole were held back, because it is in the midst of a write."""
 
     @property
     def findings(self) -> list[Finding]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.findings import Match, matches_of
@@ -16,6 +16,33 @@ from policy_check.engine.policy.model import Mode, Rule
 
 if TYPE_CHECKING:
     from policy_check.engine.evaluate.stream_run import StreamRun
+
+
+class ScopeWork(NamedTuple):
+    """What is done for each item of a scope."""
+
+    rules: Sequence[Rule]
+    reported: Collection[str]
+    modes: Sequence[Mode]
+    fired: Collection[str]
+    """The codes of the rules that have fired outside any scope."""
+
+    def outcome(self, environment: Environment, tailoring: Tailoring) -> Outcome:
+        run = ScopeRun(environment, tailoring, self.fired)
+        run.run_rules(self.rules, self.reported, self.modes)
+        run.add_outputs(self.modes)
+        # The state of a thousand logs would add up.
+        if (stream := environment.context.policy.stream) and stream.scope == environment.scope:
+            environment.forget()
+        return run.outcome
+
+
+class Task(NamedTuple):
+    """An item of a stream's scope that has to be checked."""
+
+    size: int
+    position: int
+    id: str | None
 
 
 class ScopeRun:
@@ -31,6 +58,7 @@ class ScopeRun:
         stream = self._start_stream(reported, modes)
         fired_on_records: set[str] = set()
         has_ended = False
+        self.outcome.is_provisional = bool(stream and stream.is_provisional)
         for rule in rules:
             if self.fired.intersection(rule.requires):
                 self.fired.add(rule.code)
@@ -44,7 +72,8 @@ class ScopeRun:
                 fired_on_records.add(rule.code)
             on_records = stream.matches(rule, self.outcome) if stream else []
             if rule.code in reported:
-                self.tailoring.sort_into(self.outcome, rule, matches + on_records)
+                certain = on_records if self.outcome.is_provisional else matches + on_records
+                self.tailoring.sort_into(self.outcome, rule, certain)
                 if matches and rule.final:
                     self.stopped = True
                     return

@@ -37,6 +37,8 @@ class StreamPass:
         self.ended_by: str | None = None
         """The code of the final rule that has fired."""
         self.fired: set[str] = set()
+        self.is_provisional = False
+        """Whether the file is in the midst of a write, so that nothing can be said yet of how it ends."""
         # Why a rule or an update could not be evaluated, on the first line where it could not.
         self.rule_errors: dict[str, PolicyCheckError] = {}
         self.state_errors: dict[str, PolicyCheckError] = {}
@@ -46,7 +48,7 @@ class StreamPass:
         self._first_view = layout.FIRST_STATE + len(stream.state)
         self._no_views = [UNSET] * stream.view_slots
         self._slots: Slots = [None] * self._first_view + self._no_views
-        self._slots[layout.NAMES] = _Names(environment, stream, file, self._slots)
+        self.move_to(environment, file)
         self._slots[FIXED] = [None] + [UNSET] * (stream.fixed_slots - 1)
         self._slots[LINE], self._slots[TORN] = 0, False
         self._rules = list(selection.rules)
@@ -55,6 +57,10 @@ class StreamPass:
         with budget():
             self._planner = Planner(environment, stream, self._slots, selection.state)
         self.tally = Tally(environment, stream, self._slots, file.path if file else "", for_repairs)
+
+    def move_to(self, environment: Environment, file: Records | None) -> None:
+        """Looks names up in this environment from now on."""
+        self._slots[layout.NAMES] = _Names(environment, self._stream, file, self._slots)
 
     def state(self, name: str) -> Any:
         return self._slots[self._stream.state[name].slot]

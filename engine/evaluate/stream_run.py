@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from functools import cached_property, partial
+from functools import cached_property
 
-from policy_check.engine.errors import EvaluationError, PolicyCheckError
+from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.evaluate.environment import Environment
-from policy_check.engine.evaluate.findings import Deferred, Match, Occurrence
+from policy_check.engine.evaluate.findings import Deferred, Match
 from policy_check.engine.evaluate.outcome import Outcome
 from policy_check.engine.evaluate.stream_pass import StreamPass
-from policy_check.engine.evaluate.stream_selection import Selection, select
-from policy_check.engine.expr.runtime import budget
-from policy_check.engine.expr.values import describe
+from policy_check.engine.evaluate.stream_selection import Selection, file_of, select
+from policy_check.engine.evaluate.stream_tally import Tally
 from policy_check.engine.policy.model import Rule
 from policy_check.engine.report.model import Finding
 from policy_check.engine.snapshot.records.document import Records
@@ -22,13 +21,16 @@ class StreamRun:
 
     def __init__(self, environment: Environment, selection: Selection) -> None:
         self._environment = environment
-        self._selection = selection
+        self._occurrences = _Occurrences(environment, selection)
         self._pass: StreamPass | None = None
         self._error: PolicyCheckError | None = None
         try:
             file = file_of(environment)
-            self._pass = StreamPass(environment, file, selection)
-            _read_through(self._pass, file)
+            if file and (follower := environment.context.effort.follower):
+                self._pass = follower.catch_up(environment, file, selection)
+            else:
+                self._pass = StreamPass(environment, file, selection)
+                _read_through(self._pass, file)
         except PolicyCheckError as error:
             self._error = error
         for name in selection.state:
@@ -36,6 +38,10 @@ class StreamRun:
                 environment[name] = self._pass.state(name)
             elif self._error:
                 environment.errors[name] = self._error
+
+    @property
+    def is_provisional(self) -> bool:
+        return self._pass is not None and self._pass.is_provisional
 
     def ended_by(self, rule: Rule) -> bool:
         return self._pass is not None and self._pass.ended_by == rule.code
@@ -49,7 +55,7 @@ class StreamRun:
         if self._pass:
             with outcome.attempt(self._environment, rule.code):
                 for finding in self._pass.tally.findings(rule, self._environment):
-                    matches.append(Match(finding, self._environment, Deferred(partial(self._occurrences, finding))))
+                    matches.append(Match(finding, self._environment, self._occurrences.of(finding)))
                 if rule.code in self._pass.rule_errors:
                     raise self._pass.rule_errors[rule.code]
         return matches
@@ -65,20 +71,25 @@ class StreamRun:
     def state_errors(self) -> dict[str, PolicyCheckError]:
         return self._pass.state_errors if self._pass else {}
 
-    def _occurrences(self, finding: Finding) -> list[Occurrence]:
-        return self._pass_for_repairs.tally.occurrences(finding)
+
+class _Occurrences:
+    """A check keeps no occurrences, so a repair finds them again, in one further pass for all the findings."""
+
+    def __init__(self, environment: Environment, selection: Selection) -> None:
+        self._environment, self._selection = environment, selection
+
+    def of(self, finding: Finding) -> Deferred:
+        return Deferred(lambda: self._tally.occurrences(finding))
 
     @cached_property
-    def _pass_for_repairs(self) -> StreamPass:
-        """A check keeps no occurrences, so a repair finds them again."""
-        environment, file = self._environment, file_of(self._environment)
-        policy = environment.context.policy
+    def _tally(self) -> Tally:
+        policy, file = self._environment.context.policy, file_of(self._environment)
         assert policy.stream
         repairs = [key for keys in policy.stream.repair_keys.values() for key in keys]
         selection = select(policy, self._selection.reported, repairs, self._selection.state)
-        again = StreamPass(environment, file, selection, for_repairs=True)
+        again = StreamPass(self._environment, file, selection, for_repairs=True)
         _read_through(again, file)
-        return again
+        return again.tally
 
 
 def compute_state(environment: Environment) -> None:
@@ -90,16 +101,6 @@ def compute_state(environment: Environment) -> None:
     for name, error in run.state_errors.items():
         environment.pop(name, None)
         environment.errors[name] = error
-
-
-def file_of(environment: Environment) -> Records | None:
-    stream = environment.context.policy.stream
-    assert stream
-    with budget():
-        file = environment.call(stream.name)
-    if file is not None and not isinstance(file, Records):
-        raise EvaluationError(f"`{stream.name}` must be `from` a file of a `records` source, not {describe(file)}")
-    return file
 
 
 def _read_through(stream_pass: StreamPass, file: Records | None) -> None:

@@ -1,11 +1,18 @@
-"""Which rules and which state a pass needs. Whatever nothing reads is left out, and costs nothing."""
+"""Which file, rules and state a pass needs. Whatever nothing reads is left out, and costs nothing."""
 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from policy_check.engine.errors import EvaluationError
+from policy_check.engine.evaluate.environment import Environment
+from policy_check.engine.expr.runtime import budget
+from policy_check.engine.expr.values import describe
 from policy_check.engine.policy.model import Mode, Policy, Rule
+
+if TYPE_CHECKING:
+    from policy_check.engine.snapshot.records.document import Records
 
 
 class Selection(NamedTuple):
@@ -43,3 +50,15 @@ def select(policy: Policy, reported: Collection[str], keys: Iterable[str] = (), 
 
 def output_keys(modes: Iterable[Mode]) -> list[str]:
     return [output.key for mode in modes for output in (*mode.outputs.values(), mode.text) if output]
+
+
+def file_of(environment: Environment) -> Records | None:
+    from policy_check.engine.snapshot.records.document import Records
+
+    stream = environment.context.policy.stream
+    assert stream
+    with budget():
+        file = environment.call(stream.name)
+    if file is not None and not isinstance(file, Records):
+        raise EvaluationError(f"`{stream.name}` must be `from` a file of a `records` source, not {describe(file)}")
+    return file

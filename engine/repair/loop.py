@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from policy_check.engine.errors import PolicyCheckError
@@ -39,19 +39,20 @@ class Loop:
         self.notices: list[str] = []
         self._job = job
         self._destination = destination
+        self._spared_paths = request.spared_paths
         self._repairs = request.repairs_for(job, safe_only=not request.unsafe_repairs)
         self._withheld = set(request.repairs_for(job, safe_only=False)) - set(self._repairs)
         self._evaluation = Evaluation(job, destination.tree)
         self._rules = self._evaluation.rules
         self._rounds = rounds_of(self._evaluation.root)
-        self._seen: set[Unit] = set()
         self._tried: set[Unit] = set()
+        self._exempt: set[Unit] = set()
 
     def run(self) -> None:
         """Repairing one unit can bring another to light, so the target is surveyed until none is new."""
         units = self._survey()
         for _ in range(self._rounds):
-            kept = [self._repair(unit, matches) for unit, matches in units.items() if unit not in self._seen]
+            kept = [self._repair(unit, matches) for unit, matches in units.items() if unit not in self._tried]
             if not any(kept):
                 break
             self._evaluation = Evaluation(self._job, self._destination.tree)
@@ -62,7 +63,12 @@ class Loop:
         units: dict[Unit, list[Match]] = {}
         for match in self._evaluation.check(self._rules).matches:
             units.setdefault(unit_of(match), []).append(match)
-        return units
+        return dict(sorted(units.items(), key=lambda entry: self._turn(*entry)))
+
+    def _turn(self, unit: Unit, matches: list[Match]) -> int:
+        """Units that are single findings come first, in the order of their repairs."""
+        wanted = repairs_of(matches[0], self._repairs) if unit.fingerprint else []
+        return min(map(self._repairs.index, wanted), default=len(self._repairs))
 
     def _repair(self, unit: Unit, matches: list[Match]) -> bool:
         """Whether any repair of the unit was kept."""
@@ -71,36 +77,42 @@ class Loop:
             for match in matches
             for name in repairs_of(match, self._repairs)
         ]
-        if not wanted:
+        if not wanted or any(match.finding.path in self._spared_paths for match in matches):
             return False
-        self._seen.add(unit)
         attempts: list[Attempt] = []
         try:
-            part = self._part(unit, matches)
-            if part.ask("unless", False):
-                return False
-            self._tried.add(unit)
-            self._draft(unit, self._lock(part.environment), attempts.extend)
+            self._draft(unit, self._part(unit, matches), attempts)
         except PolicyCheckError as error:
-            self._tried.add(unit)
             cause = located(self._job.policy, error)
             attempts = [each._replace(detail=None, error=each.error or cause) for each in attempts or wanted]
+        if attempts:
+            self._tried.add(unit)
         self.attempts += dict.fromkeys(attempts)
         return any(attempt.error is None for attempt in attempts)
 
-    def _draft(self, unit: Unit, lock: ForeignLock | None, note: Callable[[list[Attempt]], None]) -> None:
-        with failing_as("cannot plan the repair"), self._destination.drafting(lock) as draft:
+    def _draft(self, unit: Unit, surveyed: Part, attempts: list[Attempt]) -> None:
+        """Adds to `attempts` even if it then raises, so that the report can say what was not kept."""
+        if self._is_exempt(unit, [surveyed]):
+            return
+        with failing_as("cannot plan the repair"), self._destination.drafting(self._lock(surveyed)) as draft:
             mender = Mender(self._job, draft, unit, self._rules, self._repairs)
             # The survey was made without the lock, so the unit may have changed since.
-            if any(part.ask("unless", False) for part in mender.sight().parts):
+            if self._is_exempt(unit, mender.sight().parts):
                 return
             mender.mend(self._rounds)
-            note(mender.attempts)
+            attempts += mender.attempts
             self._judge(mender)
             parts = mender.sight().parts
-            news = _texts(part.ask("success", None) for part in parts) if draft.changes else []
-        self._seen.update(Unit(part.environment.scope, part.environment.id) for part in parts if part.environment.scope)
+            news = _texts(part.ask("success", None) for part in parts if draft.changes)
+        # A moved file has a new id, under which it is not to be tried again.
+        self._tried.update(Unit(each.scope, each.id) for each, _ in parts if each.scope)
         self.notices += news
+
+    def _is_exempt(self, unit: Unit, parts: list[Part]) -> bool:
+        is_exempt = any(part.ask("unless", False) for part in parts)
+        if is_exempt:
+            self._exempt.add(unit)
+        return is_exempt
 
     def _judge(self, mender: Mender) -> None:
         sight = mender.sight()
@@ -116,8 +128,8 @@ class Loop:
     def _part(self, unit: Unit, matches: list[Match]) -> Part:
         return Part(self._evaluation.root if unit == TARGET else matches[0].environment, matches)
 
-    def _lock(self, environment: Environment) -> ForeignLock | None:
-        lock = ask(environment, "lock", {})
+    def _lock(self, part: Part) -> ForeignLock | None:
+        lock = ask(part.environment, "lock", {})
         if not lock.get("file"):
             return None
         with failing_as(f"cannot take the lock {lock['file']}"):
@@ -134,7 +146,7 @@ class Loop:
                 reason = None if part.ask("keep_if", True) else _failure(part)
             except PolicyCheckError as error:
                 reason = located(self._job.policy, error)
-            if reason or unit in self._seen:
+            if reason or unit in self._exempt:
                 self.notices.append(reason or f"{unit.id or 'the target'} is exempt from repairs, by its policy")
         if count := sum(map(self._count_withheld, units.values())):
             self.notices.append(f"{counted(count, 'finding')} can be repaired only with --unsafe-repairs")

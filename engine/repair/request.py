@@ -19,6 +19,8 @@ class RepairRequest(NamedTuple):
     backup_to: str | os.PathLike[str] | None = None
     plan_id: str | None = None
     """That of a dry run's report: repair only if the plan is still the same."""
+    spared_paths: frozenset[str] = frozenset()
+    """A unit with a finding at one of these paths is left alone, as its file may be in use."""
 
     def is_wanted(self, jobs: Sequence[Job]) -> bool:
         """Raises UsageError for a flag that would have no effect."""

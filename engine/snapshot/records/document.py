@@ -119,7 +119,7 @@ def _lines(reader: LineReader, file: BinaryIO) -> Iterator[bytes]:
 
 class Record(LazyMap):
     def __init__(self, file: Records, line: int, content: bytes, *, torn: bool, key: str | None = None) -> None:
-        self._file, self._line, self._content, self._torn, self._key = file, line, content, torn, key
+        self.file, self._line, self._content, self._torn, self._key = file, line, content, torn, key
 
     @cached_property
     def _parsed(self) -> tuple[Any, str | None]:
@@ -142,7 +142,7 @@ class Record(LazyMap):
 
     @field
     def path(self) -> str:
-        return self._file.path
+        return self.file.path
 
     @field
     def line(self) -> int:
@@ -158,4 +158,4 @@ class Record(LazyMap):
 
     @field
     def repeats(self) -> int | None:
-        return self._file.repeated_lines.get(self._line)
+        return self.file.repeated_lines.get(self._line)

@@ -1,0 +1,87 @@
+"""`policy-check watch`: report new findings as they appear."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from policy_check.cli.arguments import (
+    AllowedPaths,
+    AllowedVariables,
+    DataFormat,
+    NoCache,
+    Policies,
+    Processes,
+    Settings,
+    Words,
+    jobs_from,
+)
+from policy_check.cli.commands import TAKES_POLICY_FLAGS, new_app
+from policy_check.cli.output import complain, say
+from policy_check.cli.progress import progress_bar
+from policy_check.engine.evaluate.effort import Effort
+from policy_check.engine.report.model import Report
+from policy_check.engine.report.printable import counted, printable
+from policy_check.engine.watch import DEFAULT_INTERVAL, MIN_INTERVAL, Watch
+
+app = new_app()
+
+
+@app.command(context_settings=TAKES_POLICY_FLAGS)
+def watch(
+    words: Words = None,
+    policies: Policies = None,
+    settings: Settings = None,
+    format_name: DataFormat = "text",
+    repair: Annotated[bool, typer.Option("--repair", help="Run the safe repairs, once in each interval.")] = False,
+    interval: Annotated[
+        int, typer.Option(metavar="SECONDS", min=MIN_INTERVAL, help="Check this often even if nothing has changed.")
+    ] = DEFAULT_INTERVAL,
+    allowed_paths: AllowedPaths = None,
+    allowed_variables: AllowedVariables = None,
+    processes: Processes = None,
+    no_cache: NoCache = False,
+) -> None:
+    """Report new findings as they appear, a line each, until Ctrl-C."""
+    load = partial(jobs_from, words, policies, settings, allowed_paths, allowed_variables)
+    with suppress(KeyboardInterrupt):
+        with progress_bar() as progress:
+            watching = Watch(load, Effort(processes, not no_cache, progress), repair=repair, interval=interval)
+        start = watching.latest
+        _complain_of(start)
+        complain(f"watching {start.target}, which has {counted(len(start.findings), 'finding')} now; Ctrl-C stops")
+        for news in watching.news():
+            say(*(_json_lines(news) if format_name == "json" else map(printable, _text_lines(news))))
+            sys.stdout.flush()
+            _complain_of(news)
+
+
+def _json_lines(news: Report) -> Iterator[str]:
+    for finding in news.findings:
+        yield json.dumps({"event": "finding", **finding.to_json()})
+    for attempt in news.repairs_performed:
+        yield json.dumps({"event": "repair", **attempt, "run": news.run_id})
+
+
+def _text_lines(news: Report) -> Iterator[str]:
+    for finding in news.findings:
+        yield "  ".join(filter(None, [finding.severity, finding.code, finding.position, finding.message]))
+    for attempt in news.repairs_performed:
+        verdict, note = (
+            ("repaired", f"undo: {news.run_id}") if attempt["success"] else ("not repaired", attempt["error"])
+        )
+        yield "  ".join(
+            filter(None, [verdict, attempt["action"], attempt.get("path"), attempt.get("detail"), f"({note})"])
+        )
+
+
+def _complain_of(report: Report) -> None:
+    for failure in report.failures:
+        where = f" in {failure.scope}" if failure.scope else ""
+        complain(f"could not evaluate {failure.code or 'an output'}{where}: {failure.message}")
+    for notice in report.notices:
+        complain(notice)

@@ -1,0 +1,57 @@
+"""Entries in the user's cache folder. A damaged one reads as absent, and a failed write is no error."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import pickle
+import sys
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from policy_check.engine.folders import cache_folder, make_private
+from policy_check.engine.version import VERSION
+
+_DIGEST_SIZE = hashlib.sha256().digest_size
+_MAX_ENTRIES = 200
+
+
+def cache_entry(section: str, key: object) -> Path:
+    """The entry for a key, which is told from others by its `repr`. Each build of the engine has its own."""
+    return cache_folder() / section / hashlib.sha256(repr((_engine_stamp(), key)).encode()).hexdigest()
+
+
+def read_entry(entry: Path) -> Any:
+    try:
+        stored = entry.read_bytes()
+    except OSError:
+        return None
+    digest, payload = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
+    # Damaged code could crash the interpreter, or quietly give another result.
+    return pickle.loads(payload) if hashlib.sha256(payload).digest() == digest else None
+
+
+def write_entry(entry: Path, value: object) -> None:
+    payload = pickle.dumps(value)
+    with suppress(OSError):
+        unfinished = make_private(entry.parent) / f"{entry.name}.{os.getpid()}"
+        unfinished.write_bytes(hashlib.sha256(payload).digest() + payload)
+        unfinished.replace(entry)
+        for stale in sorted(entry.parent.iterdir(), key=os.path.getmtime)[:-_MAX_ENTRIES]:
+            stale.unlink()
+
+
+@cache
+def _engine_stamp() -> object:
+    """Changes with the code that compiles and runs policies, even between two builds of one version."""
+    folders = [os.path.join(os.path.dirname(__file__), name) for name in ("expr", "policy", "snapshot", "evaluate")]
+    stamps = []
+    for folder in folders:
+        for entry in os.scandir(folder):
+            if entry.name.endswith((".py", ".lark")):
+                stamps.append((entry.name, entry.stat().st_mtime_ns))
+            elif entry.is_dir() and entry.name != "__pycache__":
+                folders.append(entry.path)
+    return VERSION, sys.version, sorted(stamps)

@@ -1,0 +1,147 @@
+"""Checking again whenever the target changes, and telling only what is new."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from threading import Event
+from typing import TypeVar
+
+import watchfiles
+
+from policy_check.engine.errors import PolicyCheckError
+from policy_check.engine.evaluate.effort import Effort
+from policy_check.engine.evaluate.evaluation import Evaluation
+from policy_check.engine.evaluate.job import Job
+from policy_check.engine.evaluate.stream_following import WRITE_SECONDS, Follower
+from policy_check.engine.evaluate.stream_selection import file_of
+from policy_check.engine.repair.request import RepairRequest
+from policy_check.engine.report.model import Finding, Report, combined
+from policy_check.engine.run import run
+from policy_check.engine.snapshot.disk import DiskTree
+
+DEFAULT_INTERVAL = 60
+MIN_INTERVAL = 10
+LIVE_SECONDS = 600
+"""Not every writer takes a lock, so a log counts as live for this long after it has changed."""
+
+_GATHER_MILLISECONDS = 400
+_TICK_MILLISECONDS = 250
+_INTERVALS_BETWEEN_RETRIES = 10
+
+T = TypeVar("T")
+
+
+class Watch:
+    """Making one makes the first check. `load` is asked again for each check, so that edited policies take effect."""
+
+    def __init__(self, load: Callable[[], Sequence[Job]], effort: Effort, *, repair: bool, interval: float) -> None:
+        self._load, self._repairs, self._interval = load, repair, interval
+        self._follower = Follower()
+        self._effort = effort._replace(processes=1, progress=None, follower=self._follower)
+        self.jobs = load()
+        self.latest = _checked(self.jobs, effort)
+        self._told = {_identity(finding): finding for finding in self.latest.findings}
+        self._retry_at: dict[str, float] = {}
+
+    def news(self, stop: Event | None = None) -> Iterator[Report]:
+        """Reports that hold only what is new, for ever or until `stop` is set."""
+        # The first check here covers whatever changed before the file system was being listened to.
+        next_check = next_repair = time.monotonic()
+        for has_changed in _changes({job.target for job in self.jobs}, stop):
+            if has_changed or time.monotonic() >= next_check:
+                yield self.look()
+                wait = min(self._interval, WRITE_SECONDS) if self._follower.mid_write else self._interval
+                next_check = time.monotonic() + wait
+            if self._repairs and time.monotonic() >= next_repair:
+                yield self.repair()
+                next_check = next_repair = time.monotonic() + self._interval
+
+    def look(self) -> Report:
+        """Checks again, and gives the findings, failures and notices that the last check did not have."""
+        earlier = self.latest
+        self._follower.mid_write.clear()
+        try:
+            self.jobs = self._load()
+            self.latest = _checked(self.jobs, self._effort)
+        except PolicyCheckError as error:
+            self.latest = replace(earlier, notices=[f"cannot check for now: {error}"])
+        findings = [finding for finding in self.latest.findings if _identity(finding) not in self._told]
+        held_back = {key: finding for key, finding in self._told.items() if finding.path in self._follower.mid_write}
+        self._told = held_back | {_identity(finding): finding for finding in self.latest.findings}
+        failures, notices = _new(self.latest.failures, earlier.failures), _new(self.latest.notices, earlier.notices)
+        return replace(self._no_news(), findings=findings, failures=failures, notices=notices)
+
+    def repair(self) -> Report:
+        """Runs the safe repairs, if the last check found work for them. What is still there is not soon tried again."""
+        now = time.monotonic()
+        try:
+            live = frozenset(path for job in self.jobs for path in _live_logs(job))
+            wanting = {each.fingerprint for each in self.latest.findings if each.repairable and each.path not in live}
+            if all(self._retry_at.get(fingerprint, now) > now for fingerprint in wanting):
+                return self._no_news()
+            self._retry_at = dict.fromkeys(wanting, now + self._interval * _INTERVALS_BETWEEN_RETRIES)
+            report = run(self.jobs, RepairRequest(repair=True, spared_paths=live), effort=self._effort)
+        except PolicyCheckError as error:
+            return replace(self._no_news(), notices=[f"cannot repair for now: {error}"])
+        left = {finding.fingerprint for finding in report.findings}
+        self._retry_at = {fingerprint: at for fingerprint, at in self._retry_at.items() if fingerprint in left}
+        # A finding that comes back after its repair is news again.
+        self._told = {key: finding for key, finding in self._told.items() if finding.fingerprint in left}
+        notices = _new(report.notices, self.latest.notices)
+        return replace(
+            self._no_news(), run_id=report.run_id, repairs_performed=report.repairs_performed, notices=notices
+        )
+
+    def _no_news(self) -> Report:
+        return Report(run_id="", target=self.latest.target, policies=self.latest.policies)
+
+
+def _checked(jobs: Sequence[Job], effort: Effort) -> Report:
+    return combined([Evaluation(job, DiskTree(), effort=effort).report(run_id="") for job in jobs])
+
+
+def _identity(finding: Finding) -> Hashable:
+    """A finding that has become more serious is news."""
+    return finding.fingerprint, finding.severity
+
+
+def _new(now: Sequence[T], earlier: Sequence[T]) -> list[T]:
+    return [each for each in now if each not in earlier]
+
+
+def _live_logs(job: Job) -> Iterator[str]:
+    if job.policy.stream:
+        root = Evaluation(job, DiskTree()).root
+        for environment in root.within(job.policy.stream.scope):
+            with suppress(PolicyCheckError):
+                file = file_of(environment)
+                if file and file.modified and root["host"]["now"] - file.modified < LIVE_SECONDS:
+                    yield file.path
+
+
+def _changes(folders: set[str], stop: Event | None) -> Iterator[bool]:
+    """Several times a second: whether anything in the folders has changed."""
+    polling = None
+    while not (stop and stop.is_set()):
+        try:
+            yield from map(
+                bool,
+                watchfiles.watch(
+                    *folders,
+                    watch_filter=None,
+                    debounce=_GATHER_MILLISECONDS,
+                    rust_timeout=_TICK_MILLISECONDS,
+                    yield_on_timeout=True,
+                    ignore_permission_denied=True,
+                    force_polling=polling,
+                    stop_event=stop,
+                ),
+            )
+        except (OSError, RuntimeError) as error:
+            # The system has no watches left, a folder is gone, or a changed name is not Unicode.
+            polling = polling or (isinstance(error, OSError) and not isinstance(error, FileNotFoundError)) or None
+            time.sleep(1)
+            yield True
