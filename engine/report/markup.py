@@ -1,4 +1,4 @@
-"""Building HTML in which text stays text: whatever is not `Html` already is escaped."""
+"""Building HTML in which text stays text: whatever is not markup already is escaped."""
 
 from __future__ import annotations
 
@@ -30,8 +30,8 @@ def tag(selector: str, *content: Content, **attributes: str | bool) -> Html:
 
 
 def joined(content: Content) -> Html:
-    if isinstance(content, Html):
-        return content
+    if hasattr(content, "__html__"):
+        return Html(content)
     if isinstance(content, str):
         return Html(escape(printable(content, keep_lines=True)))
     return Html("".join(map(joined, content or ())))

@@ -1,0 +1,1 @@
+"""The panel: one target's findings, repairs and history, served to a browser on this machine."""

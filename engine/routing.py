@@ -1,0 +1,106 @@
+"""Answering a route that a policy declares: an ordinary run, and a reply that the policy makes of its report."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+from policy_check.engine.errors import AccessError, PolicyCheckError, UsageError
+from policy_check.engine.evaluate.environment import Environment
+from policy_check.engine.evaluate.evaluation import Evaluation
+from policy_check.engine.evaluate.job import Job
+from policy_check.engine.expr.runtime import budget
+from policy_check.engine.expr.values import plain
+from policy_check.engine.policy.model import Output, Route
+from policy_check.engine.policy.values import checked
+from policy_check.engine.repair.errors import RepairError
+from policy_check.engine.repair.journal import read_journal
+from policy_check.engine.repair.request import RepairRequest
+from policy_check.engine.repair.store import History
+from policy_check.engine.report.model import Report
+from policy_check.engine.run import run
+from policy_check.engine.snapshot import paths
+from policy_check.engine.snapshot.disk import DiskTree
+
+Json = dict[str, Any]
+
+
+def reply_to(job: Job, route: Route, given: Mapping[str, Any]) -> Json:
+    """Raises AccessError for a file outside the target, and PolicyCheckError for a bad input or a failed run."""
+    if missing := [name for name in route.inputs if name not in given]:
+        raise UsageError(f"the request has no `{missing[0]}`")
+    inputs = {name: checked(f"`{name}`", given[name], wanted) for name, wanted in route.inputs.items()}
+    if route.file:
+        job = _narrowed(job, _value(_root(job), route.file, inputs))
+    report = _complete(run([job], audit=not route.repairs))
+    repair = None
+    if route.repairs:
+        before, report = report, _complete(run([job], RepairRequest(repair=True)))
+        repair = _repair(before, report)
+    root, findings = _root(job), [finding.to_json() for finding in report.findings]
+    return {key: _output(root, output, findings, inputs, repair) for key, output in route.reply.items()}
+
+
+def failure_reply(job: Job, route: Route, error: PolicyCheckError) -> Any:
+    return _value(_root(job), route.failure, str(error)) if route.failure else {"error": str(error)}
+
+
+def _narrowed(job: Job, file: Any) -> Job:
+    """As if the user had named this file on the command line."""
+    if not isinstance(file, str) or "\0" in file:
+        raise UsageError("the file to check must be a path")
+    path = DiskTree().real_path(paths.locate(job.target, file))
+    if not paths.contains(paths.locate(job.target, job.file or "."), path):
+        raise AccessError(f"{file} is outside the target")
+    if not os.path.isfile(path):
+        raise UsageError(f"{file}: no such file")
+    folder, name = paths.split(path)
+    return job._replace(target=folder, file=name)
+
+
+def _complete(report: Report) -> Report:
+    """A reply has no place for what went wrong on the way, and must not look like a pass."""
+    if report.failures:
+        raise PolicyCheckError(f"could not evaluate: {report.failures[0].message}")
+    if errors := [attempt["error"] for attempt in report.repairs_performed if not attempt["success"]]:
+        raise RepairError(errors[0])
+    return report
+
+
+def _repair(before: Report, after: Report) -> Json:
+    remaining = {finding.fingerprint for finding in after.findings}
+    stored = History(after.target).run(after.run_id)
+    changes = (change for unit in stored.units() for change in read_journal(unit).changes)
+    return {
+        "run": after.run_id,
+        "performed": list(after.repairs_performed),
+        "mended": [finding.to_json() for finding in before.findings if finding.fingerprint not in remaining],
+        "backups": {
+            paths.relative_to(after.target, path): stored.backup(old.content).as_posix()
+            for path, old, _ in changes
+            if old and old.kind == "file"
+        },
+    }
+
+
+def _output(root: Environment, output: Output, findings: list[Json], *arguments: Any) -> Any:
+    if output.scope is None:
+        return _value(root, output.key, findings, *arguments)
+    by_scope: dict[str | None, list[Json]] = defaultdict(list)
+    for finding in findings:
+        by_scope[finding["scope"]].append(finding)
+    with budget():
+        items = root.within(output.scope)
+    values = (_value(item, output.key, by_scope[item.id], *arguments) for item in items)
+    return [value for value in values if value is not None]
+
+
+def _root(job: Job) -> Environment:
+    return Evaluation(job, DiskTree()).root
+
+
+def _value(environment: Environment, key: str, *arguments: Any) -> Any:
+    with budget():
+        return plain(environment.call(key, *arguments))
