@@ -43,6 +43,9 @@ Processes = Annotated[
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Check unchanged logs again too.")]
 DataFormat = Annotated[Literal["text", "json"], typer.Option("--format", help="How to print the result.")]
 ReportFormat = Annotated[FormatName, typer.Option("--format", help="How to print the report.")]
+FailOn = Annotated[
+    Literal["error", "warning", "info", "never"], typer.Option(help="Exit 1 on a finding this serious or more.")
+]
 Outputs = Annotated[
     list[str] | None, typer.Option("--output", metavar="FORMAT=FILE", help="Write the report here too. Repeatable.")
 ]

@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from policy_check.cli.arguments import (
     AllowedPaths,
     AllowedVariables,
+    FailOn,
     NoCache,
     Outputs,
     Policies,
@@ -42,9 +43,7 @@ def check(
     settings: Settings = None,
     format_name: ReportFormat = "text",
     outputs: Outputs = None,
-    fail_on: Annotated[
-        Literal["error", "warning", "info", "never"], typer.Option(help="Exit 1 on a finding this serious or more.")
-    ] = "error",
+    fail_on: FailOn = "error",
     repair: Annotated[bool, typer.Option("--repair", help="Run the safe repairs; `undo` takes them back.")] = False,
     unsafe_repairs: Annotated[bool, typer.Option("--unsafe-repairs", help="Run the unsafe repairs too.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the repairs as a diff; write nothing.")] = False,

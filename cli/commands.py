@@ -19,6 +19,8 @@ COMMANDS = {
     "lint": "Find mistakes in a policy.",
     "test": "Run the rules' examples.",
     "watch": "Report new findings as they appear.",
+    "diff": "Compare two policies, and what they make of recorded runs.",
+    "audit": "List, explain, replay and verify recorded runs.",
     "undo": "Put back what a repair changed.",
     "serve": "Show findings and repairs in a browser.",
     "mcp": "Offer the policies as tools to a model.",

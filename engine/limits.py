@@ -64,3 +64,9 @@ MAX_GENERATED_LINES = 50_000
 
 MAX_REPAIR_ROUNDS = 100
 """Of check and repair, however many a policy allows."""
+
+MAX_EXPORT_MEMBER_BYTES = 256 * MEBIBYTE
+"""Of one part of an export that is imported, unpacked."""
+
+MAX_EXPORT_BYTES = 16 * 1024 * MEBIBYTE
+"""Of a whole export that is imported, unpacked."""

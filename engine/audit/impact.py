@@ -1,0 +1,88 @@
+"""Comparing two policies, and what going from one to the other would have done to recorded runs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import islice
+from typing import Any
+
+from policy_check.engine.audit.chain import Run
+from policy_check.engine.audit.changes import changes_between
+from policy_check.engine.audit.comparison import compared
+from policy_check.engine.audit.history import NEWEST_FIRST, Selection, mentions
+from policy_check.engine.audit.index import term
+from policy_check.engine.audit.ledger import Ledger, reading
+from policy_check.engine.audit.recorded_tree import RecordedTree
+from policy_check.engine.audit.replay import evaluated, job_using
+from policy_check.engine.audit.restoring import job_with, rebased, restored_job
+from policy_check.engine.errors import PolicyCheckError
+from policy_check.engine.evaluate.job import Job
+from policy_check.engine.policy.model import Policy
+
+
+def difference_of(old: Policy, new: Policy) -> dict[str, Any]:
+    versions = {(layer.name, layer.version): layer.digest for layer in old.layers}
+    stale = [layer for layer in new.layers if versions.get((layer.name, layer.version), layer.digest) != layer.digest]
+    return {
+        "old": _stamp(old),
+        "new": _stamp(new),
+        **changes_between(old, new),
+        "notices": [
+            f"the content of {layer.name} has changed, but its version is still {layer.version}" for layer in stale
+        ],
+    }
+
+
+def impact_of(old: Policy, new: Policy, selection: Selection, limit: int | None) -> dict[str, Any]:
+    """Each run is replayed under both, with what it had on top: its own policy's additions, overrides and `--set`."""
+    names = [old.name, new.name]
+    with reading() as ledger:
+
+        @cache
+        def jobs(setup: str) -> list[Job]:
+            job = job_using(ledger, setup, names)
+            if job is None:
+                raise PolicyCheckError(f"it did not use {new.name}")
+            recorded = restored_job(ledger.fetch, job).policy
+            return [job_with(job, rebased(recorded, names, policy)) for policy in (old, new)]
+
+        runs = _distinct_runs(ledger, names, selection)
+        impacts = []
+        for run in islice(runs, limit or None):
+            impact = {"id": run.id, "time": run.when, "target": run.target, "gained": [], "lost": [], "regraded": []}
+            try:
+                impacts.append(impact | _impact(ledger, run, *jobs(run.setup)))
+            except PolicyCheckError as error:
+                impacts.append(impact | {"not_evaluated": [{"code": None, "message": str(error)}]})
+        return {"runs": impacts, "more": next(runs, None) is not None}
+
+
+def _distinct_runs(ledger: Ledger, names: list[str], selection: Selection) -> Iterator[Run]:
+    """Newest first, and without those that a newer one repeats."""
+    condition, arguments = selection.condition()
+    used = " OR ".join(mentions("setup") for _ in names)
+    seen = set()
+    for run in ledger.runs(
+        f"WHERE ({used}) AND {condition} {NEWEST_FIRST}", [*(term("policy", name) for name in names), *arguments]
+    ):
+        if (run.setup, run.inputs) not in seen:
+            seen.add((run.setup, run.inputs))
+            yield run
+
+
+def _impact(ledger: Ledger, run: Run, old: Job, new: Job) -> dict[str, Any]:
+    tree = RecordedTree(ledger.fetch, run)
+    before, after = evaluated([old], tree, run.id), evaluated([new], tree, run.id)
+    difference = compared(before, after)
+    failures = dict.fromkeys((failure.code, failure.message) for failure in (*before.failures, *after.failures))
+    return {
+        "gained": [finding.to_json() for finding in difference.gained],
+        "lost": [finding.to_json() for finding in difference.lost],
+        "regraded": [{**now.to_json(), "old_severity": was.severity} for was, now in difference.regraded],
+        "not_evaluated": [{"code": code, "message": message} for code, message in failures],
+    }
+
+
+def _stamp(policy: Policy) -> dict[str, str]:
+    return {"name": policy.name, "version": policy.version, "digest": policy.digest}

@@ -1,0 +1,89 @@
+"""A recorded run's report: as it was, or evaluated again from the record."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from policy_check.engine.audit.chain import Run
+from policy_check.engine.audit.comparison import compared
+from policy_check.engine.audit.history import run_named
+from policy_check.engine.audit.ledger import Ledger, reading
+from policy_check.engine.audit.recorded_tree import NotRecordedError, RecordedTree
+from policy_check.engine.audit.reports import report_of
+from policy_check.engine.audit.restoring import job_with, policy_named, rebased, restored_job
+from policy_check.engine.audit.setups import StoredJob, stored_jobs, stored_policy
+from policy_check.engine.errors import UsageError
+from policy_check.engine.evaluate.evaluation import Evaluation
+from policy_check.engine.evaluate.job import Job
+from policy_check.engine.report.model import Failure, PolicyStamp, Report, combined
+from policy_check.engine.report.printable import counted
+from policy_check.engine.version import VERSION
+
+
+def replay(name: str, policy: str | None = None, *, keep_overrides: bool = False) -> Report:
+    """Under the run's own policies, or under another, to which `keep_overrides` adds what the run had on top."""
+    if keep_overrides and policy is None:
+        raise UsageError("--keep-overrides has no effect by itself", "add --policy")
+    with reading() as ledger:
+        run = run_named(ledger, name)
+        jobs, notices = _own_jobs(ledger, run) if policy is None else _under(ledger, run, policy, keep_overrides)
+        report = evaluated(jobs, RecordedTree(ledger.fetch, run), run.id)
+        recorded = report_of(ledger.fetch, run)
+    news = _against_the_record(run, recorded, report, same_policy=policy is None)
+    return replace(report, notices=[*report.notices, *notices, news])
+
+
+def evaluated(jobs: Sequence[Job], tree: RecordedTree, run_id: str) -> Report:
+    return combined([_report(job, tree, run_id) for job in jobs])
+
+
+def job_using(ledger: Ledger, setup: str, names: Sequence[str]) -> StoredJob | None:
+    """The first job whose policy has a layer of one of these names."""
+    for job in stored_jobs(ledger.fetch, setup):
+        layers = stored_policy(ledger.fetch, job["policy"])["layers"]
+        if any(layer["name"] in names and layer["version"] for layer in layers):
+            return job
+    return None
+
+
+def _report(job: Job, tree: RecordedTree, run_id: str) -> Report:
+    try:
+        return Evaluation(job, tree).report(run_id)
+    except NotRecordedError as error:
+        policy = job.policy
+        return Report(
+            run_id=run_id,
+            target=job.target,
+            policies=[PolicyStamp(name=policy.name, version=policy.version, digest=policy.digest)],
+            failures=[Failure(policy=policy.name, code="every rule", scope=None, message=str(error))],
+        )
+
+
+def _own_jobs(ledger: Ledger, run: Run) -> tuple[list[Job], list[str]]:
+    return [restored_job(ledger.fetch, job) for job in stored_jobs(ledger.fetch, run.setup)], []
+
+
+def _under(ledger: Ledger, run: Run, reference: str, keep_overrides: bool) -> tuple[list[Job], list[str]]:
+    policy = policy_named(reference)
+    names = [layer.name for layer in policy.layers]
+    job = job_using(ledger, run.setup, names) or stored_jobs(ledger.fetch, run.setup)[0]
+    if keep_overrides:
+        return [job_with(job, rebased(restored_job(ledger.fetch, job).policy, names, policy))], []
+    stored = stored_policy(ledger.fetch, job["policy"])
+    tailored = stored["set_by_caller"] or not all(layer["version"] for layer in stored["layers"])
+    left_out = "the run's override file and --set values were left out; --keep-overrides applies them"
+    return [job_with(job, policy)], [left_out] if tailored else []
+
+
+def _against_the_record(run: Run, recorded: Report, report: Report, *, same_policy: bool) -> str:
+    difference = compared(recorded, report)
+    lead = f"replayed run {run.id} of {run.when}"
+    if not difference.is_empty:
+        engines = f", which policy-check {run.engine} made" if same_policy and run.engine != VERSION else ""
+        counts = f"{counted(len(difference.gained), 'finding')} gained and {len(difference.lost):,} lost"
+        regraded = f", {len(difference.regraded):,} with another severity" if difference.regraded else ""
+        return f"{lead}: {counts}{regraded}, compared with its record{engines}"
+    return f"{lead}: the same findings as in its record" + (
+        ", where rules could be evaluated" if report.failures else ""
+    )

@@ -1,0 +1,77 @@
+"""The stored form of a report. It leaves out whatever may quote a private source."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NotRequired, TypedDict
+
+from policy_check.engine.audit.chain import Run
+from policy_check.engine.audit.contents import Content, Fetch, decoded, document
+from policy_check.engine.report.model import Failure, Finding, PolicyStamp, Report
+from policy_check.engine.report.printable import counted
+
+WITHHELD = "the cause was not recorded, as it may quote a private source"
+
+
+class StoredRepair(TypedDict):
+    action: str
+    success: bool
+    path: NotRequired[str]
+    detail: NotRequired[str]
+    error: NotRequired[str]
+    scope: NotRequired[str]
+
+
+class StoredReport(TypedDict):
+    policies: list[PolicyStamp]
+    findings: list[Finding]
+    waived: list[Finding]
+    failures: list[Failure]
+    notices: list[str]
+    repairs_performed: list[StoredRepair]
+    was_repairing: bool
+    special_status: str | None
+
+
+def report_content(report: Report, *, private: bool) -> Content:
+    """`private` is whether the run read a source of which only digests are kept."""
+    if private:
+        report = _without_free_text(report)
+    left_out = ["what the policy printed beside its findings was not recorded; a replay shows it"]
+    return document(
+        "report",
+        {
+            "policies": [vars(policy) for policy in report.policies],
+            "findings": [finding.to_json() for finding in report.findings],
+            "waived": [finding.to_json() for finding in report.waived],
+            "failures": [vars(failure) for failure in report.failures],
+            "notices": [*report.notices, *left_out * bool(report.outputs or report.texts)],
+            "repairs_performed": list(report.repairs_performed),
+            "was_repairing": report.was_repairing and not report.repairs_planned,
+            "special_status": report.special_status,
+        },
+    )
+
+
+def stored_report(fetch: Fetch, key: str) -> StoredReport:
+    return decoded(fetch(key), StoredReport, "a run's report")
+
+
+def report_of(fetch: Fetch, run: Run) -> Report:
+    return Report(run_id=run.id, target=run.target, **stored_report(fetch, run.report))
+
+
+def _without_free_text(report: Report) -> Report:
+    """A finding says what its rule's author chose, but an error may quote any value that was being computed."""
+    count = len(report.notices)
+    return replace(
+        report,
+        failures=[replace(failure, message=WITHHELD) for failure in report.failures],
+        notices=[f"{counted(count, 'note')} not recorded, as notes may quote a private source"] * bool(count),
+        repairs_performed=list(map(_without_error, report.repairs_performed)),
+    )
+
+
+def _without_error(repair: Mapping[str, Any]) -> Mapping[str, Any]:
+    return {**repair, "error": WITHHELD} if "error" in repair else repair

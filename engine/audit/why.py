@@ -1,0 +1,143 @@
+"""When a finding first appeared, under which policy, and whether the policy or the project had changed."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import Any, NamedTuple
+
+from policy_check.engine.audit.cause import Side, cause_of
+from policy_check.engine.audit.chain import Run
+from policy_check.engine.audit.contents import DamageError
+from policy_check.engine.audit.history import (
+    NEWEST_FIRST,
+    OLDEST_FIRST,
+    Selection,
+    mentions,
+    real_target,
+    summaries,
+)
+from policy_check.engine.audit.index import term
+from policy_check.engine.audit.ledger import Ledger, path_bytes, reading
+from policy_check.engine.audit.replay import job_using
+from policy_check.engine.audit.reports import report_of
+from policy_check.engine.audit.restoring import restored_job
+from policy_check.engine.audit.setups import StoredJob, stored_policy
+from policy_check.engine.errors import UsageError
+from policy_check.engine.report.model import Finding
+from policy_check.engine.snapshot import paths
+
+FINGERPRINT = re.compile(r"[0-9a-f]{6,16}")
+
+
+class _Sought(NamedTuple):
+    word: str
+    is_fingerprint: bool
+
+    @property
+    def term(self) -> str:
+        """A fingerprint may be cut short, so its term is left open at the end."""
+        return term("finding", self.word).removesuffix('"') if self.is_fingerprint else term("rule", self.word)
+
+    def matches(self, finding: Finding) -> bool:
+        if self.is_fingerprint:
+            return finding.fingerprint.startswith(self.word)
+        return self.word in (finding.code.lower(), finding.rule.lower())
+
+
+def explain(word: str, target: str | None = None) -> dict[str, Any]:
+    """`word` is a rule's code or name, or a fingerprint or its start.
+
+    Without a target it is the current project, if that ever had the finding; else the one that had it last.
+    """
+    with reading() as ledger:
+        for sought in (
+            _Sought(word.lower(), False),
+            *[_Sought(word.lower(), True)] * bool(FINGERPRINT.fullmatch(word)),
+        ):
+            if targets := _targets_with(ledger, sought, target):
+                return _History(ledger, sought, targets[0]).explanation() | {"other_targets": targets[1:]}
+    where = f" of {real_target(target)}" if target else ""
+    raise UsageError(
+        f"no recorded run{where} raised `{word}`", "give a rule's code or name, or a finding's fingerprint"
+    )
+
+
+def _targets_with(ledger: Ledger, sought: _Sought, target: str | None) -> list[str]:
+    condition, arguments = Selection(target).condition()
+    grouped = f"WHERE {mentions('report')} AND {condition} GROUP BY target ORDER BY max(time) DESC"
+    targets = [run.target for run in ledger.runs(grouped, [sought.term, *arguments])]
+    here = real_target(os.curdir)
+    return sorted(targets, key=lambda folder: -len(folder) if paths.contains(folder, here) else 0)
+
+
+class _History:
+    """Of one finding, or of one rule's findings, in one target."""
+
+    def __init__(self, ledger: Ledger, sought: _Sought, target: str) -> None:
+        self._ledger = ledger
+        self._sought = sought
+        self._target = target
+        self._raising = f"WHERE target = ? AND {mentions('report')}", [path_bytes(target), sought.term]
+
+    def explanation(self) -> dict[str, Any]:
+        where, arguments = self._raising
+        first, last = (
+            next(self._ledger.runs(f"{where} {order} LIMIT 1", arguments)) for order in (OLDEST_FIRST, NEWEST_FIRST)
+        )
+        returned = self._return_before(last, first)
+        return {
+            "target": self._target,
+            **self._appearance(first),
+            "runs": self._ledger.value(f"SELECT count(*) FROM runs {where}", *arguments),
+            "last_run": self._summary(last),
+            "returned": returned and self._appearance(returned),
+        }
+
+    def _return_before(self, last: Run, first: Run) -> Run | None:
+        """The run in which it last came back, if it was ever gone."""
+        without = self._earlier(last, f"AND NOT {mentions('report')} AND time > ?", self._sought.term, first.time)
+        if without is None:
+            return None
+        where, arguments = self._raising
+        return next(self._ledger.runs(f"{where} AND time >= ? {OLDEST_FIRST} LIMIT 1", [*arguments, without[0].time]))
+
+    def _appearance(self, run: Run) -> dict[str, Any]:
+        findings, job = self._findings(run)
+        earlier = self._earlier(run)
+        now = Side(run, restored_job(self._ledger.fetch, job))
+        before = earlier and Side(earlier[0], restored_job(self._ledger.fetch, earlier[1]))
+        return {
+            "run": self._summary(run),
+            "previous_run": before and self._summary(before.run),
+            "findings": [finding.to_json() for finding in findings],
+            **cause_of(self._ledger.fetch, findings, before, now),
+        }
+
+    def _findings(self, run: Run) -> tuple[list[Finding], StoredJob]:
+        """Those of the first rule that matches, and the job that raised them."""
+        matching = list(filter(self._sought.matches, report_of(self._ledger.fetch, run).findings))
+        if self._sought.is_fingerprint and len(matching) > 1:
+            fingerprints = ", ".join(finding.fingerprint for finding in matching)
+            raise UsageError(f"several fingerprints start with `{self._sought.word}`", f"choose from {fingerprints}")
+        job = job_using(self._ledger, run.setup, [matching[0].policy]) if matching else None
+        if job is None:
+            raise DamageError(f"the record of run {run.id} contradicts itself", "run `policy-check audit verify`")
+        return [finding for finding in matching if finding.policy == matching[0].policy], job
+
+    def _earlier(self, run: Run, condition: str = "", *arguments: Any) -> tuple[Run, StoredJob] | None:
+        """The latest run before this one that was of its kind: a policy of the same family, and the same flags."""
+        _, job = self._findings(run)
+        names = [layer["name"] for layer in stored_policy(self._ledger.fetch, job["policy"])["layers"]]
+        clauses = f"WHERE target = ? AND time < ? {condition} {NEWEST_FIRST}"
+        unlike = set()
+        for earlier in self._ledger.runs(clauses, [path_bytes(self._target), run.time, *arguments]):
+            if earlier.setup not in unlike:
+                other = job_using(self._ledger, earlier.setup, names)
+                if other and (other["file"], other["options"].keys()) == (job["file"], job["options"].keys()):
+                    return earlier, other
+                unlike.add(earlier.setup)
+        return None
+
+    def _summary(self, run: Run) -> dict[str, Any]:
+        return summaries(self._ledger, [run])[0]
