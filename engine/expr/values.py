@@ -159,10 +159,10 @@ def show(value: Any) -> str:
     return show(value.value) if kind is Option else to_json(value)
 
 
-def to_json(value: Any, separators: tuple[str, str] = (", ", ": ")) -> str:
+def to_json(value: Any, separators: tuple[str, str] = (", ", ": "), indent: int | None = None) -> str:
     import json
 
-    return json.dumps(plain(value), ensure_ascii=False, separators=separators)
+    return json.dumps(plain(value), ensure_ascii=False, separators=separators, indent=indent)
 
 
 def _show_double(number: float) -> str:

@@ -98,8 +98,8 @@ def absolute(number: Number) -> Number:
 
 
 @function("toJson")
-def to_json(value: Any) -> str:
-    return values.to_json(value, separators=(",", ":"))
+def to_json(value: Any, spread: bool = False) -> str:
+    return values.to_json(value, (",", ": "), indent=2) if spread else values.to_json(value, (",", ":"))
 
 
 @function("parseJson")

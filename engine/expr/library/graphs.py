@@ -28,9 +28,20 @@ def cycles(graph: Map) -> list[list[Any]]:
 @function("graph.reachable")
 def reachable(graph: Map) -> Map:
     names, edges = _numbered(graph)
-    reach = _reach(edges, _groups(edges))
-    charge(ITEM_STEPS * sum(nodes.bit_count() for nodes in reach))
-    return {name: [names[node] for node in _members(nodes)] for name, nodes in zip(names, reach, strict=True)}
+    return _named(names, _reach(edges, _groups(edges)))
+
+
+@function("graph.unordered")
+def unordered(graph: Map) -> Map:
+    names, edges = _numbered(graph)
+    turned: Edges = [[] for _ in edges]
+    for node, successors in enumerate(edges):
+        for successor in successors:
+            turned[successor].append(node)
+    groups, everything = _groups(edges), (1 << len(edges)) - 1
+    relatives = zip(_reach(edges, groups), _reach(turned, groups[::-1]), strict=True)
+    apart = [everything & ~(later | earlier | 1 << node) for node, (later, earlier) in enumerate(relatives)]
+    return _named(names, apart)
 
 
 @function("graph.order")
@@ -130,6 +141,11 @@ def _reach(edges: Edges, groups: list[list[int]]) -> list[int]:
         for node in group:
             reach[node] = nodes
     return reach
+
+
+def _named(names: list[Any], sets: list[int]) -> Map:
+    charge(ITEM_STEPS * sum(nodes.bit_count() for nodes in sets))
+    return {name: [names[node] for node in _members(nodes)] for name, nodes in zip(names, sets, strict=True)}
 
 
 def _members(nodes: int) -> list[int]:

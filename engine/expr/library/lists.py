@@ -125,6 +125,16 @@ def chunk(items: list[Any], size: int) -> list[list[Any]]:
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 
+@function("deal")
+def deal(items: list[Any], count: int) -> list[list[Any]]:
+    if count < 1:
+        raise EvaluationError(f"cannot deal a list into {count} parts")
+    charge(ITEM_STEPS * len(items) + OBJECT_STEPS * count)
+    size, extra = divmod(len(items), count)
+    ends = (part * size + min(part, extra) for part in range(count + 1))
+    return [items[start:end] for start, end in pairwise(ends)]
+
+
 @function("sort")
 def sort(items: list[Any]) -> list[Any]:
     return sorted_by(items, items)

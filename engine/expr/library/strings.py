@@ -81,6 +81,16 @@ def trim(text: str) -> str:
     return _built(text.strip(_WHITE_SPACE))
 
 
+@function("shorten")
+def shorten(text: str, width: int) -> str:
+    if width < 0:
+        raise EvaluationError(f"cannot shorten to a width of {width}")
+    charge(len(text) + OBJECT_STEPS * min(width, len(text)))
+    # More words than this cannot fit, so a long text is not split to its end.
+    line = " ".join(text.split(maxsplit=width + 1)[: width + 1])
+    return line if len(line) <= width else line[:width] + "…"
+
+
 @function("replace")
 def replace(text: str, old: str, new: str, limit: int = -1) -> str:
     found = text.count(old)

@@ -3,7 +3,7 @@ import itertools
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policy_check.engine.expr.library.graphs import cycles, order, reachable, width
+from policy_check.engine.expr.library.graphs import cycles, order, reachable, unordered, width
 from support.expressions import evaluate
 
 NODES = "abcdefg"
@@ -23,6 +23,7 @@ def test_results_follow_the_order_of_the_map():
     assert evaluate("graph.order(g)", g=TANGLE) == ["self", "base", "b", "a", "app"]
     assert evaluate("graph.reachable(g).app", g=TANGLE) == ["b", "a", "base"]
     assert evaluate("graph.reverse(g).b", g=TANGLE) == ["app", "a"]
+    assert evaluate("graph.unordered(g).app", g=TANGLE) == ["self"]
     assert evaluate("graph.width(g)", g=TANGLE) == 2
 
 
@@ -30,6 +31,9 @@ def test_results_follow_the_order_of_the_map():
 def test_results_agree_with_brute_force(graph):
     reach = {node: reached_from(node, graph) for node in graph}
     assert {node: set(nodes) for node, nodes in reachable(graph).items()} == reach
+
+    related = {node: {node, *reach[node], *(other for other in graph if node in reach[other])} for node in graph}
+    assert unordered(graph) == {node: [other for other in graph if other not in related[node]] for node in graph}
 
     together = {tuple(other for other in graph if other in reach[node] and node in reach[other]) for node in graph}
     assert sorted(map(tuple, cycles(graph))) == sorted(together - {()})
