@@ -6,7 +6,7 @@ from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
 from policy_check.engine.expr.nodes import Node
 from policy_check.engine.policy.definitions import Definitions
-from policy_check.engine.policy.lowering import NULL, Clause, Lowering, bind, map_of
+from policy_check.engine.policy.lowering import NULL, Clause, Lowering, bind, map_of, only_if
 from policy_check.engine.policy.model import Output, Repair, Repairing, Rule
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.places import Place
@@ -42,10 +42,14 @@ def define_repair(definitions: Definitions, name: str, place: Place) -> Repair:
     steps = nodes.ListOf(tuple(_step(lower, step) for step in place.each("steps")))
     detail = lower.template(place.child("detail")) if place.has("detail") else NULL
     remedy = bind(lower.steps(clause), map_of({"steps": steps, "detail": detail}))
-    definitions.add(f"repair {name} applies", place, lower.guarded(clause, TRUE, FALSE), [clause.item_name])
-    definitions.add(f"repair {name} remedy", place, remedy, [clause.item_name])
+    items_name = place.get("together")
+    applies = only_if(lower.conditions(clause), TRUE, FALSE) if items_name else lower.guarded(clause, TRUE, FALSE)
+    arguments = [items_name, "findings"] if items_name else [clause.item_name]
+    definitions.add(f"repair {name} applies", place, applies, [clause.item_name])
+    definitions.add(f"repair {name} remedy", place, remedy, arguments)
     names = tuple(key for step in place.each("steps") for key in step.value if key in STEP_KEYS)
-    return Repair(name, place.get("description").strip(), place.get("safety") == "safe", names, False, place.location)
+    description, is_safe = place.get("description").strip(), place.get("safety") == "safe"
+    return Repair(name, description, is_safe, names, False, place.location, together=items_name is not None)
 
 
 def _step(lower: Lowering, place: Place) -> Node:

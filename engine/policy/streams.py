@@ -54,6 +54,9 @@ class StreamCompilation:
         definitions = self._definitions
         checks = {check.key: check for rule in rules for check in rule.checks}
         repairs = {name for key in self._checks for name in checks[key].repairs}
+        for name in sorted(repairs):
+            if together := self._outline["repairs"][name].find("together"):
+                raise together.key_error("a rule on records names this repair, so it cannot have `together`")
         repair_keys = {name: self._keys_of_repairs([name]) for name in sorted(repairs)}
         for key, check in checks.items():
             definitions.feeders.setdefault(key, []).extend(f"repair {name} applies" for name in check.repairs)

@@ -15,7 +15,7 @@ from policy_check.engine.repair.boundary import Boundary
 from policy_check.engine.repair.differences import differences, merge
 from policy_check.engine.repair.errors import RepairError, failing_as
 from policy_check.engine.repair.record_steps import RECORD_STEPS
-from policy_check.engine.repair.remedies import Remedy, remedies_of, repairs_of
+from policy_check.engine.repair.remedies import Remedy, joint_remedies, remedies_of, repairs_of
 from policy_check.engine.repair.steps import apply_steps
 from policy_check.engine.repair.units import Inspector, Sight, Unit
 from policy_check.engine.snapshot import paths
@@ -76,8 +76,11 @@ class Mender:
     def _run(self, repair: str) -> None:
         """Edits of records are gathered into one rewrite. After any other steps, the findings are found afresh."""
         found = self._wanting(repair, self.sight())
-        if found and RECORD_STEPS.issuperset(self._job.policy.repairs[repair].steps):
-            matches = list(found.values())
+        matches, declared = list(found.values()), self._job.policy.repairs[repair]
+        if matches and declared.together:
+            self._apply(repair, matches, joint_remedies(matches, repair, among=self.sight().matches))
+            return
+        if matches and RECORD_STEPS.issuperset(declared.steps):
             self._apply(repair, matches, (remedy for match in matches for remedy in remedies_of(match, repair)))
             return
         is_stale = False

@@ -156,6 +156,18 @@ def test_mode_adds_to_the_default_rules_or_replaces_them(project):
     assert ([f.code for f in totals.findings], totals.to_json()["count"], totals.texts) == (["C1"], 6, ["up to 5"])
 
 
+def test_text_of_the_whole_run_can_join_the_outputs_of_a_scope(project):
+    write(project, {"a/README": "first", "b/README": "second"})
+    body = PACKAGES + "modes: {default: {output: {titles: readme.text}, text: '{output.titles}'}}"
+    assert report(project, body).texts == ["first, second"]
+
+
+def test_two_quiet_modes_cannot_share_a_pipe(project):
+    body = "modes: {csv: {quiet: true, text: a}, dot: {quiet: true, text: b}}"
+    with pytest.raises(PolicyCheckError, match="--csv and --dot cannot be used together"):
+        report(project, body, options={"csv": True, "dot": True})
+
+
 def test_variable_stands_in_for_an_option(project, monkeypatch):
     monkeypatch.setenv("SAMPLE_OWNER", "bo")
     assert report(project, MODES, allow_env=["SAMPLE_OWNER"]).findings[0].message == "for bo"
