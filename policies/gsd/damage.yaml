@@ -1,9 +1,11 @@
 # Files that are there but damaged. Each rule has one check for the files at the top of .planning/, which runs once,
 # and one for the files of each workstream that is checked.
 
-patterns:
-  # The files whose front matter GSD reads.
-  has_front_matter: '(?:^|-)(?:STATE|PLAN|SUMMARY|VERIFICATION)\.md$'
+params:
+  files_with_front_matter:
+    default: [STATE.md, PLAN.md, SUMMARY.md, VERIFICATION.md]
+    items: string
+    description: The files whose front matter GSD reads. PLAN.md stands for 02-01-PLAN.md too.
 
 constants:
   conflict: {start: '<<<<<<< ', middle: '=======', end: '>>>>>>> '}
@@ -86,6 +88,8 @@ rules:
       flags:
         - files: {.planning/workstreams/kiosk/STATE.md: "<<<<<<< HEAD\nPhase: 2\n=======\nPhase: 3\n>>>>>>> fines"}
           subjects: [workstreams/kiosk/STATE.md]
+        - about: A marker in the front matter counts.
+          files: {.planning/STATE.md: "---\n<<<<<<< HEAD\nstatus: done\n=======\n>>>>>>> fines\n---"}
       passes:
         - files: {.planning/STATE.md: "```\n<<<<<<< HEAD\nPhase: 2\n=======\nPhase: 3\n>>>>>>> fines\n```"}
 
@@ -95,7 +99,7 @@ rules:
     description: GSD cannot read a file's front matter, so it misses the status, wave or dependencies written there.
     as: file
     when:
-      - file.name.matches(patterns.has_front_matter)
+      - type_of(file) in params.files_with_front_matter
       - file.readable
       - file.front_matter_error != null
     unless: conflict_in(file) != null

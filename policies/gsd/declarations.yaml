@@ -20,6 +20,7 @@ patterns:
   done_words: 'completed?|done|shipped'
   busy_words: 'in progress'
   waiting_words: 'not started|pending|planned|deferred|cancell?ed|dropped|skipped|superseded'
+  # The three together.
   row_status: '(?i)^(?:(?<done>(?&done_words))|(?<busy>(?&busy_words))|(?<waiting>(?&waiting_words)))\b'
 
 constants:
@@ -45,6 +46,7 @@ views:
       mark: block.?mark.or(section.?mark).orValue(null)
       milestone: innermost(versioned_sections, part.line).?version.orValue(null)
 
+  declaring_lines: declarations.map(declaration, declaration.line).toSet()
   declarations_by_key: declarations.groupBy(declaration, declaration.key)
   declared_phases:
     description: The first declaration of each phase.
@@ -86,7 +88,6 @@ views:
       For each key, the numbers of the lines under its headings. A body ends with its section or at the next phase
       heading, and leaves out the checkbox rows that declare a phase.
     let:
-      declaring: declarations.map(declaration, declaration.line).toSet()
       bodies:
         for: range(size(phase_headings))
         as: index
@@ -95,7 +96,7 @@ views:
           after: phase_headings[?index + 1].?part.?line.orValue(heading.end + 1)
         value:
           key: phase_headings[index].key
-          lines: range(heading.line, [after, heading.end + 1].min()).filter(line, !(line in declaring))
+          lines: range(heading.line, [after, heading.end + 1].min()).filter(line, !(line in declaring_lines))
     value: bodies.groupBy(body, body.key).transformMap(key, group, group.flatMap(body, body.lines))
   prose_by_line: roadmap.prose.indexBy(part, part.line)
   boxes_by_line: roadmap.checkboxes.indexBy(part, part.line)

@@ -7,7 +7,13 @@ patterns:
   bare_reference: '^\d\d?$'
 
 views:
-  numbered_plans: plans.filter(plan, plan.number != null && plan.directory.key != null)
+  numbered_plans:
+    description: The plans that others can refer to, each with its `number`.
+    for: plans
+    as: plan
+    when: [plan.written_number != null, plan.directory.key != null]
+    value: "plan.merge({'number': key_of(plan.written_number)})"
+
   plan_numbers_by_phase: >-
     numbered_plans.groupBy(plan, plan.directory.key).transformMap(key, group, group.map(plan, plan.number).toSet())
 

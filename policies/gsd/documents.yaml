@@ -7,6 +7,7 @@ patterns:
   word_continues: '^[A-Za-z0-9]'
   # Digits, as many as an integer can hold.
   number: '\d{1,18}'
+  # A value that is a whole number and nothing else.
   only_a_number: '^(?&number)$'
 
 constants:
@@ -51,6 +52,11 @@ functions:
     args: [folder]
     value: phase_files_by_folder[?folder].orValue([])
 
+  type_of:
+    description: A file's name after its last hyphen, so PLAN.md for 02-01-PLAN.md.
+    args: [file]
+    value: file.name.split('-').last().value()
+
   is_titled:
     description: Whether a heading starts with a title, in whole words and any case. "Goals (v1)" is titled "Goals".
     args: [heading, title]
@@ -74,6 +80,11 @@ functions:
     description: The status in a file's front matter, in lower case.
     args: [file]
     value: front_text(file, 'status').lower()
+
+  has_status:
+    description: Whether a file has this status. A search rules most files out, at far less cost than parsing them.
+    args: [file, status]
+    value: contents(file).text.lower().contains(status) && status_of(file) == status
 
   whole_number:
     description: The number that a value of the front matter spells, or null.

@@ -28,9 +28,10 @@ params:
     description: How many commands a W028 message names.
 
 patterns:
+  # gsd-plan-phase
+  command_name: 'gsd-[a-z0-9-]+'
   # Paths in a manifest: an agent's file, a file of a skill, and a command.
   listed_agent: '^agents/(?<file>(?<name>[^/.]+)\.[^/]+)$'
-  command_name: 'gsd-[a-z0-9-]+'
   listed_skill: '^skills/(?<name>(?&command_name))/'
   listed_command: '^commands/(?<name>(?&command_name))\.md$'
 

@@ -3,6 +3,7 @@
 patterns:
   # v1, v1.0, v2.10.1
   version_number: 'v\d+(?:\.\d+)*'
+  # The same, at the start of a word.
   version: '\b(?&version_number)'
   # v1 and v1.0 are one version.
   trailing_zeros: '(?:\.0)+$'

@@ -21,7 +21,7 @@ views:
 
   open_plans:
     description: The plans that are neither superseded nor closed. A blocked summary closes nothing.
-    for: unpaired(plan_files.filter(each, each.kind == 'PLAN' || status_of(each.file) != 'blocked'))
+    for: unpaired(plan_files.filter(each, each.kind == 'PLAN' || !has_status(each.file, 'blocked')))
     as: plan
     when: [plan.kind == 'PLAN', is_live(plan)]
 
@@ -43,7 +43,7 @@ functions:
       directory: directory
       kind: found.kind
       id: numbered.?match.orValue(stem)
-      number: 'numbered == null ? null : key_of(numbered.number)'
+      written_number: numbered.?number.orValue(null)
 
   plans_of:
     args: [directory]
@@ -51,7 +51,7 @@ functions:
 
   is_live:
     args: [plan]
-    value: status_of(plan.file) != 'superseded'
+    value: "!has_status(plan.file, 'superseded')"
 
   unpaired:
     description: The plans that have no summary, and the summaries that have no plan.

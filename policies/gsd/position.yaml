@@ -19,6 +19,7 @@ patterns:
   work_is_over: '(?:(?&version_number)(?&status_gap))?(?:(?&finished_subject)(?&status_gap))?(?&finished_verb)'
   # "awaiting next milestone", "ready to ship"
   next_step_is_due: '(?:awaiting|ready for|ready to) (?:(?:the|next|new) )*(?:milestone|verification|verify|ship)'
+  # Any status under which a ticked phase may still be the current one.
   finished_status: '^(?:(?&work_is_over)|(?&next_step_is_due)|between milestones)\b'
   # A new milestone has begun, but has no roadmap yet.
   preparing_status: '^defining requirements'

@@ -1,6 +1,8 @@
 # Shipping a milestone collapses its part of the roadmap, so its phases often survive only as a range: "Phases 6-9".
 
 patterns:
+  # A line without this is not searched for ranges.
+  range_hint: '(?i)phase'
   # The marks that are deleted before ranges are read.
   emphasis: '[*`]|__'
   # Letters and decimals after a number, which a range ignores.
@@ -11,8 +13,9 @@ patterns:
   range_item: '(?>(?<first>(?&number))(?&range_ending)(?&range_end)?)(?!\s*(?i:phase|plan|task)s?\b)'
   # The count in "Phases: 5 (414-418)".
   count_before_range: '\d+\s*\((?=\d+(?&range_ending)(?&range_end))'
-  # "Phases 6-9, 11", "Phases completed: 1-3"
+  # The words before a list of ranges.
   range_label: '\b(?i:phases(?:\s+completed)?):?\s+'
+  # "Phases 6-9, 11", "Phases completed: 1-3"
   range_list: '(?&range_label)(?&count_before_range)?(?<items>(?&range_item)(?:\s*[,+&]\s*(?&range_item))*)'
   # The "Phase 7" of "✅ v1.2 Export — Phase 7".
   single_phase: '\b(?&phase_word)(?<first>(?&number))(?!\w|[.-]\d)'
@@ -25,9 +28,8 @@ views:
   roadmap_ranges:
     description: The ranges of the roadmap, as `first`, `last` and `mark`.
     let:
-      declaring: declarations.map(declaration, declaration.line).toSet()
       in_prose:
-        for: roadmap.prose.filter(part, part.text.lower().contains('phase') && !(part.line in declaring))
+        for: roadmap.prose.filter(part, part.text.matches(patterns.range_hint) && !(part.line in declaring_lines))
         as: part
         let:
           listed: ranges_in(part.text)
@@ -51,7 +53,7 @@ views:
     description: The ranges of MILESTONES.md.
     let:
       in_prose:
-        for: milestones.prose.filter(part, part.text.lower().contains('phases'))
+        for: milestones.prose.filter(part, part.text.matches(patterns.range_hint))
         as: part
         value: marked(ranges_in(part.text), entry_mark(part.line))
       in_tables:

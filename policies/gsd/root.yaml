@@ -56,6 +56,7 @@ rules:
     examples:
       flags:
         - {files: {README.md: '# Library'}}
+        - {about: A link to itself cannot be read., links: {.planning: .planning}}
         - {about: A plain file is no folder., files: {.planning: ''}}
       passes:
         - {files: {.planning/: ''}}

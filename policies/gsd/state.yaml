@@ -7,6 +7,7 @@ params:
     description: How many of the latest known phases a W002 message lists.
 
 patterns:
+  # Text between backticks.
   inline_code: '``.*?``|`[^`]*`'
   # "Phase 3" in running text, but not in inline code or in a command such as /gsd-plan-phase 3.
   mention: '(?&inline_code)|(?<![\w-])[Pp]hase +(?&project_code)?(?&both_readings)'

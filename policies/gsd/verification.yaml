@@ -11,12 +11,12 @@ params:
 
 functions:
   reports_of:
-    description: A directory's files named like RESEARCH.md or 02-RESEARCH.md, except those numbered for another phase.
-    args: [directory, name]
+    description: A directory's files of a type such as RESEARCH.md, except those numbered for another phase.
+    args: [directory, type]
     for: files_in(directory.path)
     as: file
     when:
-      - file.name == name || file.name.endsWith('-' + name)
+      - type_of(file) == type
       - short_key_of(file.name) in [null, short_key_of(directory.name)]
 
 rules:
@@ -63,7 +63,7 @@ rules:
       reports: reports_of(directory, 'VERIFICATION.md')
       failed: reports.find(file, status_of(file) in params.failed_verification_statuses)
     when: [is_ticked(directory.key), is_in_play(directory.key), failed != null]
-    unless: reports.exists(file, status_of(file) == 'passed')
+    unless: reports.exists(file, has_status(file, 'passed'))
     subject: '{directory.name}'
     message: '{directory.name} is ticked in the roadmap, but {failed.name} says {status_of(failed)}{in_workstream}'
     fix: Close the gaps and verify the phase again, or untick it.
