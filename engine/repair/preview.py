@@ -5,15 +5,19 @@ from __future__ import annotations
 import difflib
 import re
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, BinaryIO
 
+from policy_check.engine.limits import MEBIBYTE
 from policy_check.engine.repair.differences import Difference, ancestors, differences
+from policy_check.engine.report.printable import counted
 from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.decoding import decode, detect_encoding
 from policy_check.engine.snapshot.overlay import Overlay
+from policy_check.engine.snapshot.records.frames import MAGIC
+from policy_check.engine.snapshot.records.lines import LineReader
 from policy_check.engine.snapshot.tree import Tree
 
-MAX_TEXT_BYTES = 1024 * 1024
+MAX_TEXT_BYTES = 2 * MEBIBYTE
 MAX_DIFF_LINES = 2000
 LINE = re.compile(r"[^\n]*\n|[^\n]+")
 
@@ -51,7 +55,7 @@ def _discarded(gone: Difference, found: dict[str, Difference]) -> str:
     if gone.before != "folder":
         return f"the {gone.before} goes to the backup store"
     files = sum(each.before == "file" and paths.contains(gone.path, path) for path, each in found.items())
-    return f"the folder goes to the backup store, with {files} file{'' if files == 1 else 's'}"
+    return f"the folder goes to the backup store, with {counted(files, 'file')}"
 
 
 def _arrival(overlay: Overlay, new: Difference, shown: Callable[[str], str]) -> dict[str, Any]:
@@ -62,28 +66,40 @@ def _arrival(overlay: Overlay, new: Difference, shown: Callable[[str], str]) -> 
         entry |= {"change": "edit", "summary": "edited"}
     else:
         entry |= {"change": "move", "from": shown(new.origin), "summary": f"moved from {shown(new.origin)}"}
-    if new.digest is None:
-        return entry
+    return entry if new.digest is None else entry | _content_change(overlay, new, entry["summary"], shown)
+
+
+def _content_change(overlay: Overlay, new: Difference, summary: str, shown: Callable[[str], str]) -> dict[str, str]:
+    old_size = f"{overlay.base.facts(new.origin).size:,} to " if new.origin else ""
+    summary += f", {old_size}{overlay.facts(new.path).size:,} bytes"
     old_text = _text(overlay.base, new.origin) if new.origin else ""
     new_text = _text(overlay, new.path)
-    old_size = overlay.base.facts(new.origin).size if new.origin else 0
-    entry["summary"] += f", {old_size} to {overlay.facts(new.path).size} bytes"
     if old_text is None or new_text is None:
-        entry["summary"] += " (too large to show, or not text)"
-    elif old_text == new_text:
-        entry["summary"] += " (the same text in another encoding)"
-    else:
-        names = f"a/{shown(new.origin)}" if new.origin else "/dev/null", f"b/{shown(new.path)}"
-        entry["diff"] = "".join(_unified(old_text, new_text, *names))
-    return entry
+        return {"summary": f"{summary} (too large to show, or not text)"}
+    if old_text == new_text:
+        return {"summary": f"{summary} (the text stays the same)" if new.origin else summary}
+    names = f"a/{shown(new.origin)}" if new.origin else "/dev/null", f"b/{shown(new.path)}"
+    return {"summary": summary, "diff": "".join(_unified(old_text, new_text, *names))}
 
 
 def _text(tree: Tree, path: str) -> str | None:
     with tree.open(path) as file:
-        content = file.read(MAX_TEXT_BYTES + 1)
+        is_compressed = file.read(len(MAGIC)) == MAGIC
+        file.seek(0)
+        content = _decompressed(path, file) if is_compressed else file.read(MAX_TEXT_BYTES + 1)
     if len(content) > MAX_TEXT_BYTES or "\0" in decode(content).text:
         return None
     return content.decode(detect_encoding(content)[0], "replace")
+
+
+def _decompressed(path: str, file: BinaryIO) -> bytes:
+    """The lines of the sound frames, until there are too many to show."""
+    content = bytearray()
+    for lines in LineReader(path, compressed=True).complete_lines(file):
+        content += b"".join(line + b"\n" for line in lines)
+        if len(content) > MAX_TEXT_BYTES:
+            break
+    return bytes(content)
 
 
 def _unified(old: str, new: str, old_name: str, new_name: str) -> Iterator[str]:

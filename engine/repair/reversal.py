@@ -24,7 +24,7 @@ def reverse(changes: Sequence[Change], look: Inspect = inspect) -> Reversal:
     edited: set[str] = set()
     for change in changes:
         now = look(change.path)
-        if same_content(now, change.before):
+        if _is_as_before(change, now):
             if is_folder(now):  # A partial discard has changed its time.
                 back[change.path] = Change(change.path, now, change.before)
         elif same_content(now, change.after) or (now is None and change.swaps_folder):
@@ -51,12 +51,21 @@ def later_edits(units: Iterable[Sequence[Change]]) -> list[str]:
     return sorted(set(edited))
 
 
+def _is_as_before(change: Change, now: Entry | None) -> bool:
+    if now is None or change.before is None or not same_content(change.before, change.after):
+        return same_content(now, change.before)
+    # The repair put another file with the same content here.
+    return same_content(now, change.before) and now.attributes == change.before.attributes
+
+
 def _with_later_permissions(change: Change, now: Entry | None) -> Entry | None:
-    """The old content comes back, but a `chmod` or `chown` since the repair stays."""
-    before = change.before
-    if before is None or now is None or before.kind != now.kind:
+    """The old content of an edited file comes back, but a `chmod` or `chown` since the repair stays."""
+    _, before, after = change
+    if before is None or after is None or now is None:
         return before
-    return before._replace(attributes=now.attributes._replace(modified_ns=before.attributes.modified_ns))
+    was_edited = after.attributes == before.attributes._replace(modified_ns=None)
+    later = now.attributes._replace(modified_ns=before.attributes.modified_ns)
+    return before._replace(attributes=later) if was_edited else before
 
 
 def _children(path: str, entry: Entry | None) -> list[str]:

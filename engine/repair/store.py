@@ -17,7 +17,7 @@ from policy_check.engine.repair.errors import ChangedError, RepairError, failing
 from policy_check.engine.repair.pending import JOURNAL, history_folder, store_folder
 
 TARGET = "target.json"
-RUN_FOLDER = re.compile(r"(?P<number>\d+)-(?P<id>.+)")
+RUN_FOLDER = re.compile(r"[0-9]+-.+")
 LOCK_WAIT_SECONDS = 60
 
 
@@ -124,8 +124,11 @@ class History:
             yield
 
 
-def histories() -> list[History]:
-    return [History(journal.read_target(path)) for path in sorted(store_folder().glob(f"*/{TARGET}"))]
+def find_runs(id_start: str = "") -> Iterator[tuple[History, Run]]:
+    """Only the targets that have such a run are read, so damage elsewhere in the store is no obstacle."""
+    for folder in sorted(store_folder().glob("*/*")):
+        if RUN_FOLDER.fullmatch(folder.name) and (run := Run(folder)).id.startswith(id_start):
+            yield History(journal.read_target(folder.parent / TARGET)), run
 
 
 class StoredRun(NamedTuple):
@@ -140,12 +143,11 @@ class StoredRun(NamedTuple):
 def stored_runs() -> list[StoredRun]:
     """Every run that changed something, oldest first."""
     found = []
-    for history in histories():
-        for run in history.runs():
-            if units := run.all_units():
-                size = sum(file.stat().st_size for file in run.folder.rglob("*") if file.is_file())
-                time = journal.read_journal(units[0]).time
-                found.append(StoredRun(run.id, history.target, time, size, undone=not run.units()))
+    for history, run in find_runs():
+        if units := run.all_units():
+            size = sum(file.stat().st_size for file in run.folder.rglob("*") if file.is_file())
+            time = journal.read_journal(units[0]).time
+            found.append(StoredRun(run.id, history.target, time, size, undone=not run.units()))
     return sorted(found, key=lambda run: run.time)
 
 

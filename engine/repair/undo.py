@@ -12,7 +12,7 @@ from policy_check.engine.repair.errors import RepairError, failing_as
 from policy_check.engine.repair.journal import Journal, read_journal
 from policy_check.engine.repair.pending import store_folder
 from policy_check.engine.repair.reversal import later_edits
-from policy_check.engine.repair.store import History, Run, histories, stored_runs
+from policy_check.engine.repair.store import History, Run, find_runs, stored_runs
 from policy_check.engine.snapshot import paths
 
 RUNS_SUGGESTED = 5
@@ -34,7 +34,7 @@ class Undone(NamedTuple):
 def undo_run(run_id: str) -> Undone:
     """Undo the run that has this id, or is the only one to start with it."""
     with failing_as(f"cannot read the backup store {store_folder()}"):
-        found = [(history, run) for history in histories() for run in history.runs() if run.id.startswith(run_id)]
+        found = list(find_runs(run_id))
     found = [(history, run) for history, run in found if run.id == run_id] or found
     if not found or not run_id:
         raise UsageError(f"no repair has the run id `{run_id}`{_suggestions()}")

@@ -27,11 +27,12 @@ class Writer:
         in_the_way, arriving, leaving = _phases(changes)
         for change in in_the_way:
             _remove(change)
-        movable = {change.before.stamp: change for change in leaving if change.before and not is_folder(change.before)}
+        # By the whole entry, not its stamp alone: a new file may have been given a removed one's identity.
+        movable = {change.before: change for change in leaving if change.before and not is_folder(change.before)}
         moved = set()
         for change in arriving:
             assert change.after is not None
-            origin = movable.pop(change.after.stamp, None)
+            origin = movable.pop(change.after, None)
             with failing_as(f"cannot write {change.path}"):
                 if origin is not None:
                     _move(origin, change)

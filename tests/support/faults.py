@@ -36,11 +36,15 @@ def refusing(step, code, *, from_then_on=False):
 
 
 def killed_at(step, action):
-    """Runs `action` in a child process that gets SIGKILL at that step. False if it finished first."""
+    return killed_once(lambda number: number == step, action)
+
+
+def killed_once(is_due, action):
+    """Runs `action` in a child process that gets SIGKILL at the first write that is due. False if it finished first."""
     write = os.write
 
     def before(number, name, arguments):
-        if number == step:
+        if is_due(number):
             if name == "write":
                 write(arguments[0], arguments[1][: len(arguments[1]) // 2])
             os.kill(os.getpid(), signal.SIGKILL)

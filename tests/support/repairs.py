@@ -53,3 +53,64 @@ def repair(target, *units, run="run1", lock=None, meanwhile=lambda: None, allowe
                 apply_steps(draft, Boundary(draft, target.as_posix(), [str(folder) for folder in allowed]), steps)
                 meanwhile()
         return disk.notices
+
+
+PACKAGES = """
+sources:
+  folders: {entry: 'packages/*/'}
+  settings: {json: '{package.path}/settings.json'}
+  scraps: {entry: 'scraps/*'}
+scopes:
+  package: {for: folders, id: '{package.name}'}
+rules:
+  - code: P1
+    name: misnamed
+    severity: warning
+    when: package.name != package.name.lowerAscii()
+    at: package
+    message: is not in lower case
+    repair: rename
+  - code: P2
+    name: no-settings
+    severity: error
+    when: '!settings.exists'
+    at: settings
+    message: is missing
+    repair: createSettings
+  - code: P3
+    name: unreadable-settings
+    severity: error
+    when: settings.error != null
+    at: settings
+    message: cannot be read
+  - code: P4
+    name: no-timeout
+    severity: warning
+    requires: [P2, P3]
+    when: '!has(settings.value.timeout)'
+    at: settings
+    message: has no timeout
+    repair: addTimeout
+  - {code: P5, name: scrap, severity: info, for: scraps, message: is left over, repair: dropScrap}
+repairs:
+  addTimeout:
+    description: Add the default timeout.
+    safety: safe
+    detail: 30 seconds
+    steps: [{set: '{settings.path}', keys: "['timeout']", value: 30}]
+  createSettings:
+    description: Write the default settings.
+    safety: safe
+    steps: [{create: '{settings.path}', json: {name: package.name}}]
+  rename:
+    description: Put the folder's name in lower case.
+    safety: safe
+    steps: [{move: '{package.path}', to: 'packages/{package.name.lowerAscii()}'}]
+  dropScrap:
+    description: Move a scrap to the backup store.
+    safety: unsafe
+    steps: [{discard: '{item.path}'}]
+modes:
+  timeouts: {description: Only add timeouts., rules: also, repairs: [addTimeout, dropScrap]}
+"""
+"""A policy to which a test adds its own `repairing`."""

@@ -12,7 +12,7 @@ from policy_check.engine.errors import UsageError
 from policy_check.engine.repair.errors import RepairError
 from policy_check.engine.repair.pending import pending_notice, store_folder
 from policy_check.engine.repair.undo import undo_last
-from support.faults import at_each_write, killed_at, refusing
+from support.faults import at_each_write, killed_at, killed_once, refusing
 from support.repairs import build, contents, repair, state, step
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and links")
@@ -114,12 +114,8 @@ def test_an_undo_killed_at_any_write_is_finished_by_the_next(trials):
 
 
 def test_a_recovery_killed_at_any_write_is_finished_by_the_next(trials):
-    _, counted = next(trials)
-    with at_each_write(lambda *_: None) as calls:
-        counted.repair()
-    last_removal = len(calls) - 1 - calls[::-1].index("rmdir")
-    for number, trial in enumerate(trial for _, trial in trials):
-        assert killed_at(last_removal, trial.repair)
+    for number, trial in trials:
+        assert killed_once(lambda _, last=trial.target / "old/empty": not last.exists(), trial.repair)
         assert contents(trial.target) not in trial.stages
         if not killed_at(number, trial.undo):
             break

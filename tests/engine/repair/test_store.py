@@ -7,11 +7,11 @@ import pytest
 
 from policy_check.engine.repair import store
 from policy_check.engine.repair.errors import RepairError
-from policy_check.engine.repair.pending import history_folder, store_folder
+from policy_check.engine.repair.pending import pending_notice, store_folder
 from policy_check.engine.repair.store import drop_runs, stored_runs
 from policy_check.engine.repair.undo import undo_run
 from support.disks import posix_only
-from support.faults import at_each_write, killed_at
+from support.faults import at_each_write, killed_once
 from support.repairs import build, contents, repair, step
 
 EDIT = [step("write", "f", text="new")]
@@ -84,10 +84,7 @@ def test_runs_can_be_listed_and_dropped_one_by_one(target):
 @posix_only
 def test_an_interrupted_run_is_not_dropped(target):
     repair(build(target, {"f": "old"}), EDIT)
-    step_number = 0
-    while not (history_folder(target.as_posix()) / "journal.json").exists():
-        assert killed_at(step_number, lambda: undo_run("run1"))
-        step_number += 1
+    assert killed_once(lambda _: pending_notice(target.as_posix()), lambda: undo_run("run1"))
     assert drop_runs(stored_runs()) == []
 
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from policy_check.engine.repair.errors import RepairError
 from policy_check.engine.repair.pending import store_folder
 from policy_check.engine.repair.undo import undo_last, undo_run
 from support.disks import posix_only
-from support.faults import killed_at
+from support.faults import killed_once
 from support.repairs import build, contents, repair, state, step
 
 STEPS = [step("write", "edited", text="new"), step("create", "made/file", text=""), step("discard", "tasks/old")]
@@ -61,10 +62,8 @@ def test_without_a_run_the_repairs_of_the_enclosing_target_are_undone_last_first
 @posix_only
 def test_undoing_a_run_that_died_while_backing_up_spares_the_run_before(target, start):
     repaired = state(target)
-    step_number = 0
-    while not list(store_folder().glob("*/*-died")):
-        assert killed_at(step_number, lambda: repair(target, [step("discard", "edited")], run="died"))
-        step_number += 1
+    second = [step("discard", "edited")]
+    assert killed_once(lambda _: any(store_folder().glob("*/*-died")), lambda: repair(target, second, run="died"))
     assert undo_last(target).run == "died"
     assert state(target) == repaired
 
@@ -118,6 +117,16 @@ def test_a_mode_set_after_the_repair_stays(target, start):
     assert state(target)["edited"][:2] == (b"old", 0o600)
 
 
+@posix_only
+@pytest.mark.parametrize("text", ["old", "new"])
+def test_a_file_that_was_discarded_and_made_anew_gets_its_own_mode_back(target, text):
+    (build(target, {"f": "old"}) / "f").chmod(0o600)
+    before = state(target)
+    repair(target, [step("discard", "f"), step("create", "f", text=text)])
+    undo_run("run1")
+    assert state(target) == before
+
+
 def test_a_damaged_backup_stops_the_undo_before_it_starts(target, start):
     repaired = state(target)
     next(file for file in store_folder().glob("*/*/files/*") if file.read_text() == "notes").write_text("rot")
@@ -130,11 +139,17 @@ def test_a_damaged_backup_stops_the_undo_before_it_starts(target, start):
 def test_a_file_edited_after_a_crash_survives_the_recovery(target):
     build(target, {"a": "old", "b": "old"})
     steps = [step("write", "a", text="new"), step("write", "b", text="new")]
-    step_number = 0
-    while (target / "b").read_text() == "old":
-        repair(target)
-        assert killed_at(step_number, lambda: repair(target, steps))
-        step_number += 1
+    assert killed_once(lambda _: (target / "b").read_text() == "new", lambda: repair(target, steps))
     build(target, {"a": "mine"})
     assert repair(target) == [f"rolled back interrupted run run1, except for what was edited since: {target}/a"]
     assert contents(target) == {"a": b"mine", "b": b"old"}
+
+
+def test_files_of_one_size_and_time_are_not_mixed_up_when_their_identities_are_used_again(target):
+    build(target, {"other": "0", "d/a": "1", "d/b": "2", "d/c": "3"})
+    for file in (target / "d").iterdir():
+        os.utime(file, (1e9, 1e9))
+    before = state(target)
+    repair(target, [step("discard", "other"), step("move", "d", to="e/f"), step("create", "d", text="")])
+    undo_run("run1")
+    assert state(target) == before
