@@ -84,7 +84,10 @@ class Entry(LazyMap):
         if not self.is_folder:
             return self.modified
         folders = walk_folders(self._places, self._location)
-        times = [self._modified_in(folder, name) for folder in folders for name in self._places.listing(folder)]
+        try:
+            times = [self._modified_in(folder, name) for folder in folders for name in self._places.listing(folder)]
+        except EvaluationError:
+            return None
         return max(time for time in [self.modified, *times] if time is not None)
 
     @field

@@ -88,6 +88,11 @@ def test_newest_looks_inside_but_not_through_links(tmp_path):
     assert snapshot.document("entry", "task/link").newest == 300
 
 
+def test_newest_is_null_if_a_folder_inside_is_forbidden(tmp_path):
+    snapshot = snapshot_of(tmp_path, {"task/inner/a": ""}, tree=WatchedDisk(listing="/inner"))
+    assert snapshot.document("entry", "task").newest is None
+
+
 def test_newest_passes_over_a_file_that_vanishes(tmp_path):
     folder = snapshot_of(tmp_path, {"task/a": ""}).document("entry", "task")
     assert folder.files == ["a"]
