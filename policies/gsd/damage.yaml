@@ -13,7 +13,6 @@ constants:
 sources:
   workstream_files: {markdown: '{workstream.path}/*.md', when: workstream.name != ''}
   workstream_folders: {entry: ['{workstream.path}/phases', '{workstream.path}/milestones']}
-  plans_folders: {entry: '{workstream.path}/phases/*/plans/'}
 
 views:
   working_files:

@@ -26,8 +26,18 @@ sources:
   snapshots:
     description: The copies of the roadmap that GSD keeps when a milestone ships.
     markdown: '{workstream.path}/milestones/*-ROADMAP.md'
+
+  directory_entries: {entry: '{workstream.path}/phases/*/'}
+  plans_folders:
+    for: directory_entries
+    as: folder
+    when: [folder.error == null, "'plans' in folder.folders"]
+    entry: '{folder.path}/plans'
   phase_files:
-    markdown: ['{workstream.path}/phases/*/*.md', '{workstream.path}/phases/*/plans/*.md']
+    for: directory_entries + plans_folders
+    as: folder
+    when: folder.error == null
+    markdown: '{folder.path}/*.md'
 
 views:
   roadmap: contents(roadmap_file)

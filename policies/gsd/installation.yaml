@@ -53,6 +53,7 @@ views:
       - {when: is_set(agents_dir_variable), value: agents_dir_variable}
       - {when: project_manifest.exists, text: '{project_folder.path}/agents'}
       - {text: '{user_path}/agents'}
+  agent_files: 'agents_folder.error == null ? agents_folder.files : []'
 
 functions:
   listed_in:
@@ -68,7 +69,7 @@ functions:
 
   is_installed:
     args: [agent]
-    value: params.agent_file_endings.exists(ending, agent + ending in agents_folder.files)
+    value: params.agent_file_endings.exists(ending, agent + ending in agent_files)
 
 rules:
   - code: W010
@@ -84,11 +85,13 @@ rules:
         when:
           - listed.name in params.expected_agents || listed.name.startsWith('gsd-')
           - is_installed(listed.name)
-        unless: listed.file in agents_folder.files
+        unless: listed.file in agent_files
         value: listed.name
       incomplete: partly_installed.distinct().sort()
       fault:
         cases:
+          - when: agents_folder.error != null
+            text: 'no agent can be read: {agents_folder.error}'
           - when: [size(missing) > 0, size(missing) == size(params.expected_agents)]
             text: none of GSD's agents was found
           - text: >-

@@ -5,7 +5,6 @@ patterns:
   still_to_come: '\bTBD\b|(?i:\bnot started\b)'
 
 sources:
-  directory_entries: {entry: '{workstream.path}/phases/*/'}
   archived_entries: {entry: '{workstream.path}/milestones/*-phases/*/'}
 
 views:

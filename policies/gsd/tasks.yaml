@@ -10,7 +10,8 @@ constants:
   seconds_per_hour: 3600.0
 
 sources:
-  task_folders: {entry: '{host.home}/.claude/tasks/*/', outside: true}
+  tasks_root: {entry: '{host.home}/.claude/tasks', outside: true}
+  task_folders: {entry: '{tasks_root.absolute_path}/*/', when: tasks_root.error == null, outside: true}
 
 rules:
   - code: I002
@@ -21,9 +22,8 @@ rules:
     as: folder
     let:
       idle_hours: (host.now - folder.newest) / constants.seconds_per_hour
-    when:
-      - '!folder.is_link && folder.error == null'
-      - idle_hours > params.stale_task_hours
+    when: [folder.newest != null, idle_hours > params.stale_task_hours]
+    unless: folder.is_link
     subject: '{folder.name}'
     message: The task folder {folder.name} has not changed for over {params.stale_task_hours} hours
     fix: Run with --repair to move it to the backup store, from where `policy-check undo` brings it back.

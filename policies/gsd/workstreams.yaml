@@ -22,7 +22,7 @@ views:
       active: "active_workstream_file.readable ? active_workstream_file.text.trim() : ''"
     cases:
       - {when: options.ws != null, value: [options.ws]}
-      - {when: active in existing, value: [active]}
+      - {when: [active != '', active in existing], value: [active]}
       - {when: ['!top_roadmap.exists', size(existing) > 0], value: existing}
       - {value: "['']"}
 

@@ -1,0 +1,100 @@
+import json
+import re
+
+import pytest
+
+SETTINGS = '{\r\n\t"model_profile": "budget",\r\n\t"name": "café // kept"\r\n}\r\n'
+
+
+def actions(result):
+    return [(entry["action"], entry["success"]) for entry in result.json.get("repairs_performed", [])]
+
+
+def undated(text):
+    return re.sub(r"\d{4}-\d\d-\d\d", "DATE", text)
+
+
+def test_a_created_config_raises_no_warning_of_its_own(gsd):
+    assert gsd.write({"config.json": None}).found("--repair") == []
+    config = json.loads(gsd.read("config.json"))
+    assert gsd.read("config.json") == json.dumps(config, indent=2) + "\n"
+    assert (config["commit_docs"], config["workflow"]["ai_integration_phase"]) == (True, True)
+
+
+def test_the_guides_defaults_are_written_as_they_are(gsd):
+    gsd.write({"config.json": None})
+    assert gsd.found("--repair", "--set", "config_defaults=guide") == ["W016 workflow.ai_integration_phase"]
+    assert json.loads(gsd.read("config.json"))["commit_docs"] is False
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SETTINGS.encode("utf-8-sig"),
+        SETTINGS.encode("utf-16"),
+        SETTINGS.replace('kept"', 'kept", /* why */').encode(),
+    ],
+    ids=["mark", "utf-16", "comment"],
+)
+def test_a_slip_in_the_config_costs_no_setting(gsd, saved):
+    assert gsd.write({"config.json": saved}).found() == ["E005 config.json"]
+    assert gsd.found("--repair") == []
+    assert gsd.read("config.json") == SETTINGS
+
+
+@pytest.mark.parametrize("broken", ["", '{"context_window": NaN}', "\ufeff[]", '{"a": '])
+def test_a_config_that_holds_no_settings_is_replaced(gsd, broken):
+    assert actions(gsd.write({"config.json": broken}).check("--repair")) == [("resetConfig", True)]
+    assert json.loads(gsd.read("config.json"))["model_profile"] == "balanced"
+
+
+def test_a_mended_config_gets_its_missing_keys_in_the_same_run(gsd):
+    result = gsd.write({"config.json": '{"workflow": {"research": false,}}'}).check("--repair")
+    assert actions(result) == [("resetConfig", True), ("addNyquistKey", True), ("addAiIntegrationPhaseKey", True)]
+    assert result.findings == []
+
+
+@pytest.mark.parametrize(
+    ("roadmap", "milestone"),
+    [
+        ("🚧 v3 Attic\n## Current Milestone: v2.1 - Kiosk (pilot)", "v2.1 Kiosk (pilot)"),
+        ("🚧 soon\n<summary>🚧 v2.1: Kiosk (Phases 4-5)</summary>", "v2.1 Kiosk"),
+        ("- 🚧 **v2.1** - Phases 4-5", "v2.1 Unknown"),
+        ("- ✅ v2.0 Desk", "v1.0 Unknown"),
+    ],
+)
+def test_a_new_state_names_the_milestone_under_way(gsd, roadmap, milestone):
+    gsd.write({"STATE.md": None, "ROADMAP.md": roadmap}).check("--repair")
+    assert f"**Milestone:** {milestone}\n" in gsd.read("STATE.md")
+
+
+ENTRY = (
+    "## v1.1 Kiosk (Backfilled: DATE)\n\n"
+    "This entry was rebuilt from `milestones/v1.1-ROADMAP.md`. Its real date is unknown.\n\n---\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", f"# Milestones\n\n{ENTRY}"),
+        (" \n\n", f"# Milestones\n\n{ENTRY}"),
+        ("# History\n\nNone yet.", f"# History\n\nNone yet.\n\n{ENTRY}"),
+        ("\ufeff## v1.0 Desk\r\nText\r\n", f"\ufeff{ENTRY}\n## v1.0 Desk\nText\n".replace("\n", "\r\n")),
+    ],
+)
+def test_a_backfill_leaves_the_existing_text_whole(gsd, before, after):
+    gsd.write({"MILESTONES.md": before, "milestones/v1.1-ROADMAP.md": "# v1.1 Milestone — Kiosk"})
+    assert gsd.found("--backfill") == []
+    assert undated(gsd.read("MILESTONES.md")) == after
+
+
+def test_a_backfill_that_would_vanish_into_an_open_fence_is_not_written(gsd):
+    gsd.write({"MILESTONES.md": "```\n", "milestones/v1.1-ROADMAP.md": ""})
+    assert actions(gsd.check("--backfill")) == [("backfillMilestones", False)]
+    assert gsd.read("MILESTONES.md") == "```\n"
+
+
+def test_the_backfill_flag_runs_no_other_repair(gsd):
+    result = gsd.write({"config.json": None, "milestones/v1-ROADMAP.md": ""}).check("--backfill")
+    assert (actions(result), result.codes) == ([("backfillMilestones", True)], ["W003"])
