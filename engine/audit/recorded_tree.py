@@ -94,6 +94,9 @@ class RecordedTree:
         lead = f"only a digest of {self._shown(path)} was recorded"
         if digest.sha256 is None:
             raise NotRecordedError(f"{self._shown(path)} was not recorded, as it changed while it was checked")
+        if digest.size == 0:
+            # Nothing to look for; and the system's pseudo-files claim to be empty, but are not.
+            return io.BytesIO()
         try:
             with ExitStack() as on_failure:
                 file = on_failure.enter_context(DiskTree().open(path))
@@ -107,8 +110,7 @@ class RecordedTree:
     def _matches(self, path: str, file: BinaryIO, digest: FileDigest) -> bool:
         stamp = Stamp.of(file)
         if self._matched.get(path) != stamp:
-            # The system's own pseudo-files claim to be empty, and are not.
-            if stamp.size != digest.size or digest_of(file, stamp.size + 1) != digest.sha256:
+            if stamp.size != digest.size or digest_of(file, stamp.size) != digest.sha256:
                 return False
             self._matched[path] = stamp
             file.seek(0)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any, BinaryIO, NamedTuple
 
 from policy_check.engine.errors import LimitError
@@ -93,15 +92,6 @@ class RecordingTree:
         """Take in what another process was told."""
         for question, answer in answers.items():
             self.answers.setdefault(question, answer)
-
-    def repeat(self, answers: Answers) -> bool:
-        """Ask the same questions, as far as the first that gets another answer; and tell whether none did."""
-        for question, answer in answers.items():
-            with suppress(OSError, LimitError):
-                self._ask(*question)
-            if self.answers[question] != answer:
-                return False
-        return True
 
     def _ask(self, *question: str) -> Any:
         if question not in self.answers:
