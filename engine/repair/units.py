@@ -13,7 +13,7 @@ from policy_check.engine.evaluate.outcome import Outcome
 from policy_check.engine.expr.runtime import budget
 from policy_check.engine.policy.model import Rule
 from policy_check.engine.report.model import Failure
-from policy_check.engine.snapshot.tree import Tree
+from policy_check.engine.snapshot.overlay import Overlay
 
 
 class Unit(NamedTuple):
@@ -72,18 +72,18 @@ class Inspector:
     An item of the units' scope that appears in the draft belongs to the unit: that is how a moved file is followed.
     """
 
-    def __init__(self, job: Job, tree: Tree, unit: Unit) -> None:
+    def __init__(self, job: Job, draft: Overlay, unit: Unit) -> None:
         self._job = job
-        self._tree = tree
+        self._draft = draft
         self._unit = unit
         kind = job.policy.repairing.unit
         self._followed = None if unit == TARGET or kind == "finding" else kind
-        self._evaluation = Evaluation(job, tree)
-        self._strangers = {each.id for each in self._items(self._followed) if (each.scope, each.id) != unit[:2]}
+        self._evaluation = Evaluation(job, draft)
+        self._strangers = self._others_in(self._evaluation)
 
     def forget(self) -> None:
-        """Call this after the tree has changed."""
-        self._evaluation = Evaluation(self._job, self._tree)
+        """Call this after the draft has changed."""
+        self._evaluation = Evaluation(self._job, self._draft)
 
     def look(self, rules: Sequence[Rule]) -> Sight:
         evaluation, unit = self._evaluation, self._unit
@@ -97,16 +97,24 @@ class Inspector:
                 own = [match for match in outcome.matches if match.finding.fingerprint == unit.fingerprint]
                 sight.parts.append(Part(environment, own))
                 sight.failures.extend(outcome.failures)
-        for environment in self._items(self._followed):
-            if environment.id not in self._strangers:
-                outcome = self._check(rules, environment)
-                sight.parts.append(Part(environment, outcome.matches))
-                sight.failures.extend(outcome.failures)
+        for environment in self._own_items():
+            outcome = self._check(rules, environment)
+            sight.parts.append(Part(environment, outcome.matches))
+            sight.failures.extend(outcome.failures)
         return sight
 
-    def _items(self, scope: str | None) -> list[Environment]:
+    def _own_items(self) -> list[Environment]:
+        if self._others_in(self._evaluation) - self._strangers:
+            # What is below the draft too was not made by a repair, but by another program just now.
+            self._strangers |= self._others_in(Evaluation(self._job, self._draft.base))
+        return [each for each in self._items(self._evaluation) if each.id not in self._strangers]
+
+    def _others_in(self, evaluation: Evaluation) -> set[str | None]:
+        return {each.id for each in self._items(evaluation) if (each.scope, each.id) != self._unit[:2]}
+
+    def _items(self, evaluation: Evaluation) -> list[Environment]:
         with budget():
-            return self._evaluation.root.within(scope) if scope else []
+            return evaluation.root.within(self._followed) if self._followed else []
 
     def _check(self, rules: Sequence[Rule], environment: Environment) -> Outcome:
         scope = environment.scope

@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from policy_check.engine import check
+from policy_check.engine.repair import rounds
+from policy_check.engine.repair.differences import merge
 from support.disks import posix_only
 from support.policies import write_policy
 from support.repairs import PACKAGES, build, contents
@@ -114,6 +116,16 @@ def test_a_unit_is_followed_when_its_repair_moves_it(repaired):
     report = repaired({"packages/A/": None, "packages/c/settings.json": '{"timeout": 1}'}, repairing=repairing)
     assert outcomes(report) == [("createSettings", "A", None), ("rename", "A", None), ("addTimeout", "a", None)]
     assert (report.status, report.notices) == ("healthy", ["a is sound"])
+
+
+def test_an_item_that_another_program_adds_meanwhile_is_not_taken_into_the_unit(repaired, target, monkeypatch):
+    def merge_and_intrude(layer, into):
+        merge(layer, into)
+        build(target, {"packages/newcomer/settings.json": "{"})
+
+    monkeypatch.setattr(rounds, "merge", merge_and_intrude)
+    report = repaired({"packages/a/settings.json": "{}"}, repairing={"unit": "package", "keep_if": NO_ERRORS})
+    assert outcomes(report) == [("addTimeout", "a", None)]
 
 
 def test_findings_as_units_go_on_to_those_that_appear(repaired):
