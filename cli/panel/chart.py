@@ -50,7 +50,7 @@ class Chart:
 def _round_up(count: int) -> int:
     """To a round number whose half is a whole one."""
     step: int = 10 ** (len(str(count)) - 1)
-    return next(step * factor for factor in (2, 4, 6, 8, 10) if step * factor >= count)
+    return next(step * factor for factor in (1, 2, 4, 6, 8, 10) if step * factor >= max(count, 2))
 
 
 def _policy_changes(runs: Sequence[Run]) -> Iterator[list[str]]:

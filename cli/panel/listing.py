@@ -51,6 +51,11 @@ class Listing:
         self.start = (self.page - 1) * PAGE_SIZE
         self.rows = _with_excerpts(report.target, admitted[self.start : self.start + PAGE_SIZE])
 
+    @property
+    def other_pages(self) -> dict[str, int]:
+        pages = {"First": 1, "Previous": self.page - 1, "Next": self.page + 1, "Last": self.pages}
+        return {label: page for label, page in pages.items() if page != self.page and 1 <= page <= self.pages}
+
 
 def _with_excerpts(target: str, findings: Sequence[Finding]) -> list[tuple[Finding, Excerpt]]:
     """Each file is read once."""

@@ -10,7 +10,7 @@ from policy_check.engine.report.model import SEVERITIES, Finding, Report
 from policy_check.engine.report.printable import printable
 
 # The colon and the dot would make a link of a bare address.
-SPECIAL = re.compile(r"[\\`*_~\[\]<>&|#$]|:(?=\S)|(?<=www)\.", re.IGNORECASE)
+SPECIAL = re.compile(r"[\\`*_~\[\]<>&|#$]|:(?=//)|(?<=www)\.", re.IGNORECASE)
 # No escape keeps GitHub from notifying whoever is mentioned, but a code span does.
 MENTIONS = re.compile(r"((?:@[A-Za-z0-9][\w./-]*)+)")
 

@@ -11,7 +11,6 @@ from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.snapshot.disk import DiskTree
 from policy_check.engine.snapshot.records.document import Records
 from policy_check.engine.snapshot.snapshot import Snapshot
-from policy_check.engine.snapshot.text import Text
 
 CONTEXT_LINES = 2
 MAX_LINE_LENGTH = 300
@@ -38,7 +37,7 @@ def _around(number: int) -> range:
 def _lines(snapshot: Snapshot, path: str) -> Iterator[str | bytes]:
     """Numbered as a source numbers them. A log is never held whole."""
     if not path.endswith(RECORD_SUFFIXES):
-        yield from cast(Text, snapshot.document("text", path)).text.removesuffix("\n").split("\n")
+        yield from (line["text"] for line in snapshot.document("text", path)["lines"])
         return
     log = cast(Records, snapshot.document("records", path))
     with log.reading() as file:
