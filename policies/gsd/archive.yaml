@@ -61,9 +61,8 @@ rules:
     description: A milestone was archived but has no entry in MILESTONES.md, so the project's history has a hole.
     let:
       versions: unrecorded_snapshots.map(snapshot, snapshot.written)
-    when:
-      - top_milestones_file.readable || is_missing(top_milestones_file)
-      - size(versions) > 0
+    when: size(versions) > 0
+    unless: is_out_of_reach(top_milestones_file)
     subject: '{versions}'
     message: MILESTONES.md has no entry for the archived {versions}
     fix: Run with --backfill to add what the snapshots tell.

@@ -57,6 +57,11 @@ functions:
     args: [file]
     value: '!file.exists && file.error == null'
 
+  is_out_of_reach:
+    description: Whether a file may be there, but cannot be read.
+    args: [file]
+    value: '!file.readable && !is_missing(file)'
+
   files_in:
     description: The Markdown files directly in a phase directory, or in its plans/ folder.
     args: [folder]

@@ -10,7 +10,7 @@ patterns:
   # Text between backticks.
   inline_code: '``.*?``|`[^`]*`'
   # "Phase 3" in running text, but not in inline code or in a command such as /gsd-plan-phase 3.
-  mention: '(?&inline_code)|(?<![\w-])[Pp]hase +(?&project_code)?(?&both_readings)'
+  mention: '(?&inline_code)|(?<![\w-])[Pp]hase\p{Zs}+(?&project_code)?(?&both_readings)'
   # A status which says that the whole milestone is over.
   closed_status: 'milestone complete|archived'
 
@@ -56,6 +56,7 @@ rules:
       is_current: mention == current_phase
     when: any_phase_is_known
     unless:
+      - is_out_of_reach(roadmap_file)
       - is_sentinel(mention.key)
       - is_known(mention.key)
       - '!is_current && mention.key in discussed_keys'

@@ -38,7 +38,7 @@ def test_an_undecodable_file_is_named_and_still_checked(gsd):
 )
 @pytest.mark.parametrize("leads_to", ["itself", "outside"])
 def test_an_unreadable_path_is_one_warning_and_the_other_rules_run(gsd, name, leads_to):
-    gsd.write({"config.json": None, "MILESTONES.md": "## v1"})
+    gsd.write({"config.json": None, "MILESTONES.md": "## v1", "STATE.md": "Phase: 1", "phases/999-ideas/": ""})
     outside, link = gsd.root.parent / "secret.md", gsd.planning / name
     outside.write_text("### Phase 77: Secret")
     link.unlink(missing_ok=True)

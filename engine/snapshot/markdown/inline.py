@@ -12,7 +12,7 @@ _CELL_BORDER = re.compile(r"(?<!\\)\|")
 
 def clean(text: str) -> str:
     """The text without emphasis marks, and without the bullets, emoji and spaces before its first word."""
-    plain = text.replace("*", "").replace("__", "").replace("~~", "")
+    plain = text.replace("*", "").replace("__", "").replace("~~", "").replace("\u00a0", " ")
     return _DECORATION.sub("", plain, count=1).rstrip()
 
 

@@ -60,6 +60,7 @@ def test_comments_are_cut_out(text, kept):
         ("🚧 **Next** ~~steps~~ ", "Next steps"),
         ("- __snake_case__", "snake_case"),
         ("「目標」", "目標」"),
+        ("Next\u00a0steps", "Next steps"),
         ("— ✅", ""),
     ],
 )
