@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint
+.PHONY: demo test lint docs conformance
 
 demo: $(VENV)/.installed
 	@$(BIN)/policy-check examples/library --policy gsd.yaml
@@ -14,6 +14,17 @@ lint: $(VENV)/.installed-lint build/typecheck/policy_check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p policy_check
+
+docs: $(VENV)/.installed
+	for page in docs/rules/*.md; do \
+	    $(BIN)/policy-check rules --policy $$(basename $$page .md) --format markdown > $$page || exit; \
+	done
+
+# SUITES is a folder of outside test cases with their runner, which the repository does not ship.
+conformance: $(VENV)/.installed
+	for suite in gsd gsd-trees gsd-repair sessions sessions-repair workspaces task-plan; do \
+	    $(BIN)/python $(SUITES)/tools/conformance.py $$suite --command $(abspath $(BIN))/policy-check || exit; \
+	done
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -1,0 +1,87 @@
+"""The manual says what the product does."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from policy_check.cli.commands import COMMANDS
+from policy_check.engine.policy.texts import bundled_names
+from support.cli import run
+from support.policies import write
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r'^```(\w*)(?: title="(.+?)")?\n(.*?)^```$', re.MULTILINE | re.DOTALL)
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def yaml_blocks(name):
+    return [text for language, _, text in BLOCK.findall(read(name)) if language == "yaml"]
+
+
+def assert_transcript_holds(transcript, folder):
+    """Runs each `$ command`, and compares what it prints. `…` stands for what differs from run to run."""
+    environment = os.environ | {"PATH": os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])}
+    for command, expected in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.MULTILINE):
+        done = subprocess.run(command, shell=True, cwd=folder, env=environment, capture_output=True, encoding="utf-8")
+        printed = done.stdout + done.stderr
+        assert re.fullmatch(".*".join(map(re.escape, expected.split("…"))), printed), f"$ {command}\n{printed}"
+
+
+@pytest.mark.parametrize("name", sorted(set(bundled_names()) - {"gsd-strict"}))
+def test_reference_page_is_the_one_that_its_policy_gives(name, project):
+    page = run("rules", "--policy", name, "--format", "markdown").out
+    assert read(f"docs/rules/{name}.md") == page, "run `make docs`"
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
+def test_tutorial_works_as_written(project):
+    for language, title, text in BLOCK.findall(read("docs/tutorial.md")):
+        if title:
+            file = project / title.removesuffix(", continued")
+            write(project, {file: (file.read_bytes() if title.endswith("continued") else b"") + text.encode()})
+        elif language == "console":
+            assert_transcript_holds(text, project)
+    assert (project / ".policy-check.yaml").exists()
+
+
+def test_readme_shows_the_real_output_of_the_demo():
+    shown = re.search(r"^\$ make demo\n(.*?)^```", read("README.md"), re.MULTILINE | re.DOTALL)[1]
+    printed = run(ROOT / "examples/library", "--policy", "gsd").out
+    assert printed.replace(ROOT.resolve().as_posix(), "…") == shown
+
+
+def test_first_policy_of_the_language_page_passes_its_examples(project):
+    write(project, {"notes.yaml": yaml_blocks("docs/policy-language.md")[0]})
+    assert run("test", "notes.yaml").out.endswith("2 passed, 0 failed\n")
+
+
+@pytest.mark.parametrize("text", yaml_blocks("docs/overrides.md"))
+def test_files_of_the_overrides_page_load(project, text):
+    is_policy = "extends:" in text
+    write(project, {"org.yaml" if is_policy else ".policy-check.yaml": text})
+    assert run("config", *["--policy", "org.yaml"] * is_policy)[::2] == (0, "")
+
+
+def test_every_command_is_documented():
+    assert [name for name in COMMANDS if f"`{name}" not in read("docs/command-line.md")] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    def anchors(file):
+        headings = re.findall(r"^#+ (.*)", BLOCK.sub("", read(file)), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    prose = re.sub(r"`[^`\n]*`", "", BLOCK.sub("", read(page)))
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target), f"{path}#{anchor}"
