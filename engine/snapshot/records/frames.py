@@ -77,6 +77,15 @@ def frame_end(file: BinaryIO, start: int, file_size: int) -> int | None:
     return None
 
 
+def cause_of(error: FrameError, file: BinaryIO, start: int, file_size: int) -> FrameError:
+    """Half a frame with more appended takes the next bytes for its own, and so ends where no frame starts."""
+    if error.kind == "content" and (end := frame_end(file, start, file_size)):
+        following = read_at(file, end, min(len(MAGIC), file_size - end))
+        if len(following) == len(MAGIC) and following != MAGIC:
+            return FrameError("magic", f"the frame at byte {start} is cut short, and more was written after it")
+    return error
+
+
 def leading_frames(data: bytes) -> tuple[int, int]:
     """The number of complete frames with which `data` starts, and their size.
 

@@ -13,6 +13,7 @@ from policy_check.engine.snapshot.records.frames import (
     FaultKind,
     FrameError,
     Inflater,
+    cause_of,
     frame_end,
     leading_frames,
     pieces,
@@ -98,7 +99,8 @@ class LineReader:
                     return
                 yield from map(self._split, inflater.frame(file, self.offset, end))
             except FrameError as error:
-                self.fault = Fault(kind=error.kind, message=str(error), offset=self.offset, line=line)
+                cause = cause_of(error, file, self.offset, size)
+                self.fault = Fault(kind=cause.kind, message=str(cause), offset=self.offset, line=line)
                 return
             if not self.frames:
                 self.first_frame_is_line = self.lines == 1 and not self._unfinished

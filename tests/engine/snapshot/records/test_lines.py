@@ -91,6 +91,7 @@ def test_both_walkers_agree_on_damaged_frames(log, data):
         (flipped(frame("c\n"), 4, 0x08), "header"),
         (flipped(frame("c\n"), 4, 0x10), "header"),
         (flipped(frame("c\n"), 6, 0b110), "header"),
+        (frame("c\n")[:-5] + frame("d\n"), "magic"),
         (flipped(frame("c\n"), -1), "content"),
         (flipped(frame("c\n"), -1) + frame("d\n"), "content"),
     ],
