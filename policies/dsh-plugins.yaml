@@ -1,0 +1,116 @@
+format: 1
+name: dsh-plugins
+version: 1.0.0
+description: >-
+  Reads the JavaScript or TypeScript of a DeepSeek Harness (DSH) plugin as text, and warns of tools that would write
+  session logs that DSH cannot load again.
+
+params:
+  skipped_folders:
+    default: [node_modules, .git]
+    items: string
+    description: Folders that hold other people's code. To check an installed plugin, name its own folder.
+
+patterns:
+  defines_tools: 'defineTool|tools\.register|\boutput\s*:'
+
+  # Just enough of JavaScript to step over what does not matter.
+  comment: '//.*|/\*(?s:.*?)\*/'
+  string: '"(?:[^"\\\n]|\\.)*+"|''(?:[^''\\\n]|\\.)*+''|`(?:[^`\\]|\\(?s:.))*+`'
+  no_bracket: '(?&comment)|(?&string)|[^()\[\]{}]'
+  one_deep: '[(\[{](?&no_bracket)*+[)\]}]'
+  two_deep: '[(\[{](?:(?&no_bracket)|(?&one_deep))*+[)\]}]'
+  three_deep: '[(\[{](?:(?&no_bracket)|(?&two_deep))*+[)\]}]'
+  four_deep: '[(\[{](?:(?&no_bracket)|(?&three_deep))*+[)\]}]'
+  five_deep: '[(\[{](?:(?&no_bracket)|(?&four_deep))*+[)\]}]'
+  brackets: '[(\[{](?:(?&no_bracket)|(?&five_deep))*+[)\]}]'
+  line_goes_on: '(?<=[+?:|]\s*)\n|\n(?=\s*[.+?:|])'
+  expression: '(?:(?&comment)|(?&string)|(?&brackets)|(?&line_goes_on)|[^()\[\]{},;\n])++'
+  arguments: '\([^()]*\)(?:\s*:[^={;\n]+)?'
+
+  tool_name: '\bname\s*:\s*["''`](?<name>[\w.:-]+)["''`]'
+  function_head: '(?:(?&arguments)|\w+)\s*=>|(?:function\s*\w*\s*)?(?&arguments)(?=\s*\{)'
+  render: '\brender\b\s*(?:[:=]\s*(?:async\s*)?)?(?&function_head)'
+  landmark: '(?&comment)|(?&tool_name)|(?&string)|(?&render)\s*(?<body>(?&expression))'
+  inner_function: '(?:=>|\bfunction\b[^{]*)\s*(?=\{)(?&brackets)'
+  return_statement: '(?&comment)|(?&string)|\breturn\b[ \t]*(?<value>(?&expression))'
+
+  # These match an outline: an expression with each string cut down to "" and each pair of brackets to ().
+  between_choices: '\?(?!\.)|:|\|\|'
+  plain_string: '(?s)^\s*(?:""|String\(\)|JSON\.stringify\(\)|.*\.(?:join|toString)\(\))\s*(?:\+.*)?$|\+\s*""'
+
+sources:
+  scripts: {text: ['**/*.js', '**/*.mjs', '**/*.cjs', '**/*.ts', '**/*.mts']}
+
+functions:
+  results_of:
+    description: The expressions that the body of a function can return.
+    args: [body]
+    let:
+      statements: body.replaceAll(patterns.inner_function, '').captureAll(patterns.return_statement)
+    value: "body.startsWith('{') ? statements.map(each, each.value != null, each.value) : [body]"
+
+  is_plain_string:
+    description: Whether an expression, or one of its choices, is a string whatever its variables hold.
+    args: [expression]
+    let:
+      outline: >-
+        expression.replaceAll(patterns.string, '""').replaceAll(patterns.comment, '')
+          .replaceAll(patterns.brackets, '()')
+    value: outline.splitOn(patterns.between_choices).exists(choice, choice.matches(patterns.plain_string))
+
+  renders_in:
+    description: Each `render` of a script, with the tool name that comes last before it.
+    args: [script]
+    let:
+      landmarks: script.text.captureAll(patterns.landmark)
+      named: landmarks.findLast(other, other.name != null && other.start < found.start)
+    for: landmarks
+    as: found
+    when: found.body != null
+    value:
+      path: script.path
+      line: size(script.text.take(found.start).split('\n'))
+      tool: 'named != null ? named.name : null'
+      body: found.body
+
+views:
+  plugin_scripts:
+    for: scripts
+    as: script
+    when:
+      - script.path.split('/').intersect(params.skipped_folders) == []
+      - script.text.matches(patterns.defines_tools)
+
+rules:
+  - code: PL-01
+    name: render-returns-string
+    severity: warning
+    description: >-
+      A tool's `render` must return a list of content blocks. DSH writes a bare string into the session's log
+      without complaint, and refuses the whole session the next time that it is opened.
+    for: plugin_scripts.flatMap(script, renders_in(script))
+    as: render
+    when: results_of(render.body).exists(result, is_plain_string(result))
+    subject: "{render.tool != null ? render.tool : 'render'}"
+    message: "the `render` of {render.tool != null ? render.tool : 'a tool'} returns a string, not a list of blocks"
+    fix: "Return [{{type: 'text', text: …}}]. `policy-check --policy dsh-sessions --repair` mends the logs."
+    details: {tool: render.tool}
+    examples:
+      flags:
+        - subjects: [upload]
+          files:
+            index.js: |
+              defineTool({name: 'upload', output: {render: (args, value) => `Sent ${value.size} bytes`}})
+        - files:
+            index.js: |
+              const output = {render(args, rows) { return rows.map(row => row.name).join('\n') }}
+              ctx.tools.register({name: 'list', output})
+      passes:
+        - files:
+            index.js: |
+              defineTool({name: 'upload', output: {render: (args, value) => [{type: 'text', text: 'Sent'}]}})
+        - about: What a call returns cannot be told from the text.
+          files:
+            index.js: |
+              defineTool({name: 'upload', output: {render: (args, value) => describe(value)}})
