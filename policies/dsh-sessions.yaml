@@ -46,7 +46,9 @@ include:
   - dsh-sessions/bookkeeping.yaml
   - dsh-sessions/upgrade.yaml
   - dsh-sessions/upgrade-shapes.yaml
+  - dsh-sessions/upgrade-to-v4.yaml
   - dsh-sessions/blame.yaml
+  - dsh-sessions/routes.yaml
 
 functions:
   faults_by_tool:

@@ -35,7 +35,10 @@ functions:
 
 views:
   dangers:
-    value: {kill-process: patterns.kill_process, browser-close: patterns.browser_close, self-restart: patterns.self_restart}
+    value:
+      kill-process: patterns.kill_process
+      browser-close: patterns.browser_close
+      self-restart: patterns.self_restart
 
   suspects:
     description: The calls that were made just before the latest interruption.
@@ -43,10 +46,13 @@ views:
     as: call
     let:
       command: command_in(call.arguments)
+      time:
+        when: '[call.time].allWhole(0, constants.latest_time)'
+        value: isoTime(double(call.time) / constants.milliseconds_in_second)
     value:
       line: call.line
       seq: call.seq
-      time: '[call.time].allWhole(0, constants.latest_time) ? isoTime(double(call.time) / constants.milliseconds_in_second) : null'
+      time: time
       tool: call.tool
       call_id: call.id
       command: 'command != null ? command.take(params.max_command_chars) : null'
@@ -79,7 +85,12 @@ state:
       - {on: [turn/start, assistant/message, turn/end], set: '[]'}
       - on: [tool/call]
         append:
-          {line: event.line, seq: seq, time: row.?time.orValue(null), tool: tool, id: field('callId'), arguments: field('arguments')}
+          line: event.line
+          seq: seq
+          time: row.?time.orValue(null)
+          tool: tool
+          id: field('callId')
+          arguments: field('arguments')
 
   interruptions:
     initial: 0

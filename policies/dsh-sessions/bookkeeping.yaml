@@ -106,7 +106,8 @@ rules:
             session.jsonl:
               - {version: 4}
               - &child
-                {type: subagent/catalog, seq: 0, time: 0, data: {version: 0, childId: s2, childCreatedAt: 0, mode: one-shot}}
+                {type: subagent/catalog, seq: 0, time: 0,
+                 data: {version: 0, childId: s2, childCreatedAt: 0, mode: one-shot}}
               - {<<: *child, seq: 1}
       passes:
         - files: {session.jsonl: [{version: 4}, *child]}

@@ -53,7 +53,9 @@ rules:
     unless: derailed
     subject: '{culprit}'
     checks:
-      - {on: [assistant/message], unless: 'content.all(block, isMap(block))', message: '{the_event} has a block that is no object'}
+      - on: [assistant/message]
+        unless: content.all(block, isMap(block))
+        message: '{the_event} has a block that is no object'
       - on: [assistant/message]
         let:
           ids: calls_in_reply.map(call, call.id)

@@ -12,7 +12,8 @@ functions:
     let:
       filled_in: "version == 0 ? compaction.identity.pick(['compactionId']) : {}"
     value: >-
-      compaction != null && isMap(owner) && filled_in.merge(owner.pick(constants.compaction_keys)) == compaction.identity
+      compaction != null && isMap(owner)
+      && filled_in.merge(owner.pick(constants.compaction_keys)) == compaction.identity
 
 views:
   is_checkpoint: "!appends && writer_of(source) == (version < 4 ? 'compact' : 'compact-checkpoint')"

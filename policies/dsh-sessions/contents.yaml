@@ -60,8 +60,12 @@ views:
   block_types:
     description: The types of those blocks, and of any that a reply streamed.
     let:
-      is_reply: event.key in ['assistant/message', 'assistant/attempt']
-      chunks: "is_reply ? list_at(data, 'stream').map(entry, has(entry.chunk), entry.chunk) : []"
+      stream:
+        cases:
+          - {when: event.key == 'assistant/chunk', value: '[data]'}
+          - {when: "event.key in ['assistant/message', 'assistant/attempt']", value: "list_at(data, 'stream')"}
+          - {value: '[]'}
+      chunks: stream.map(entry, has(entry.chunk), entry.chunk)
     value: >-
       blocks.map(block, block.?type.orValue(null))
       + chunks.map(chunk, chunk.?blockType.or(chunk.?block.?type).orValue(null))
@@ -107,7 +111,8 @@ rules:
     message: '{the_event} is malformed: {mistake}'
     examples:
       flags:
-        - files: {session.jsonl: [{version: 2}, &attempt {type: assistant/attempt, seq: 0, time: 0, data: {turn: 1, step: 1}}]}
+        - files:
+            session.jsonl: [{version: 2}, &attempt {type: assistant/attempt, seq: 0, time: 0, data: {turn: 1, step: 1}}]
       passes:
         - files: {session.jsonl: [{version: 2}, {<<: *attempt, data: {turn: 1, step: 1, stream: []}}]}
 
@@ -212,7 +217,10 @@ rules:
               - {version: 4}
               - <<: *user
                 type: developer/message
-                data: {turn: 1, step: 1, message: {<<: *message, role: developer, content: [{type: tool-removal, toolName: bash}]}}
+                data:
+                  turn: 1
+                  step: 1
+                  message: {<<: *message, role: developer, content: [{type: tool-removal, toolName: bash}]}
 
   - code: P-13
     name: turn-cannot-be-closed
@@ -226,8 +234,8 @@ rules:
         when: data == null
         subject: '{culprit}'
         message: the data of {the_event} is null
-      - on: [assistant/message]
-        when: content.exists(block, block == null)
+      - on: [assistant/message, developer/message]
+        when: [is_message_event, 'content.exists(block, block == null)']
         subject: '{culprit}'
         message: '{the_event} has null among its blocks'
       - when: in_turn && nameless_call != null

@@ -36,7 +36,7 @@ rules:
       `sourceEventSeqs`, and no other key.
     on: [$any]
     requires: [R-02]
-    final: is_forgiving(event.torn) && (version >= 2 || upgrading || !isMap(row))
+    final: is_forgiving(event.torn) && (version >= 2 || !isMap(row))
     let:
       mistake: misfit(row, constants.envelope)
     when: mistake != null
@@ -45,7 +45,7 @@ rules:
     message: '{the_event} is malformed: {mistake}'
     # Formats 0 and 1 forgive only a row that has no seq.
     settle:
-      - when: is_dropped(finding) && (version >= 2 || upgrading || finding.details.seq == null)
+      - when: is_dropped(finding) && (version >= 2 || finding.details.seq == null)
         severity: warning
         message: '{finding.message}; {dropped_note}'
     examples:
@@ -72,6 +72,7 @@ rules:
     examples:
       flags:
         - files:
-            session.jsonl: [&seeded {type: session, version: 4, id: s1, createdAt: 0, delegationDepth: 0, isSeeded: true}]
+            session.jsonl:
+              - &seeded {type: session, version: 4, id: s1, createdAt: 0, delegationDepth: 0, isSeeded: true}
       passes:
         - files: {session.jsonl: [*seeded, {type: session/end-seed, seq: 0, time: 0, data: {inherited: true}}]}

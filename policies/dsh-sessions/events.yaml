@@ -12,7 +12,9 @@ streams:
   event:
     from: 'version <= constants.newest_format && log.readable ? log : null'
     header: true
-    key: 'upgrading && version == 0 ? constants.renamed_since_v0[?event.value.type].orValue(event.value.type) : event.value.type'
+    key: >-
+      upgrading && version == 0 && event.value.type in constants.renamed_since_v0
+        ? constants.renamed_since_v0[event.value.type] : event.value.type
     details: {seq: seq, type: event.key, tool: tool}
 
 functions:
@@ -68,7 +70,10 @@ state:
     initial: {}
     updates:
       - {on: [turn/start], set: '{}'}
-      - {on: [tool/call], when: "isString(field('callId')) && has_text(data, 'name')", put: data.callId, value: data.name}
+      - on: [tool/call]
+        when: isString(field('callId')) && has_text(data, 'name')
+        put: data.callId
+        value: data.name
 
   derailed:
     description: >-
@@ -77,5 +82,7 @@ state:
     initial: false
     updates:
       - on: [$any, $invalid]
-        if_fired: [C-01, R-01, R-02, R-03, C-05, C-07, C-08, C-10, P-03, P-04, P-05, T-01, T-02, T-03, T-04]
+        if_fired: [
+          C-01, R-01, R-02, R-03, C-03, C-05, C-06, C-07, C-08, C-10, C-11, C-12, C-14, P-03, P-04, P-05, P-08, P-13,
+          T-01, T-02, T-03, T-04]
         set: true

@@ -42,7 +42,7 @@ rules:
         message: from byte {log.fault.offset} on the file holds only zeros, as after a power cut
         repair: X-02-cut-zeros
       - when: frame_fault in ['magic', 'header']
-        message: 'there is no zstd frame at byte {log.fault.offset}: {log.fault.message}'
+        message: '{log.fault.message}'
         repair: X-01-compress
     examples:
       flags:
@@ -61,7 +61,7 @@ rules:
     at: at_frame_fault
     subject: frame
     details: {offset: log.fault.offset}
-    message: 'the frame at byte {log.fault.offset} is damaged: {log.fault.message}'
+    message: '{log.fault.message}'
     fix: Restore the log from a backup.
     examples:
       flags:
@@ -97,7 +97,8 @@ rules:
     repair: X-01-reframe
     examples:
       flags:
-        - files: {session.jsonl.zstd: "{}\n{}"}
+        - files: {session.jsonl.zstd: "{\"type\":\"session\"}\n{}"}
+          repaired: {session.jsonl.zstd: [{type: session}, {}]}
       passes:
         - given: two_frames
 

@@ -5,19 +5,21 @@ patterns:
   absolute_path: '^(?:[/\\]|[A-Za-z]:[/\\])'
 
 constants:
-  header_keys: &header
-    type: =session
-    version: count
-    id: string
-    createdAt: count
-    delegationDepth: count
-    (cwd): string
-    (parentSession): string
-    (agentPreset): string
-    (origin): =subagent
-  header_until_v1: {<<: *header, (seedLength): count}
-  header_of_v0_releases: {<<: *header, (seedLength): count, ...: any}
-  header_since_v2: {<<: *header, isSeeded: bool}
+  # Shapes, for `misfit`. A key in parentheses may be left out, `=word` is that very word, and `...` is all other keys.
+  header:
+    common: &common
+      type: =session
+      version: count
+      id: string
+      createdAt: count
+      delegationDepth: count
+      (cwd): string
+      (parentSession): string
+      (agentPreset): string
+      (origin): =subagent
+    in_v0_releases: {<<: *common, (seedLength): count, ...: any}
+    until_v1: {<<: *common, (seedLength): count}
+    since_v2: {<<: *common, isSeeded: bool}
   retired_header_keys: [sandboxMode, approvalPolicy]
 
 views:
@@ -27,9 +29,9 @@ views:
     let:
       shape:
         cases:
-          - {when: version >= 2, value: constants.header_since_v2}
-          - {when: version == 0 && !upgrading, value: constants.header_of_v0_releases}
-          - {value: constants.header_until_v1}
+          - {when: version >= 2, value: constants.header.since_v2}
+          - {when: version == 0 && !upgrading, value: constants.header.in_v0_releases}
+          - {value: constants.header.until_v1}
       mistake: misfit(header, shape)
       retired: constants.retired_header_keys.find(key, key in header)
     cases:

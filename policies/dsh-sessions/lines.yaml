@@ -79,6 +79,8 @@ rules:
         - files: {session.jsonl.zstd: "{}\n{\"type\": \"turn/st\n"}
         - files: {session.jsonl: "{}\n\n{}\n"}
           repaired: {session.jsonl: "{}\n{}\n"}
+        - files: {session.jsonl: "{}\n\uFEFF{}\n"}
+          repaired: {session.jsonl: "{}\n{}\n"}
       passes:
         - about: JavaScript reads all of this.
           files: {session.jsonl: "{}\r\n{\"a\": 1e999, \"a\": \"\\ud800\"}\r\n"}

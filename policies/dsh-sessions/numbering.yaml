@@ -1,8 +1,8 @@
 # Events are numbered 0, 1, 2 and so on. Up to release 0.1.2 nothing stopped two processes from writing one session,
 # so a number can be used twice.
 
-patterns:
-  interrupted_result_id: '^interrupted-tool-result-'
+constants:
+  interrupted_result_id: interrupted-tool-result-
 
 views:
   is_repeat: seq != next_seq && event.repeats != null
@@ -13,7 +13,8 @@ views:
       - when: event.key == 'turn/end'
         value: data.?reason.?kind.orValue(null) == 'interrupted'
       - value: >-
-          event.key == 'tool/result' && has_text(message, 'id') && message.id.matches(patterns.interrupted_result_id)
+          event.key == 'tool/result' && has_text(message, 'id')
+          && message.id.startsWith(constants.interrupted_result_id)
 
 state:
   next_seq:

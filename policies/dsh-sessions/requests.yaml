@@ -75,7 +75,8 @@ rules:
         - files:
             session.jsonl:
               - {version: 0}
-              - {<<: *request, data: {header: {config: {<<: *config, maxTokens: 9}, adapterDefaults: {maxTokens: true}}}}
+              - <<: *request
+                data: {header: {config: {<<: *config, maxTokens: 9}, adapterDefaults: {maxTokens: true}}}
 
   - code: P-07
     name: outdated-request
@@ -97,7 +98,8 @@ rules:
       - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
     examples:
       flags:
-        - files: {session.jsonl: [{version: 3}, {<<: *request, data: {reason: change, header: {config: *config, tools: []}}}]}
+        - files:
+            session.jsonl: [{version: 3}, {<<: *request, data: {reason: change, header: {config: *config, tools: []}}}]
           repaired: {session.jsonl: [{version: 3}, {<<: *request, data: {reason: change, header: {config: *config}}}]}
       passes: [*sound]
 

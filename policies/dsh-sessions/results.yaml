@@ -102,6 +102,19 @@ rules:
               - {version: 0}
               - <<: *result
                 data: {message: {<<: *message, content: [{<<: *wrapper, content: [{type: text, text: done}]}]}}
+        - files:
+            session.jsonl:
+              - {version: 0}
+              - {<<: *result, data: {message: {<<: *message, content: [{<<: *wrapper, content: null}]}}}
+          repaired: {session.jsonl: [{version: 0}, {<<: *result, data: {message: *message}}]}
+        - files:
+            session.jsonl:
+              - {version: 0}
+              - {<<: *result, data: {message: {<<: *message, content: [{<<: *wrapper, content: {type: image}}]}}}
+          repaired:
+            session.jsonl:
+              - {version: 0}
+              - {<<: *result, data: {message: {<<: *message, content: [{<<: *wrapper, content: [{type: image}]}]}}}
       passes: [*sound]
 
   - code: C-14
@@ -145,7 +158,11 @@ repairs:
     safety: safe
     when: output_is_editable && isString(output)
     steps:
-      - {wrap_in_line: '{log.path}', line: event.line, keys: output_keys, before: '[{"type":"text","text":', after: '}]'}
+      - wrap_in_line: '{log.path}'
+        line: event.line
+        keys: output_keys
+        before: '[{"type":"text","text":'
+        after: '}]'
 
   D-02-fill-empty:
     description: Give a tool that returned nothing an empty list of blocks.

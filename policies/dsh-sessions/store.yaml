@@ -91,6 +91,9 @@ rules:
           files: {--app--/s1/session.jsonl: *log}
           repaired: {--app--/s1/session.jsonl: null, --app--/s1/session.jsonl.bak: *log}
         - {given: store, params: {encoding: plain}}
+        - params: {encoding: zstd}
+          files: {--app--/s1/session.jsonl: *log}
+          repaired: {--app--/s1/session.jsonl: null}
       passes:
         - {given: store, files: {--app--/s1/session.jsonl.bak: *log}}
         - files: {--app--/s1/session.jsonl: *log}
@@ -160,6 +163,7 @@ rules:
     name: name-and-header-disagree
     severity: error
     description: The format version in the file's name must be the one in its header.
+    final: true
     when: is_store && is_header && version_in_name(log) != version
     at: log.first
     subject: version

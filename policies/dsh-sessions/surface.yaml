@@ -29,6 +29,19 @@ views:
     description: The seqs that this message cites, with each [first, last] pair written out.
     value: "list_at(row, 'sourceEventSeqs').flatMap(entry, isList(entry) ? range(entry[0], entry[1] + 1) : [entry])"
 
+  is_citation_list:
+    description: >-
+      Whether `sourceEventSeqs` is made of seqs and pairs of them, ascends if it has a pair, and is no longer than
+      the log so far.
+    let:
+      has_pairs: row.sourceEventSeqs.exists(entry, isList(entry))
+      count: 'row.sourceEventSeqs.map(entry, isList(entry) ? entry[1] - entry[0] + 1 : 1).sum()'
+    value: >-
+      isList(row.sourceEventSeqs) && cited_ends.allWhole(0, constants.largest_whole)
+      && (!has_pairs || cited_ends.isAscending()) && count <= seq
+
+  cited_ends: 'row.sourceEventSeqs.flatMap(entry, isList(entry) && size(entry) == 2 ? entry.distinct() : [entry])'
+
   result_identity:
     description: All of a tool result but the tool's output. A converted legacy result has no id of its own.
     let:
@@ -38,7 +51,7 @@ views:
       rest:
         - "legacy ? data.without(constants.legacy_message_keys[event.key].has) : data.without(['message'])"
         - message.without(['id', 'content'])
-        - "is_wrapped && isMap(result) ? result.without(['content']) : null"
+        - "is_wrapped ? result.without(['content']) : null"
 
 state:
   surface:
@@ -65,7 +78,7 @@ state:
     description: Each tool result that a later one may replace, by seq.
     initial: {}
     updates:
-      - {on: [tool/result], requires: [C-10], unless: derailed, put: seq, value: result_identity}
+      - {on: [tool/result], requires: [C-12], unless: derailed, put: seq, value: result_identity}
       - {on: message_types, requires: [P-05], for: replaced, as: old, remove: old}
 
 rules:
@@ -93,7 +106,8 @@ rules:
         - files: {session.jsonl: [{version: 4}, {type: user/message, seq: 0, time: 0, data: {}}]}
         - files: {session.jsonl: [{version: 4}, {type: plan/mode, seq: 0, time: 0, data: {}, surfaceOp: append}]}
       passes:
-        - files: {session.jsonl: [{version: 4}, &first {type: user/message, seq: 0, time: 0, data: {}, surfaceOp: append}]}
+        - files:
+            session.jsonl: [{version: 4}, &first {type: user/message, seq: 0, time: 0, data: {}, surfaceOp: append}]
 
   - code: P-04
     name: bad-citation
@@ -103,10 +117,9 @@ rules:
       It is not empty, except on an assistant message, which from format 2 on has none at all.
     on: [$any]
     requires: [P-03]
+    final: is_forgiving(event.torn) && (version >= 2 || !is_citation_list)
     let:
       entries: row.sourceEventSeqs
-      has_pairs: entries.exists(entry, isList(entry))
-      ends: 'entries.flatMap(entry, isList(entry) && size(entry) == 2 ? entry.distinct() : [entry])'
       is_plain_run: entries.allWhole(0, seq - 1) && entries.isAscending()
     when: has(row.sourceEventSeqs)
     unless: is_packed
@@ -116,10 +129,14 @@ rules:
         message: '{the_event} has `sourceEventSeqs`, which format {version} does not allow there'
       - when: entries == [] && event.key != 'assistant/message'
         message: the `sourceEventSeqs` of {the_event} are empty
-      - unless:
-          - is_plain_run
-          - 'isList(entries) && ends.allWhole(0, seq - 1) && (has_pairs ? ends.isAscending() : ends.duplicates() == [])'
-        message: '{the_event} cites something other than distinct earlier events'
+      - unless: is_plain_run || is_citation_list
+        message: the `sourceEventSeqs` of {the_event} are not a well-formed list of earlier events
+        settle:
+          - {when: is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
+      - unless: is_plain_run || cited_ends.max() < seq && cited_ends.duplicates() == []
+        message: '{the_event} cites itself, a later event, or one event twice'
+        settle:
+          - {when: version >= 2 && is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
     examples:
       flags:
         - files: {session.jsonl.zstd: [{version: 4}, *first, {<<: *first, seq: 1, sourceEventSeqs: [1]}]}
@@ -146,7 +163,10 @@ rules:
     examples:
       flags:
         - files:
-            session.jsonl: [{version: 0}, *first, &second {<<: *first, seq: 1, surfaceOp: {op: replace, start: 0, end: 0}}]
+            session.jsonl:
+              - {version: 0}
+              - *first
+              - &second {<<: *first, seq: 1, surfaceOp: {op: replace, start: 0, end: 0}}
       passes:
         - files: {session.jsonl: [{version: 0}, *first, {<<: *second, sourceEventSeqs: [0]}]}
 
@@ -155,7 +175,7 @@ rules:
     severity: error
     description: A tool result may replace one earlier result, to shorten its output. Nothing else may change.
     on: [tool/result]
-    requires: [C-14, P-05]
+    requires: [P-09, P-05]
     let:
       old: results_on_surface[replaced[0]]
       new: result_identity
@@ -173,10 +193,14 @@ rules:
               - {version: 4}
               - &result
                 {type: tool/result, seq: 0, time: 0, surfaceOp: append,
-                 data: {message: &message {id: m1, role: tool, source: {kind: tool, callId: c1}, toolCallId: c1, content: []}}}
+                 data: {message: &message
+                   {id: m1, role: tool, source: {kind: tool, callId: c1}, toolCallId: c1, content: []}}}
               - &shortened
                 {<<: *result, seq: 1, surfaceOp: {op: replace, startSeq: 0, endSeq: 0}, sourceEventSeqs: [0],
                  data: {message: {<<: *message, id: m2}}}
       passes:
         - files:
-            session.jsonl: [{version: 4}, *result, {<<: *shortened, data: {message: {<<: *message, content: [{type: text}]}}}]
+            session.jsonl:
+              - {version: 4}
+              - *result
+              - {<<: *shortened, data: {message: {<<: *message, content: [{type: text, text: shorter}]}}}

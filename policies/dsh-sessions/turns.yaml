@@ -96,7 +96,7 @@ rules:
     description: >-
       Replies, system and developer messages, tool calls and their results name the open turn and step.
       Requests, dispatches and shortened results need an open turn.
-    requires: [R-03, C-05, P-03, P-13]
+    requires: [R-03, C-05, P-03, P-08, P-10, P-12, P-13]
     when: is_ordered
     unless: derailed
     subject: '{culprit}'

@@ -3,8 +3,9 @@
 
 patterns:
   json_string: '"(?:[^"\\]++|\\.)*+"'
-  # Minus zero, and numbers too large for a double.
-  unportable_number: '(?i)[:,\[]\s*(?:-0(?:\.0+)?(?![\d.])|-?[1-9][\d.]*e\+?(?:309|3[1-9]\d|[4-9]\d\d|[1-9]\d{3,})|-?\d{310,})'
+  minus_zero: '-0(?:\.0+)?(?![\d.])'
+  infinite: '-?(?:[1-9][\d.]*[eE]\+?(?:309|3[1-9]\d|[4-9]\d\d|[1-9]\d{3,})|\d{310})'
+  unportable_number: '[:,\[]\s*(?:(?&minus_zero)|(?&infinite))'
 
 constants:
   released_sources: &source
@@ -32,7 +33,7 @@ constants:
     webhook: {form: =notice, summary: string, provider: text, source: text, deliveryId: text, ruleId: text}
     ...: {...: any}
 
-  released_inner_block: &inner_block
+  released_blocks: &inner_block
     $by: type
     text: {text: string}
     reasoning: {text: string}
@@ -49,12 +50,6 @@ constants:
     file: {attachment: {attachmentId: text, name: string, bytes: count}}
     ...: {...: any}
 
-  released_block: &block
-    <<: *inner_block
-    tool-result: {toolCallId: text, content: [*inner_block], (isError): bool}
-
-  released_message: &message {id: text, role: =user|assistant, content: [*block], source: *source}
-
   released_data:
     turn/start: {turn: count, (trigger): map}
     turn/end:
@@ -67,7 +62,8 @@ constants:
         interrupted: {}
         aborted: {(reason): {kind: text, ...: any}}
         error:
-          (error): &failure {message: text, code: text, (status): count, (providerRetryAfterMs): number, (requestId): text}
+          (error): &failure
+            {message: text, code: text, (status): count, (providerRetryAfterMs): number, (requestId): text}
           (failure): *failure
           (step): count
           (message): text
@@ -75,11 +71,16 @@ constants:
         ...: {kind: text, ...: any}
     step/start: &step {turn: count, step: count}
     step/end: *step
-    user/message: &user_message {<<: *message, role: =user}
+    user/message: &user_message
+      id: text
+      role: =user
+      source: *source
+      content:
+        - &block {<<: *inner_block, tool-result: {toolCallId: text, content: [*inner_block], (isError): bool}}
     steering/message: {turn: count, message: *user_message}
     assistant/message:
       <<: *step
-      message: *message
+      message: &message {<<: *user_message, role: =user|assistant}
       (usage): &usage
         inputTokens: count
         outputTokens: count
@@ -107,7 +108,8 @@ constants:
     tool-call-chunks: *packed
     tool/call: {<<: *step, callId: text, name: text, arguments: string}
     tool/result: {<<: *step, message: *message, (error): {name: text, code: text}, (meta): any}
-    tool/code-dispatch-start: &dispatch {rootCallId: text, parentCallId: text, subCallId: text, name: text, arguments: any}
+    tool/code-dispatch-start: &dispatch
+      {rootCallId: text, parentCallId: text, subCallId: text, name: text, arguments: any}
     tool/code-dispatch: {<<: *dispatch, isError: bool, content: [*block]}
     request/header:
       header:
@@ -126,7 +128,11 @@ constants:
       (startsSeries): true
     request/context: {provider: text, model: text, (contextWindow): positive}
     agent/inbox/spliced:
-      {target: =next-turn|next-step, start: count, inserted: [*user_message], (removedCount): count, (outcome): =canceled}
+      target: =next-turn|next-step
+      start: count
+      inserted: [*user_message]
+      (removedCount): count
+      (outcome): =canceled
     session/end-seed: {(inherited): true}
     session/title:
       title: text
@@ -141,19 +147,15 @@ constants:
       maxTokens: positive
     session-log-deepseek/delivery-accepted: {sessionId: text, throughSeq: count, (sessionFormatVersion): count}
     llm/retry:
-      <<: *step
-      (retryId): text
-      provider: text
-      mode: =normal|always
-      policyKey: text
-      retry: positive
-      (maxRetries): positive
-      delayMs: number
-      failure: *failure
+      $by: mode
+      always: &retry
+        {<<: *step, retryId: text, provider: text, policyKey: text, retry: positive, delayMs: number, failure: *failure}
+      normal: {<<: *retry, maxRetries: positive}
     llm/retry-started: {<<: *step, retryId: text, retry: positive}
     compaction/start: &compaction {(compactionId): text, (sourceCommandId): text, turn: any}
     compaction/end: {<<: *compaction, (error): string}
-    compaction/prune: &shadow {shadowedRange: {start: count, end: count}, shadowedSeqs: [count], shadowedTokenCount: count}
+    compaction/prune: &shadow
+      {shadowedRange: {start: count, end: count}, shadowedSeqs: [count], shadowedTokenCount: count}
     compaction/summary:
       <<: [*shadow, *route]
       (compactionId): text
@@ -177,7 +179,8 @@ constants:
     feedback/record: {text: text}
     hook/invoked: {turn: count, point: text, dialect: =claude-code|codex, handlerId: text, (matcher): string}
     hook/result:
-      {turn: count, point: text, handlerId: text, decision: text, durationMs: number, (exitCode): whole, (stderrSummary): string}
+      {turn: count, point: text, handlerId: text, decision: text, durationMs: number, (exitCode): whole,
+       (stderrSummary): string}
     tool-workflow/run-start: {runId: text, name: text}
     tool-workflow/run-end: {runId: text, stopReason: =completed|cancelled|error}
     tool-workflow/agent-start: {runId: text, seq: count, label: string, childId: text, (phase): string}

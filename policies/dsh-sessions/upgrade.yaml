@@ -4,9 +4,6 @@
 
 constants:
   descriptor_version: 3
-  system_prompt_plugin: '@deepseek-ai/dsh-system-prompt'
-  released_block_types: [text, reasoning, image, file, tool-call, tool-result]
-  typed_blocks: [{type: string, ...: any}]
 
 views:
   upgrades_strictly:
@@ -104,7 +101,7 @@ rules:
         message: '{the_event} has a source of kind `{kind}`, which the upgrade does not know'
       - for: block_types + output_blocks.map(block, block.?type.orValue(null))
         as: type
-        when: isString(type) && !(type in constants.released_block_types)
+        when: isString(type) && !(type in constants.released_blocks) && type != 'tool-result'
         subject: 'block {type}'
         message: '{the_event} has a block of type `{type}`, which the upgrade does not know'
     examples:
@@ -172,43 +169,3 @@ rules:
               - &reply {type: assistant/message, seq: 2, time: 0, data: {}, surfaceOp: append, sourceEventSeqs: [1]}
       passes:
         - files: {session.jsonl: [{version: 0}, *chunk, {<<: *chunk, seq: 1}, {<<: *reply, sourceEventSeqs: [0, 1]}]}
-
-  - code: U-07
-    name: no-form-in-v4
-    severity: error
-    description: >-
-      The last step of every upgrade refuses what format 4 cannot hold or would misread: blocks without a type,
-      results inside other messages, and keys that only format 4 defines.
-    modes: [upgrade]
-    requires: [R-03, C-08, C-14]
-    when: upgrading
-    subject: '{culprit}'
-    checks:
-      - on: block_holders + [dispatch_end]
-        let:
-          inner: "event.key == 'tool/result' ? output_blocks : blocks"
-        when: misfit(inner, constants.typed_blocks) != null || inner.exists(block, block.type == 'tool-result')
-        message: '{the_event} has a block without a type, or a `tool-result` block out of place'
-      - on: message_holders
-        unless: messages.all(each, isList(each.?content.orValue(null)))
-        message: '{the_event} has a message whose content is not a list'
-      - on: message_holders
-        unless: plugin_messages.all(index, isString(messages[index].source.?plugin.orValue(null)))
-        message: '{the_event} has a source of kind `plugin` that names no plugin'
-      - on: [system/message]
-        when: source.?plugin.orValue(null) != constants.system_prompt_plugin
-        message: '{the_event} does not come from {constants.system_prompt_plugin}'
-      - on: [tool/result]
-        unless: isBool(result.?isError.orValue(false))
-        message: the `isError` of {the_event} is not true or false
-      - on: [request/header]
-        when: list_at(request, 'tools').exists(tool, has(tool.deferLoading))
-        message: a tool of {the_event} has `deferLoading`, which only format 4 defines
-      - on: [session-log-deepseek/delivery-accepted]
-        when: isInt(field('sessionFormatVersion')) && data.sessionFormatVersion in range(version + 1, constants.newest_format + 1)
-        message: '{the_event} claims a format that the log has yet to reach'
-    examples:
-      flags:
-        - files: {session.jsonl: [{version: 3}, {<<: *user, data: {<<: *message, content: [hello]}}]}
-      passes:
-        - files: {session.jsonl: [{version: 3}, {<<: *user, data: {<<: *message, content: [{type: text, text: hello}]}}]}
