@@ -99,7 +99,7 @@ def _is_plainly_valid(block: str) -> bool:
     if any(sign in block for sign in _MORE_THAN_SYNTAX):
         return False
     try:
-        yaml.cyaml.CParser(block).raw_parse()
+        yaml.CBaseLoader(block).raw_parse()
     except yaml.YAMLError:
         return False
     return True
