@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from policy_check.cli.policy_flags import guess_path, parse_words
-from policy_check.engine.discovery import Project, configured
+from policy_check.cli.policy_flags import UnknownFlagError, guess_path, parse_words
+from policy_check.engine.discovery import Project, UnrecognisedError, configured
 from policy_check.engine.errors import UsageError
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.policy.model import Policy
@@ -58,16 +58,33 @@ def jobs_from(
     allowed_paths: Sequence[str] | None = None,
     allowed_variables: Sequence[str] | None = None,
 ) -> list[Job]:
-    def discover(path: str | None) -> list[Job]:
-        return Project(path, allowed_paths or ()).jobs(policies or (), allowed_variables or ())
+    def jobs_of(references: Sequence[str]) -> list[Job]:
+        def discover(path: str | None) -> list[Job]:
+            return Project(path, allowed_paths or ()).jobs(references, allowed_variables or ())
 
-    # Only the policies can tell their flags' values from PATH, and PATH can decide which policies run.
-    guess = guess_path(words or (), os.path.exists)
-    jobs = discover(guess)
-    path, options = parse_words(words or (), [job.policy for job in jobs])
-    if path != guess:
-        jobs = discover(path)
-    return configured(jobs, _params(settings or (), [job.policy for job in jobs]), options)
+        # Only the policies can tell their flags' values from PATH, and PATH can decide which policies run.
+        guess = guess_path(words or (), os.path.exists)
+        jobs = discover(guess)
+        path, options = parse_words(words or (), [job.policy for job in jobs])
+        if path != guess:
+            jobs = discover(path)
+        return configured(jobs, _params(settings or (), [job.policy for job in jobs]), options)
+
+    try:
+        return jobs_of(policies or ())
+    except (UnrecognisedError, UnknownFlagError):
+        if policies or not (owner := _bundled_owner(words or ())):
+            raise
+    return jobs_of([owner])
+
+
+def _bundled_owner(words: Sequence[str]) -> str | None:
+    """The bundled policy that has all the flags among these words, if they hold any."""
+    flags = {word.partition("=")[0] for word in words if word.startswith("--")}
+    for name in bundled_names() if flags else ():
+        if flags <= {option.flag for option in Project(None).load(name).options.values()}:
+            return name
+    return None
 
 
 def policies_from(

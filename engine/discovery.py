@@ -20,6 +20,10 @@ from policy_check.engine.snapshot.disk import DiskTree
 StrPath = str | os.PathLike[str]
 
 
+class UnrecognisedError(UsageError):
+    """No policy was named, and none recognises the folder."""
+
+
 class Project:
     """The place where a run starts: the named folder or file, or else the current folder."""
 
@@ -47,7 +51,7 @@ class Project:
         if not policies:
             sought = "".join(f"\n    {name}: {' or '.join(t.markers)}" for name, t in self._bundled_targets().items())
             problem = f"no bundled policy recognises {self.start}. They looked for:{sought}"
-            raise UsageError(problem, "Name a policy with --policy.")
+            raise UnrecognisedError(problem, "Name a policy with --policy.")
         return [self._job(policy, tuple(allowed_variables)) for policy in policies]
 
     def policies(self, references: Sequence[StrPath]) -> list[Policy]:
