@@ -84,6 +84,8 @@ class Loop:
             self._draft(unit, self._part(unit, matches), attempts)
         except PolicyCheckError as error:
             cause = located(self._job.policy, error)
+            if attempts and all(each.error for each in attempts):
+                self.notices.append(cause)
             attempts = [each._replace(detail=None, error=each.error or cause) for each in attempts or wanted]
         if attempts:
             self._tried.add(unit)
