@@ -65,7 +65,7 @@ rules:
           - {when: file.error != null, text: 'cannot be used: {file.error}'}
           - {when: file.exists, text: is not a JSON object}
           - {text: is missing}
-    unless: isMap(file.value)
+    unless: isMap(content_of(file))
     subject: '{file.name}'
     at: {path: file.path, line: file.error_line}
     message: '{file.name} {cause}'

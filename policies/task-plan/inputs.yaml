@@ -26,8 +26,8 @@ views:
     when: is_there(item) || options.lessons
 
   task_id: task_id_of(plan)
-  align: align_file.value
-  context: context_file.value
+  align: content_of(align_file)
+  context: content_of(context_file)
 
   style:
     description: The code style that the plan is held to; null if none is recorded.
@@ -44,6 +44,12 @@ functions:
     description: Whether anything has the file's name, if only a link that leads nowhere.
     args: [file]
     value: file.exists || file.error != null
+
+  content_of:
+    description: Null if the file cannot be read, which the rules then report with its `error`.
+    args: [file]
+    when: file.readable
+    value: file.value
 
   is_text:
     args: [value]

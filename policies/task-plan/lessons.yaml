@@ -20,7 +20,7 @@ views:
   lesson_list:
     description: The `entries`, and the `keys` that lead to them. Null unless the file has one of its three shapes.
     let:
-      content: lessons_file.value
+      content: content_of(lessons_file)
     cases:
       - {when: isList(content), value: {entries: content, keys: []}}
       - {when: has(content.task_id), value: {entries: [content], keys: []}}

@@ -10,7 +10,7 @@ repairing:
   failure: >-
     {prefix} {constants.context_missing} (context missing):
     {obstacle_to_repair != null ? obstacle_to_repair : 'repairs cannot settle the plan'}, so task.json is untouched.
-    Reasons: {errors_among(findings).map(error, error.message).join('; ')}
+    Errors that remain: {errors_among(findings).map(error, error.message).join('; ')}
   backup_root: .lazygophers
 
 modes:

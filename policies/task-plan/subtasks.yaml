@@ -13,7 +13,7 @@ constants:
   cannot_be_empty: [acceptance_criteria, files]
 
 views:
-  has_subtask_list: isList(plan.value.?subtasks.orValue(null))
+  has_subtask_list: isList(content_of(plan).?subtasks.orValue(null))
 
   elements:
     description: The items of `subtasks`, whatever they are.
