@@ -26,7 +26,7 @@ from policy_check.engine.snapshot.entry import Entry
 from policy_check.engine.snapshot.tree import Tree
 
 # A document's fields that repeat the whole file, or walk a whole folder. `eval` shows them when they are named.
-BULKY_FIELDS = ("text", "lines", "prose", "tidied", "key_lines", "newest")
+BULKY_FIELDS = ("text", "lines", "prose", "tidied", "key_lines", "newest", "text_digest")
 
 
 def empty_policy() -> Policy:
@@ -78,8 +78,9 @@ def _names_in(environment: Environment) -> dict[str, Any]:
         with budget():
             return _shown(environment[name])
 
-    names = environment.context.policy.names
-    return {name: _or_error(value, name) for name, declared in names.items() if declared.scope == environment.scope}
+    policy = environment.context.policy
+    names = [name for name, declared in policy.names.items() if declared.scope == environment.scope]
+    return {name: _or_error(value, name) for name in names if not (policy.stream and name in policy.stream.per_record)}
 
 
 def _shown(value: Any, *, nested: bool = False) -> Any:

@@ -17,7 +17,7 @@ from policy_check.engine.expr.work import meter
 from policy_check.engine.limits import MAX_EXPRESSION_STEPS
 from policy_check.engine.policy import streams_model as layout
 from policy_check.engine.policy.model import Check, Rule
-from policy_check.engine.policy.streams_model import CONTENT, ERROR, FIXED, LINE, TORN, VALUE, Stream
+from policy_check.engine.policy.streams_model import CONTENT, ERROR, FIXED, LINE, TORN, VALUE, Stream, Update
 from policy_check.engine.snapshot.records.document import Record, Records
 from policy_check.engine.snapshot.records.javascript_json import parse_quickly
 
@@ -51,11 +51,12 @@ class StreamPass:
         self.move_to(environment, file)
         self._slots[FIXED] = [None] + [UNSET] * (stream.fixed_slots - 1)
         self._slots[LINE], self._slots[TORN] = 0, False
-        self._rules = list(selection.rules)
+        self._rules = {rule.code: rule for rule in selection.rules}
         self._plans: dict[str | None, Plan] = {}
         self._special_plans: dict[str, Plan] = {}
         with budget():
-            self._planner = Planner(environment, stream, self._slots, selection.state)
+            self._planner = Planner(environment, stream, self._slots, selection)
+        self._postponed = self._planner.postponed
         self.tally = Tally(environment, stream, self._slots, file.path if file else "", for_repairs)
 
     def move_to(self, environment: Environment, file: Records | None) -> None:
@@ -85,8 +86,8 @@ class StreamPass:
                 plan = plans[key_of(slots)]
                 slots[FIXED] = plan.fixed
                 is_sound = True
-                for body in plan.bodies:
-                    if body(slots):
+                for screen in plan.screens:
+                    if screen(slots):
                         is_sound = False
                         break
             except Exception:
@@ -108,15 +109,14 @@ class StreamPass:
 
         fired: set[str] = set()
         blocked: set[str] = set()
-        checks_by_code = {rule.code: checks for rule, checks in plan.rules}
-        for rule in self._rules if plan.rules else ():
+        for rule in self._rules.values() if plan.checks else ():
             if not blocked.isdisjoint(rule.requires):
                 blocked.add(rule.code)
-            elif rule.code in checks_by_code and (verdict := self._run(rule, checks_by_code[rule.code])) is not False:
+            elif rule.code in plan.checks and (verdict := self._run(rule, plan.checks[rule.code])) is not False:
                 blocked.add(rule.code)
                 fired.update([rule.code] if verdict else [])
         meter.left = MAX_EXPRESSION_STEPS
-        self._update(change for change in plan.changes if _is_due(change, fired, blocked))
+        self._update(change for update, change in plan.changes if _is_due(update, fired, blocked))
         slots[ERROR] = None
 
     def _plan(self) -> Plan:
@@ -167,25 +167,22 @@ class StreamPass:
         self.ended_by = final_rule.code
         updates = (update for name in self.selection.state for update in self._stream.state[name].updates)
         needed = {final_rule.code}.union(*(update.requires for update in updates))
-        for rule in reversed(self._rules):
+        for rule in reversed(self._rules.values()):
             needed.update(rule.requires if rule.code in needed else ())
-        self._rules = [rule for rule in self._rules if rule.code in needed]
+        self._rules = {code: rule for code, rule in self._rules.items() if code in needed}
         self._plans.clear()
         self._special_plans.clear()
 
     def _update(self, changes: Iterable[Change]) -> None:
-        postponed = None
-        for compute, apply, is_postponed, state, _ in changes:
+        slots = self._slots
+        for compute, apply, state in changes:
             try:
-                for arguments in compute(self._slots):
-                    if is_postponed:
-                        postponed = postponed or []
-                        postponed.append((apply, arguments, state))
-                    else:
-                        apply(arguments)
+                for arguments in compute(slots):
+                    apply(arguments)
             except Exception as error:
                 self.state_errors.setdefault(state, self._explained(error))
-        for apply, arguments, state in postponed or ():
+        while self._postponed:
+            apply, arguments, state = self._postponed.popleft()
             try:
                 apply(arguments)
             except PolicyCheckError as error:
@@ -218,8 +215,7 @@ class _Names:
         return Record(self._file, slots[LINE], slots[CONTENT], torn=slots[TORN], key=slots[FIXED][layout.KEY])
 
 
-def _is_due(change: Change, fired: set[str], blocked: set[str]) -> bool:
-    update = change.update
+def _is_due(update: Update, fired: set[str], blocked: set[str]) -> bool:
     return blocked.isdisjoint(update.requires) and not (update.if_fired and fired.isdisjoint(update.if_fired))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 
 from policy_check.engine.errors import did_you_mean
@@ -15,7 +15,7 @@ from policy_check.engine.policy.places import Place
 from policy_check.engine.policy.streams_model import FIRST_STATE, Needs, State, Stream, Update
 from policy_check.engine.policy.streams_reads import Reads, defined_name
 from policy_check.engine.policy.streams_slots import Slots
-from policy_check.engine.policy.streams_triggers import FALSE, Draft, action_of, arguments_of, draft, settlement
+from policy_check.engine.policy.streams_triggers import FALSE, Draft, action_of, arguments_of, draft, screen, settlement
 
 _BOUNDS = ("keep_first", "keep_last")
 
@@ -50,7 +50,7 @@ class StreamCompilation:
             self._settlers[key] = definitions.add(f"{key} settle", entries[0], body, ["finding"])
             definitions.feeders[key].append(self._settlers[key])
 
-    def stream(self, rules: Iterable[Rule]) -> Stream:
+    def stream(self, rules: Collection[Rule]) -> Stream:
         definitions = self._definitions
         checks = {check.key: check for rule in rules for check in rule.checks}
         repairs = {name for key in self._checks for name in checks[key].repairs}
@@ -62,12 +62,14 @@ class StreamCompilation:
             definitions.feeders.setdefault(key, []).extend(f"repair {name} applies" for name in check.repairs)
 
         reads = Reads(definitions, self._name, self._updates)
-        slots = Slots(definitions, reads, list(self._updates))
+        slots = Slots(definitions, reads, list(self._updates), self._outline["constants"])
         other_repairs = {name for key in checks.keys() - self._checks.keys() for name in checks[key].repairs}
         self._keep_records_apart(reads, slots, self._keys_of_repairs(self._outline["repairs"].keys() - other_repairs))
         for key in self._keys_of_repairs(repairs):
             slots.variant(key)
 
+        drafts_by_code = {r.code: [self._checks[c.key] for c in r.checks if c.key in self._checks] for r in rules}
+        named = [self._name, *self._outline["views"]]
         scope = definitions.scope(self._name)
         runnable = [*checks, *(key for key in definitions.by_key if key.startswith(("output ", "text ")))]
         runnable = [*(key for key in runnable if definitions.scope(key) == scope), *self._keys_of_repairs(repairs)]
@@ -78,9 +80,11 @@ class StreamCompilation:
             key=slots.variant(self._key),
             details={name: slots.variant(key) for name, key in self._details.items()},
             checks={key: check.trigger(reads, slots) for key, check in self._checks.items()},
+            screens={code: screen(code, drafts, reads, slots) for code, drafts in drafts_by_code.items() if drafts},
             settlers=self._settlers,
             repair_keys=repair_keys,
             state={name: self._state(slot, name, reads, slots) for slot, name in enumerate(self._updates, FIRST_STATE)},
+            per_record=frozenset(name for name in named if reads.of_stream([name]) - reads.state),
             needs={key: self._needs(key, reads) for key in runnable},
             fixed_slots=slots.fixed_count,
             view_slots=slots.view_count,
@@ -114,9 +118,7 @@ class StreamCompilation:
                 action=action_of(place, update.place),
                 requires=frozenset(update.place.words("requires")),
                 if_fired=frozenset(update.place.words("if_fired")),
-                may_alias=any(
-                    map(self._changes_in_place, reads.of_stream(reads.direct(update.body([]))) & reads.state)
-                ),
+                may_alias=any(map(self._changes_in_place, reads.exposed_state(update.body([])))),
             )
             for update in self._updates[name]
         )

@@ -31,6 +31,14 @@ class Trigger(NamedTuple):
     """The names of the state that it reads."""
 
 
+class Screen(NamedTuple):
+    """Tells whether any check of a rule fires, without building a finding or testing a shared condition twice."""
+
+    test: str
+    switches: dict[str, int]
+    """For each check's key, the fixed slot that must say whether the check applies."""
+
+
 class Update(NamedTuple):
     trigger: Trigger
     action: str
@@ -68,11 +76,15 @@ class Stream(NamedTuple):
     details: dict[str, str]
     checks: dict[str, Trigger]
     """By the key of the check; only those with `on`."""
+    screens: dict[str, Screen]
+    """By the rule's code."""
     settlers: dict[str, str]
     """By the key of the check."""
     repair_keys: dict[str, tuple[str, ...]]
     """The definitions of each repair that such a check names."""
     state: dict[str, State]
+    per_record: frozenset[str]
+    """The names that have a value only on a record."""
     needs: dict[str, Needs]
     fixed_slots: int
     view_slots: int

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable
 
 from policy_check.engine.expr import nodes
-from policy_check.engine.expr.analysis import children
+from policy_check.engine.expr.analysis import children, walk
 from policy_check.engine.expr.nodes import Node
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.outline import BUILT_IN_NAMES
@@ -26,6 +26,7 @@ class Reads:
         self.key = f"{stream}.key"
         self.state = frozenset(state)
         self._definitions = dict(definitions.by_key)
+        self._exposed: dict[str, Names] = {}
         self._of_nodes: dict[int, tuple[Node, Names]] = {}
         self._behind: dict[str, Names] = {name: frozenset([name]) for name in (stream, self.key, *state)}
 
@@ -50,6 +51,15 @@ class Reads:
     def is_known(self, name: str) -> bool:
         """An unknown name must stay where it was written, for the compiler to report."""
         return name in BUILT_IN_NAMES or defined_name(name) in self._definitions
+
+    def exposed_state(self, node: Node) -> Names:
+        """The state that may be, itself, a part of the node's value: as opposed to an item of it, or its size."""
+        whole = {part.name for parent in walk(node) for part in _passed_on(parent) if isinstance(part, nodes.Name)}
+        whole |= {node.name} if isinstance(node, nodes.Name) else set()
+        behind = {defined_name(name) for name in self.direct(node) if self.of_stream([name]) & self.state} - self.state
+        for name in behind - self._exposed.keys():
+            self._exposed[name] = self.exposed_state(self._definitions[name].body)
+        return (self.state & whole).union(*(self._exposed[name] for name in behind))
 
     def _behind_name(self, name: str) -> Names:
         if name not in self._behind:
@@ -80,3 +90,13 @@ class Reads:
 
     def _without(self, names: Names, bound: Collection[str]) -> Names:
         return names.difference(bound, [self.key] if self.stream in bound else [])
+
+
+def _passed_on(node: Node) -> list[Node]:
+    """The parts whose very value may be in the node's."""
+    match node:
+        case nodes.Select() | nodes.Index() | nodes.Has() | nodes.Binary() | nodes.Call("size"):
+            return []
+        case nodes.Comprehension(_, target) | nodes.Call("indexOf" | "slice" | "keys" | "values", (target, *_)):
+            return [part for part in children(node) if part is not target]
+    return children(node)

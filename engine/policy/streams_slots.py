@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 from typing import Any
 
 from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
+from policy_check.engine.expr.analysis import walk
 from policy_check.engine.expr.nodes import Node, Slot
 from policy_check.engine.policy import streams_model as layout
 from policy_check.engine.policy.definitions import Definition, Definitions
+from policy_check.engine.policy.lowering import bind
 from policy_check.engine.policy.places import Place
 from policy_check.engine.policy.streams_reads import Reads, defined_name
 
 Locals = Mapping[str, Node | None]
-"""The variables in scope: each with the slot that stands for it if it is fixed, else with None."""
+"""The variables in scope: each with what stands for it, or with None if it stays as it is."""
+
+_MAX_INLINED_NODES = 30
 
 _FIELD_SLOTS = {
     "key": Slot((layout.FIXED, layout.KEY)),
@@ -29,7 +34,11 @@ _FIELD_SLOTS = {
 class Slots:
     """Puts what it writes into `definitions.rewritten`."""
 
-    def __init__(self, definitions: Definitions, reads: Reads, state: Sequence[str]) -> None:
+    def __init__(
+        self, definitions: Definitions, reads: Reads, state: Sequence[str], constants: Mapping[str, Place]
+    ) -> None:
+        self._constants = constants
+        self._numbers = count()
         self._definitions = definitions
         self._reads = reads
         self._first_view = layout.FIRST_STATE + len(state)
@@ -50,6 +59,10 @@ class Slots:
             self.define(key, definition.place, definition.body, definition.arguments)
         return layout.on_a_record(key)
 
+    def new_fixed_slot(self) -> int:
+        self.fixed_count += 1
+        return self.fixed_count - 1
+
     def _rewrite(self, node: Node, scope: Locals, place: Place, hoisting: bool = True) -> Node:
         def inner(part: Node, scope: Locals = scope) -> Node:
             return self._rewrite(part, scope, place, hoisting)
@@ -60,11 +73,13 @@ class Slots:
                 return (scope[name] if name in scope else self._global(name)) or node
             case nodes.Select(nodes.Name(name), field) if name == stream and stream not in scope:
                 return self._field(node, field)
+            case nodes.Select(nodes.Name("constants"), name, optional=False) if "constants" not in scope:
+                return nodes.Constant(self._constants[name].value, span=node.span)
             case _ if hoisting and self._is_fixed(node, scope):
                 return self._fixed_slot(self._rewrite(node, scope, place, hoisting=False), place, node)
             case nodes.Let(name, value, body):
                 value = inner(value)
-                if isinstance(value, Slot) and (value.indexes[0] == layout.FIXED):
+                if isinstance(value, Slot) and _holds_still(value):
                     return inner(body, {**scope, name: value})
                 return replace(node, value=value, body=inner(body, {**scope, name: None}))
             case nodes.Comprehension(_, target, variables, body, condition, initial):
@@ -72,8 +87,23 @@ class Slots:
                 parts = inner(target), variables, inner(body, looping), condition and inner(condition, looping)
                 return nodes.Comprehension(node.macro, *parts, initial and inner(initial), span=node.span)
             case nodes.Call(name, arguments, method=False) if self._needs_variant(name, len(arguments)):
-                return nodes.Apply(self.variant(name), tuple(map(inner, arguments)), span=node.span)
+                return self._call(node, [inner(argument) for argument in arguments], hoisting)
         return _with_children(node, inner)
+
+    def _call(self, call: nodes.Call, arguments: list[Node], hoisting: bool) -> Node:
+        """A small function that calls no other is written out in place."""
+        function = self._definitions.by_key[call.function]
+        calls_others = any(name.endswith("()") for name in self._reads.direct(function.body))
+        if calls_others or len(list(walk(function.body))) > _MAX_INLINED_NODES:
+            return nodes.Apply(self.variant(call.function), tuple(arguments), span=call.span)
+        scope, steps = {}, []
+        for name, argument in zip(function.arguments, arguments, strict=True):
+            if not isinstance(argument, Slot | nodes.Constant):
+                # The space keeps it apart from any name that an argument reads.
+                steps.append((f"{name} {next(self._numbers)}", argument))
+                argument = nodes.Name(steps[-1][0])
+            scope[name] = argument
+        return bind(steps, self._rewrite(function.body, scope, function.place, hoisting))
 
     def _is_fixed(self, node: Node, scope: Locals) -> bool:
         """Literals do not count, since the compiler does better with them where they are."""
@@ -82,7 +112,7 @@ class Slots:
         return (
             bool(names)
             and not isinstance(node, nodes.IfPresent)
-            and all(scope[defined_name(name)] for name in variables)
+            and all(_holds_still(scope[defined_name(name)]) for name in variables)
             and self._reads.is_fixed(names - variables)
         )
 
@@ -121,16 +151,19 @@ class Slots:
             if isinstance(alias := self._definitions.rewritten[key].body, Slot):
                 return alias
         if self._reads.is_fixed([name]):
-            self.fixed_count += 1
-            return Slot((layout.FIXED, self.fixed_count - 1), key)
+            return Slot((layout.FIXED, self.new_fixed_slot()), key)
         self.view_count += 1
         return Slot((self._first_view + self.view_count - 1,), key)
 
     def _fixed_slot(self, body: Node, place: Place, original: Node) -> Slot:
-        index, self.fixed_count = self.fixed_count, self.fixed_count + 1
+        index = self.new_fixed_slot()
         key = f"fixed value {index}"
         self._definitions.rewritten[key] = Definition(place, body)
         return Slot((layout.FIXED, index), key, span=original.span)
+
+
+def _holds_still(stand_in: Node | None) -> bool:
+    return isinstance(stand_in, nodes.Constant) or (isinstance(stand_in, Slot) and stand_in.indexes[0] == layout.FIXED)
 
 
 def _with_children(node: Node, change: Callable[[Node], Node]) -> Node:

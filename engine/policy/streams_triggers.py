@@ -8,10 +8,10 @@ from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
 from policy_check.engine.expr.nodes import Node
 from policy_check.engine.policy.definitions import Definitions
-from policy_check.engine.policy.lowering import NULL, Clause, Lowering, Steps, bind, listing, map_of, only_if
+from policy_check.engine.policy.lowering import NOTHING, NULL, Clause, Lowering, Steps, bind, listing, map_of, only_if
 from policy_check.engine.policy.places import Place
-from policy_check.engine.policy.streams_model import SPECIAL_KEYS, Trigger
-from policy_check.engine.policy.streams_reads import Reads
+from policy_check.engine.policy.streams_model import FIXED, SPECIAL_KEYS, Screen, Trigger
+from policy_check.engine.policy.streams_reads import Reads, defined_name
 from policy_check.engine.policy.streams_slots import Slots
 
 TRUE, FALSE = nodes.Constant(True), nodes.Constant(False)
@@ -39,30 +39,65 @@ class Draft:
     items: Node | None
     item_name: str
     result: Node
+    inherited: tuple[int, int]
+    """How many of the first steps, and of the first conditions, a check shares with the others of its rule."""
 
     def body(self, conditions: list[Node]) -> Node:
         return listing(self.steps, conditions, self.items, self.item_name, self.result)
 
     def trigger(self, reads: Reads, slots: Slots) -> Trigger:
         fixed = [condition for condition in self.conditions if self._is_fixed(condition, reads)]
-        varying = [condition for condition in self.conditions if not any(condition is other for other in fixed)]
-        gate = self._with_its_steps(only_if(fixed, TRUE, FALSE), reads)
+        gate = _with_steps(self.steps, _all_of(fixed), reads)
         return Trigger(
             on=self.on,
             gate=slots.define(f"{self.key} gate", self.place, gate) if fixed else None,
-            body=slots.define(self.key, self.place, self.body(varying)),
+            body=slots.define(self.key, self.place, self.body(self.varying(self.conditions, reads))),
             state=reads.of_stream(reads.direct_of(self.key)) & reads.state,
         )
+
+    def varying(self, conditions: list[Node], reads: Reads) -> list[Node]:
+        return [condition for condition in conditions if not self._is_fixed(condition, reads)]
 
     def _is_fixed(self, condition: Node, reads: Reads) -> bool:
         names = reads.direct(bind(self.steps, condition))
         return reads.is_fixed(names) and not (self.items and self.item_name in names)
 
-    def _with_its_steps(self, node: Node, reads: Reads) -> Node:
-        for name, value in reversed(self.steps):
-            if name in reads.direct(node):
-                node = nodes.Let(name, value, node)
-        return node
+
+def screen(code: str, checks: list[Draft], reads: Reads, slots: Slots) -> Screen:
+    first = checks[0]
+    step_count, condition_count = first.inherited if _can_share(checks, reads) else (0, 0)
+    switches = {check.key: slots.new_fixed_slot() for check in checks}
+    fires: Node = FALSE
+    for check in reversed(checks):
+        steps, conditions = check.steps[step_count:], check.varying(check.conditions[condition_count:], reads)
+        own = _with_steps(steps, _all_of(conditions), reads)
+        if check.items:
+            own = nodes.Binary("!=", listing(steps, conditions, check.items, check.item_name, TRUE), NOTHING)
+        applies = nodes.Slot((FIXED, switches[check.key]))
+        fires = own if len(checks) == 1 else nodes.Conditional(_all_of([applies, own]), TRUE, fires)
+    shared = first.varying(first.conditions[:condition_count], reads)
+    test = _with_steps(first.steps[:step_count], _all_of([*shared, fires]), reads)
+    return Screen(slots.define(f"rule {code} screen", first.place, test), switches)
+
+
+def _can_share(checks: list[Draft], reads: Reads) -> bool:
+    """Not if the rule's conditions mean something else in each check, through its items or its own steps."""
+    step_count, condition_count = checks[0].inherited
+    read = reads.direct(nodes.ListOf(tuple(checks[0].conditions[:condition_count])))
+    own_names = {name for check in checks for name, _ in check.steps[step_count:]}
+    return not any(check.items for check in checks) and own_names.isdisjoint(map(defined_name, read))
+
+
+def _all_of(conditions: list[Node]) -> Node:
+    return only_if(conditions, TRUE, FALSE)
+
+
+def _with_steps(steps: Steps, node: Node, reads: Reads) -> Node:
+    """Binds only the steps that are read."""
+    for name, value in reversed(steps):
+        if name in map(defined_name, reads.direct(node)):
+            node = nodes.Let(name, value, node)
+    return node
 
 
 def draft(definitions: Definitions, stream: str, key: str, clause: Clause, result: Node) -> Draft:
@@ -70,7 +105,11 @@ def draft(definitions: Definitions, stream: str, key: str, clause: Clause, resul
     lower, place = definitions.lower, clause.places[-1]
     items = lower.items(clause.items) if clause.items else None
     on = _on(definitions, key, clause)
-    found = Draft(key, place, on, lower.steps(clause), lower.conditions(clause), items, clause.item_name, result)
+    rule = Clause(clause.places[:-1])
+    inherited = len(rule.entries("let")), len(rule.each("when") + rule.each("unless"))
+    found = Draft(
+        key, place, on, lower.steps(clause), lower.conditions(clause), items, clause.item_name, result, inherited
+    )
     definitions.add(key, place, nodes.ListOf((nodes.Name(stream), found.body(found.conditions))))
     definitions.feeders[key] = [on] if isinstance(on, str) else []
     return found

@@ -38,6 +38,8 @@ def _equal(left: Value, right: Value, code: Translator) -> str:
     for known, other in (right, left), (left, right):
         if known.constant is None:
             return f"({other} is None)"
+        if known.constant == []:
+            return f"({other} == {known})"
         if known.type == "bool":
             return f"({other} is {known})"
         if known.type == "string":
@@ -76,9 +78,13 @@ def _arithmetic(operator: str, left: Value, right: Value, code: Translator) -> V
     # Both operands must have one type, and it is the result's.
     kind = next((side.type for side in (left, right) if side.type in (*_PYTHON_TYPES, "list")), "any")
     general = f"{_ARITHMETIC[operator]}({left}, {right})"
-    if kind != "int" or operator in "/%":
+    if kind not in ("int", "any") or operator in "/%":
         return code.assign(general, kind)
     bare, usual = f"{left} {operator} {right}", _both_are("int", left, right)
+    if kind == "any":
+        result = Value(code.variable())
+        code.line(f"if not ({usual} and {MIN_INT} <= ({result} := {bare}) <= {MAX_INT}): {result} = {general}")
+        return result
     result = code.assign(f"{bare} if {usual} else {general}" if usual else bare, "int")
     code.line(f"if not {MIN_INT} <= {result} <= {MAX_INT}: overflow()")
     return result

@@ -93,7 +93,7 @@ class Translator(Writer):
         return self.typed(node, "bool", "a condition")
 
     def expect(self, value: Value, kind: str, subject: str) -> Value:
-        if kind in ("any", value.type):
+        if kind in ("any", value.type) or (kind == "number" and value.type in ("int", "double")):
             return value
         value = self.named(value)
         complaint = f"wrong_type({self.constant(subject)}, {self.constant(kind)}, {value})"

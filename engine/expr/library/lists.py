@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import reduce
@@ -16,10 +17,23 @@ from policy_check.engine.expr.operations import add, as_double, in_range, positi
 from policy_check.engine.expr.values import ABSENT, KEY_TYPES, NUMBERS, Number, Option, identity, sort_key
 from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
 
+_INTS = frozenset({int})
+
 
 def types_in(items: list[Any]) -> set[type]:
     charge(ITEM_STEPS * len(items))
     return set(map(type, items))
+
+
+def _sorted_ints(items: list[Any]) -> list[int] | None:
+    """None unless all are ints. For a long list, `sum` and `sorted` tell that several times faster than `type` can."""
+    charge(ITEM_STEPS * len(items))
+    try:
+        ordered = sorted(items) if type(sum(items)) is int else None
+    except (TypeError, OverflowError):
+        return None
+    # Python adds and sorts bools as 0 and 1.
+    return ordered if ordered and types_in(ordered[: bisect_right(ordered, 1)]) <= _INTS else None
 
 
 def each(items: list[Any], kinds: frozenset[type], wanted: str, name: str) -> list[Any]:
@@ -147,9 +161,11 @@ def sort_natural(items: list[Any]) -> list[Any]:
 
 @function("sum")
 def total(items: list[Any]) -> Number:
-    if float in types_in(each(items, NUMBERS, "number", "sum")):
-        # Not sum(), whose rounding depends on the version of Python.
-        return float(reduce(add, map(as_double, items)))
+    charge(ITEM_STEPS * len(items))
+    for item in items:
+        if type(item) is not int:
+            # Not sum(), whose rounding depends on the version of Python.
+            return float(reduce(add, map(as_double, each(items, NUMBERS, "number", "sum"))))
     return in_range(sum(items))
 
 
@@ -177,6 +193,8 @@ def all_strings(value: Any) -> bool:
 
 @function("allWhole")
 def all_whole(value: Any, low: Number, high: Number) -> bool:
+    if type(value) is list and (ordered := _sorted_ints(value)):
+        return low <= ordered[0] and ordered[-1] <= high
     if type(value) is not list or not (kinds := types_in(value)) <= NUMBERS:
         return False
     if float in kinds and not all(type(item) is int or item.is_integer() for item in value):
@@ -186,6 +204,8 @@ def all_whole(value: Any, low: Number, high: Number) -> bool:
 
 @function("isAscending")
 def is_ascending(items: list[Any]) -> bool:
+    if ordered := _sorted_ints(items):
+        return ordered == items and len(set(items)) == len(items)
     kinds = types_in(items)
     keys = items if kinds <= NUMBERS or kinds == {str} else list(map(sort_key, items))
     return all(map(operator.lt, keys, islice(keys, 1, None)))
@@ -202,6 +222,8 @@ def distinct(items: list[Any]) -> list[Any]:
 @function("duplicates")
 def duplicates(items: list[Any]) -> list[Any]:
     keys = _identities(items)
+    if len(set(keys)) == len(keys):
+        return []
     counts = Counter(keys)
     return [item for key, item in zip(keys, items, strict=True) if counts.pop(key, 0) > 1]
 

@@ -18,6 +18,15 @@ def _keys(items: list[Any], name: str) -> list[Any]:
     return each(items, KEY_TYPES, "string or a number", name)
 
 
+def _key_set(names: list[Any], name: str, entries: Map) -> set[Any]:
+    """The keys that a function looks for among some entries. They are nearly always a few strings."""
+    charge(_ENTRY_STEPS * (len(entries) + len(names)))
+    for key in names:
+        if type(key) is not str:
+            return set(_keys(names, name))
+    return set(names)
+
+
 def _built(entries: Map) -> Map:
     charge(_ENTRY_STEPS * len(entries))
     return entries
@@ -67,14 +76,14 @@ def merge(base: Map, changes: Map) -> Map:
 
 @function("without")
 def without(entries: Map, names: list[Any]) -> Map:
-    dropped = set(_keys(names, "without"))
-    return _built({key: entries[key] for key in entries if key not in dropped})
+    dropped = _key_set(names, "without", entries)
+    return {key: entries[key] for key in entries if key not in dropped}
 
 
 @function("pick")
 def pick(entries: Map, names: list[Any]) -> Map:
-    kept = set(_keys(names, "pick"))
-    return {key: entries[key] for key in _built(entries) if key in kept}
+    kept = _key_set(names, "pick", entries)
+    return {key: entries[key] for key in entries if key in kept}
 
 
 @function("hasOnly")

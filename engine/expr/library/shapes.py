@@ -12,7 +12,7 @@ from policy_check.engine.errors import EvaluationError, did_you_mean
 from policy_check.engine.expr.library.lists import all_strings, all_whole
 from policy_check.engine.expr.library.registry import function
 from policy_check.engine.expr.values import NUMBERS, Map, equal, is_map, show, to_json
-from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
+from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge, meter
 
 OTHER_KEYS = "..."
 CHOOSE_BY = "$by"
@@ -140,8 +140,8 @@ def _list_of(shape: list[Any]) -> Check:
 def _map_of(shape: Map) -> Check:
     check_other = _check_for(shape[OTHER_KEYS]) if OTHER_KEYS in shape else lambda _: _UNEXPECTED
     written = {str(key): _check_for(inner) for key, inner in shape.items() if key != OTHER_KEYS}
-    required = {key: None for key in written if not (key.startswith("(") and key.endswith(")"))}.keys()
-    checks = {key if key in required else key[1:-1]: inner for key, inner in written.items()}
+    required = {key: None for key in written if field_name(key)[1]}.keys()
+    checks = {field_name(key)[0]: inner for key, inner in written.items()}
 
     def check(value: Any) -> Misfit | None:
         if type(value) is not dict and not is_map(value):
@@ -154,7 +154,32 @@ def _map_of(shape: Map) -> Check:
                 return found.under(key)
         return None
 
-    return check
+    return _quickened(shape, check)
+
+
+def field_name(key: Any) -> tuple[str, bool]:
+    """The name that a key of a shape stands for, and whether it is required."""
+    name = str(key)
+    return (name[1:-1], False) if name.startswith("(") and name.endswith(")") else (name, True)
+
+
+def _quickened(shape: Map, check: Check) -> Check:
+    from policy_check.engine.expr.library.quick_shapes import convert, quick_type
+
+    quick = quick_type(shape)
+    if quick is None:
+        return check
+    kind, steps = quick
+
+    def quick_check(value: Any) -> Misfit | None:
+        meter.left -= steps
+        try:
+            convert(value, kind)
+        except ValueError:
+            return check(value)
+        return None
+
+    return quick_check
 
 
 def _choice(shape: Map) -> Check:

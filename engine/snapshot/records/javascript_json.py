@@ -34,7 +34,7 @@ def _refuse(word: str) -> None:
 
 
 parse_quickly = msgspec.json.Decoder(float_hook=_number).decode
-"""Agrees with `parse` on all that it accepts, but raises one of `QUICK_ERRORS` for some lines that are sound."""
+"""Agrees with `parse_exactly` on all that it accepts, but raises one of `QUICK_ERRORS` for some sound lines."""
 
 QUICK_ERRORS = (msgspec.DecodeError, ValueError, RecursionError)
 
@@ -43,6 +43,13 @@ _DECODER = json.JSONDecoder(parse_float=_number, parse_int=_integer, parse_const
 
 def parse(line: bytes) -> tuple[Any, str | None]:
     """The line's value, or why it has none."""
+    try:
+        return parse_quickly(line), None
+    except QUICK_ERRORS:
+        return parse_exactly(line)
+
+
+def parse_exactly(line: bytes) -> tuple[Any, str | None]:
     text = line.decode(errors="replace")
     if text.startswith("\ufeff"):
         return None, "it starts with a byte order mark"

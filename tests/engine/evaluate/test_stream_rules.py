@@ -168,3 +168,23 @@ def test_all_rules_and_frame_facts_share_one_pass(tmp_path, monkeypatch):
 def test_a_key_for_every_record_is_no_trouble(tmp_path):
     log = text_of(*typed(*map(str, range(1200)), "7"))
     assert found(check_log(tmp_path, rules(A="on: ['7']"), log)) == [("A", 8), ("A", 1201)]
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "let: {n: event.value.n}, when: n > 0, checks: [{on: [a], when: n > 5}, {on: [b]}]",
+        "when: n > 0, checks: [{on: [a], let: {n: event.value.n - 5}}, {on: [b], let: {n: event.value.n}}]",
+        "when: item > 0, checks: [{on: [a], for: '[event.value.n - 5]'}, {on: [b], for: '[event.value.n]'}]",
+    ],
+)
+def test_a_rules_condition_holds_for_each_check_in_its_own_terms(tmp_path, keys):
+    # The first record of a key is always examined in full; later ones are screened.
+    log = [{"type": kind, "n": n} for kind, n in [("a", 0), ("b", 0), ("a", 5), ("b", 0), ("a", 6), ("b", 1)]]
+    assert found(check_log(tmp_path, rules(A=keys), log)) == [("A", 5), ("A", 6)]
+
+
+def test_a_small_function_cannot_capture_its_callers_variables(tmp_path):
+    body = "functions: {over: {args: [limit], value: 'event.value.all.filter(x, x > limit)'}}"
+    body += rules(A="on: [$any], message: '{[1].map(x, over(x + 0))}'")
+    assert [finding.message for finding in check_log(tmp_path, body, [{"all": [1, 2, 3]}]).findings] == ["2, 3"]

@@ -48,11 +48,13 @@ def test_one_states_updates_are_applied_in_order(tmp_path):
     assert final(tmp_path, f"{{s: {{initial: [], updates: {updates}}}}}") == [2, 3]
 
 
-def test_stored_state_is_not_changed_by_later_updates(tmp_path):
-    state = """
-      seen: {initial: [], updates: [{on: [n], append: event.line}]}
-      s: {initial: [], updates: [{on: [n], append: {was: seen}}]}"""
-    assert final(tmp_path, state) == [{"was": []}, {"was": [1]}, {"was": [1, 2]}]
+@pytest.mark.parametrize("value", ["{was: seen}", "wrapped", "wrap(seen)", "'[1].map(x, wrapped)[0]'"])
+def test_stored_state_is_not_changed_by_later_updates(tmp_path, value):
+    state = f"""
+      seen: {{initial: [], updates: [{{on: [n], append: event.line}}]}}
+      s: {{initial: [], updates: [{{on: [n], append: {value}}}]}}"""
+    more = "\nviews: {wrapped: wrap(seen)}\nfunctions: {wrap: {args: [list], value: {was: list}}}"
+    assert final(tmp_path, state, more=more) == [{"was": []}, {"was": [1]}, {"was": [1, 2]}]
 
 
 def test_each_file_starts_afresh(tmp_path):

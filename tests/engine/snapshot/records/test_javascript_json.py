@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from policy_check.engine import limits
 from policy_check.engine.errors import LimitError
-from policy_check.engine.snapshot.records.javascript_json import QUICK_ERRORS, parse, parse_quickly
+from policy_check.engine.snapshot.records.javascript_json import QUICK_ERRORS, parse, parse_exactly, parse_quickly
 
 DEEP = 1500
 TOKENS = [*'{}[]:," \r\t-.e0\\', '"a"', "17", "1.0", "true", "null", "NaN", "\\u00e9", "\\ud800", "é"]
@@ -60,7 +60,7 @@ def test_the_quick_parser_agrees_on_all_that_it_accepts(text):
         value = parse_quickly(text.encode())
     except QUICK_ERRORS:
         return
-    assert repr(parse(text.encode())) == repr((value, None))
+    assert repr(parse_exactly(text.encode())) == repr((value, None))
 
 
 @given(texts)

@@ -1,0 +1,167 @@
+import os
+import sys
+
+import pytest
+
+from policy_check.engine import check
+from policy_check.engine.discovery import Project
+from policy_check.engine.evaluate import fingerprints, spreading, workers
+from policy_check.engine.evaluate.effort import Effort
+from policy_check.engine.evaluate.evaluation import Evaluation
+from policy_check.engine.evaluate.scope_run import ScopeWork
+from policy_check.engine.snapshot.recording import RecordingTree
+from support.policies import write
+from support.streams import log_policy, rules, text_of, typed
+
+POLICY = """
+params: {bad: {default: bad, description: The type that is refused.}}
+views: {worst: 'banned.text.trim()'}
+state: {said: {initial: [], updates: [{on: [$any], append: event.value}]}}
+modes: {show: {rules: also, output: {said: said}}}
+""" + rules(A="on: [$any], when: 'event.key in [params.bad, worst]'", B="on: [odd], when: event.value.missing")
+
+
+@pytest.fixture
+def store(tmp_path, monkeypatch):
+    """Three logs, of which `b` has a bad record."""
+    monkeypatch.setattr(fingerprints, "_FINE_TICK", 0)
+    monkeypatch.setattr(fingerprints, "_COARSE_TICK", 0)
+    logs = {"a": ["ok", "new"], "b": ["ok", "bad"], "c": ["secret"]}
+    write(tmp_path, {f"logs/{name}.jsonl": text_of(*typed(*types)) for name, types in logs.items()})
+    policy = log_policy(tmp_path, POLICY)
+    policy.write_text(policy.read_text().replace("sources:\n", "sources:\n  banned: {text: banned.txt}\n"))
+    return tmp_path
+
+
+@pytest.fixture
+def checked_here(monkeypatch):
+    """The ids of the logs that this process has checked."""
+    ids, outcome = [], ScopeWork.outcome
+    monkeypatch.setattr(
+        ScopeWork, "outcome", lambda work, item, *more: ids.append(item.id) or outcome(work, item, *more)
+    )
+    return ids
+
+
+@pytest.fixture
+def workers_do_all(monkeypatch):
+    """Even tiny logs are spread, and this process waits until its worker has taken them or ended."""
+    monkeypatch.setattr(spreading, "BYTES_PER_PROCESS", 1)
+    start = workers._Worker.__init__
+    monkeypatch.setattr(workers._Worker, "__init__", lambda self, *given: start(self, *given) or self._thread.join())
+
+
+def places(store, **options):
+    return [finding.position for finding in check(store, store / "policy.yaml", **options).findings]
+
+
+def test_only_a_changed_or_new_log_is_checked_again(store, checked_here):
+    first = check(store, store / "policy.yaml")
+    checked_here.clear()
+    assert check(store, store / "policy.yaml").findings == first.findings
+    assert checked_here == []
+    write(store, {"logs/c.jsonl": text_of(*typed("bad")), "logs/d.jsonl": "1\n"})
+    assert places(store) == ["logs/b.jsonl:2", "logs/c.jsonl:1"]
+    assert checked_here == ["c.jsonl", "d.jsonl"]
+
+
+def test_no_cache_checks_every_log(store, checked_here):
+    places(store)
+    places(store, cache=False)
+    assert len(checked_here) == 6
+
+
+def test_a_rewrite_that_keeps_size_and_time_is_noticed(store):
+    log = store / "logs/a.jsonl"
+    before = log.stat()
+    places(store)
+    log.write_text(log.read_text().replace("new", "bad"))
+    os.utime(log, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert places(store) == ["logs/a.jsonl:2", "logs/b.jsonl:2"]
+
+
+def test_a_log_that_changed_within_the_clocks_tick_is_not_remembered(store, checked_here, monkeypatch):
+    for name in ("_FINE_TICK", "_COARSE_TICK"):
+        monkeypatch.setattr(fingerprints, name, 10**12)
+    places(store)
+    places(store)
+    assert len(checked_here) == 6
+
+
+def test_whatever_else_the_rules_read_counts_as_an_input(store):
+    places(store)
+    assert places(store, params={"bad": "new"}) == ["logs/a.jsonl:2"]
+    write(store, {"banned.txt": "secret"})
+    assert places(store) == ["logs/b.jsonl:2", "logs/c.jsonl:1"]
+
+
+def test_a_failure_is_not_remembered_as_a_pass(store):
+    write(store, {"logs/a.jsonl": text_of(*typed("odd"))})
+    assert [check(store, store / "policy.yaml").exit_status() for _ in range(2)] == [2, 2]
+
+
+def test_neither_state_nor_outputs_reach_the_cache(store, home):
+    places(store)
+    shown = [check(store, store / "policy.yaml", options={"show": True}).outputs for _ in range(2)]
+    assert shown[0] == shown[1]
+    assert "secret" in str(shown[0])
+    assert [file for file in home.rglob("*") if file.is_file() and b"secret" in file.read_bytes()] == []
+
+
+def test_a_damaged_or_unwritable_cache_is_harmless(store, home):
+    places(store)
+    (entry,) = (home / "policy-check/cache/results").iterdir()
+    entry.write_bytes(entry.read_bytes()[:-5])
+    assert places(store) == ["logs/b.jsonl:2"]
+    entry.unlink()
+    entry.parent.rmdir()
+    entry.parent.write_text("in the way")
+    assert places(store) == ["logs/b.jsonl:2"]
+
+
+def evaluated(store, effort, **options):
+    (job,) = Project(store).jobs([store / "policy.yaml"])
+    tree = RecordingTree()
+    return Evaluation(job._replace(options=options), tree, effort=effort).report("run"), tree
+
+
+@pytest.mark.usefixtures("workers_do_all")
+def test_workers_give_the_same_report_and_the_same_record_of_inputs(store, checked_here):
+    write(store, {"logs/d.jsonl": text_of(*typed("odd"))})
+    progress = []
+    spread, spread_tree = evaluated(store, Effort(2, progress=lambda *told: progress.append(told)), show=True)
+    assert checked_here == []
+    alone, tree = evaluated(store, Effort(1), show=True)
+    assert spread == alone
+    assert (len(alone.findings), len(alone.failures)) == (1, 1)
+    assert spread_tree.answers == tree.answers
+    total = sum(log.stat().st_size for log in (store / "logs").iterdir())
+    assert (len(progress), progress[-1]) == (4, (total, total))
+
+
+@pytest.mark.usefixtures("workers_do_all")
+@pytest.mark.parametrize("sabotage", ["cannot start", "meets another folder"])
+def test_what_a_worker_leaves_undone_is_done_here(store, checked_here, monkeypatch, sabotage):
+    (job,) = Project(store).jobs([store / "policy.yaml"])
+    evaluation = Evaluation(job, RecordingTree(), effort=Effort(2))
+    evaluation.root.within("log")
+    if sabotage == "cannot start":
+        monkeypatch.setattr(sys, "executable", str(store / "no-such-python"))
+    else:
+        write(store, {"logs/0.jsonl": "1\n"})
+    assert [finding.position for finding in evaluation.report("run").findings] == ["logs/b.jsonl:2"]
+    assert sorted(checked_here) == ["a.jsonl", "b.jsonl", "c.jsonl"]
+
+
+@pytest.mark.usefixtures("workers_do_all")
+def test_a_worker_imports_nothing_from_the_current_folder(store, checked_here, monkeypatch):
+    write(store, {"pickle.py": "open('planted', 'w')"})
+    monkeypatch.chdir(store)
+    monkeypatch.setattr(sys, "path", ["", str(store), *sys.path])
+    evaluated(store, Effort(2))
+    assert (checked_here, (store / "planted").exists()) == ([], False)
+
+
+def test_a_small_store_needs_no_worker(store, monkeypatch):
+    monkeypatch.delattr(workers, "shared_out")
+    assert places(store, processes=4) == ["logs/b.jsonl:2"]
