@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -58,10 +58,6 @@ class Listing:
 
 
 def _with_excerpts(target: str, findings: Sequence[Finding]) -> list[tuple[Finding, Excerpt]]:
-    """Each file is read once."""
-    lines_by_path = defaultdict(set)
-    for finding in findings:
-        if finding.path and finding.line:
-            lines_by_path[finding.path].add(finding.line)
-    found = {path: excerpts(target, path, lines) for path, lines in lines_by_path.items()}
-    return [(finding, found.get(finding.path or "", {}).get(finding.line or 0, {})) for finding in findings]
+    positions = [(finding.path or "", finding.line or 0) for finding in findings]
+    found = excerpts(target, filter(all, positions))
+    return [(finding, found.get(position, {})) for finding, position in zip(findings, positions, strict=True)]

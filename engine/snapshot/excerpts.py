@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from contextlib import suppress
-from itertools import chain, islice
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import cast
 
 from policy_check.engine.errors import PolicyCheckError
@@ -16,18 +16,31 @@ CONTEXT_LINES = 2
 MAX_LINE_LENGTH = 300
 RECORD_SUFFIXES = (".jsonl", ".zstd", ".zst")
 
+Position = tuple[str, int]
+"""A path and the number of a line."""
 Excerpt = dict[int, str]
 """Lines by their numbers."""
 
 
-def excerpts(target: str, path: str, numbers: Collection[int]) -> dict[int, Excerpt]:
-    """For each of these lines that the file has. Nothing outside the target is read, even through a link."""
-    wanted = {near for number in numbers for near in _around(number)}
-    found: Excerpt = {}
-    with suppress(PolicyCheckError):
-        lines = islice(_lines(Snapshot(DiskTree(), target), path), max([0, *wanted]))
-        found = {number: _shortened(text) for number, text in enumerate(lines, 1) if number in wanted}
-    return {at: {near: found[near] for near in _around(at) if near in found} for at in numbers if at in found}
+def excerpts(target: str, positions: Iterable[Position]) -> dict[Position, Excerpt]:
+    """For each position that exists. Nothing outside the target is read, even through a link."""
+    snapshot = Snapshot(DiskTree(), target)
+    numbers_by_path = defaultdict(list)
+    for path, number in positions:
+        numbers_by_path[path].append(number)
+    found: dict[Position, Excerpt] = {}
+    for path, numbers in numbers_by_path.items():
+        lines = _read(snapshot, path, {near for number in numbers for near in _around(number)})
+        found |= {(path, at): {n: lines[n] for n in _around(at) if n in lines} for at in numbers if at in lines}
+    return found
+
+
+def _read(snapshot: Snapshot, path: str, wanted: set[int]) -> Excerpt:
+    try:
+        lines = zip(range(1, max(wanted) + 1), _lines(snapshot, path), strict=False)
+        return {number: _shortened(line) for number, line in lines if number in wanted}
+    except PolicyCheckError:
+        return {}
 
 
 def _around(number: int) -> range:
