@@ -34,11 +34,9 @@ def reply_to(job: Job, route: Route, given: Mapping[str, Any]) -> Json:
     inputs = {name: checked(f"`{name}`", given[name], wanted) for name, wanted in route.inputs.items()}
     if route.file:
         job = _narrowed(job, _value(_root(job), route.file, inputs))
-    report = _complete(run([job], audit=not route.repairs))
-    repair = None
-    if route.repairs:
-        before, report = report, _complete(run([job], RepairRequest(repair=True)))
-        repair = _repair(before, report)
+    before = _itemised_findings(job) if route.repairs else []
+    report = _complete(run([job], RepairRequest(repair=route.repairs)))
+    repair = _repair(before, report) if route.repairs else None
     root, findings = _root(job), [finding.to_json() for finding in report.findings]
     return {key: _output(root, output, findings, inputs, repair) for key, output in route.reply.items()}
 
@@ -69,14 +67,22 @@ def _complete(report: Report) -> Report:
     return report
 
 
-def _repair(before: Report, after: Report) -> Json:
+def _itemised_findings(job: Job) -> list[Json]:
+    evaluation = Evaluation(job, DiskTree())
+    return [
+        {**match.finding.to_json(), "occurrences": [plain(occurrence.details) for occurrence in match.occurrences]}
+        for match in evaluation.check(evaluation.rules).matches
+    ]
+
+
+def _repair(before: list[Json], after: Report) -> Json:
     remaining = {finding.fingerprint for finding in after.findings}
     stored = History(after.target).run(after.run_id)
     changes = (change for unit in stored.units() for change in read_journal(unit).changes)
     return {
         "run": after.run_id,
         "performed": list(after.repairs_performed),
-        "mended": [finding.to_json() for finding in before.findings if finding.fingerprint not in remaining],
+        "mended": [finding for finding in before if finding["fingerprint"] not in remaining],
         "backups": {
             paths.relative_to(after.target, path): stored.backup(old.content).as_posix()
             for path, old, _ in changes

@@ -20,6 +20,7 @@ Raw = Mapping[str, Any]
 class Occurrence(NamedTuple):
     check: Check
     item: Any
+    details: Raw
     answers: Mapping[str, Any] | None = None
     """On a record, which is gone by now: the value of each definition of its repair, or the error that it raised."""
 
@@ -53,7 +54,7 @@ def matches_of(rule: Rule, environment: Environment, raws: Iterable[tuple[Check,
     matches: dict[tuple[str | None, str], tuple[Finding, list[Occurrence]]] = {}
     for check, raw in raws:
         key = position(raw["at"])[0], raw.get("subject", "")
-        occurrence = Occurrence(check, raw["item"])
+        occurrence = Occurrence(check, raw["item"], raw["details"])
         if key not in matches:
             if len(matches) == MAX_FINDINGS_PER_RULE:
                 raise LimitError(f"the rule has more than {MAX_FINDINGS_PER_RULE:,} findings")

@@ -48,7 +48,8 @@ class Tally:
             sighting = next(reversed(sightings.values()))
             sighting.unlisted += 1
         if self._for_repairs:
-            sighting.occurrences.append(Occurrence(check, None, self._repair_answers(check, raw["item"])))
+            answers = self._repair_answers(check, raw["item"])
+            sighting.occurrences.append(Occurrence(check, None, detached(self._details(raw)), answers))
 
     def findings(self, rule: Rule, environment: Environment) -> Iterator[Finding]:
         """Settled by the final state, which the environment gives."""
@@ -64,10 +65,12 @@ class Tally:
         return sighting.occurrences if sighting else []
 
     def _first_sighting(self, rule: Rule, check: Check, raw: Raw) -> Sighting:
-        common = {name: self._detail(key) for name, key in self._stream.details.items()}
         repairable = self._applicable_repair(check, raw["item"]) is not None
-        finding = finding_of(rule, check, self._environment, {**raw, "details": common | raw["details"]}, repairable)
+        finding = finding_of(rule, check, self._environment, {**raw, "details": self._details(raw)}, repairable)
         return Sighting(check, finding, self._slots[LINE], self._slots[TORN])
+
+    def _details(self, raw: Raw) -> dict[str, Any]:
+        return {**{name: self._detail(key) for name, key in self._stream.details.items()}, **raw["details"]}
 
     def _detail(self, key: str) -> Any:
         try:

@@ -60,7 +60,7 @@ routes:
       changed: repair.performed != []
       patchedSeqs:
         let:
-          seqs: repair.mended.map(finding, finding.details.?seq.orValue(null))
+          seqs: repair.mended.flatMap(finding, finding.occurrences).map(details, details.?seq.orValue(null))
         value: seqs.filter(seq, isInt(seq)).distinct().sort()
       backupPath: repair.backups[?target.file].orValue(null)
       run: repair.run

@@ -51,6 +51,16 @@ def test_the_repair_mends_one_log_and_names_its_backup(project, panel):
     assert (again["ok"], again["changed"], again["patchedSeqs"], again["backupPath"]) == (True, False, [], None)
 
 
+def test_every_patched_seq_is_listed_even_if_one_finding_stands_for_them(project, panel):
+    log = with_bare_output("s1")
+    first = log.last("tool/result")
+    second = log.turn(tool="fetch").last("tool/result")
+    second["data"]["message"]["content"][0]["content"] = "bare again"
+    path = log.write(project)
+    assert [fault["occurrences"] for fault in panel.get(REPORT).json()["sessions"][0]["findings"]] == [2]
+    assert panel.post(REPAIR, json={"file": path.as_posix()}).json()["patchedSeqs"] == [first["seq"], second["seq"]]
+
+
 @pytest.mark.parametrize("partly_repairable", [True, False])
 def test_a_log_that_would_still_be_refused_is_not_ok(project, panel, partly_repairable):
     log = with_bare_output("s1") if partly_repairable else SessionLog(0).turn()
