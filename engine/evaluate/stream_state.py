@@ -38,8 +38,9 @@ class Cell:
         if self._kind is dict and is_map(value):
             self._slots[self._slot] = dict(value)
         elif self._kind is list and type(value) is list:
-            self._slots[self._slot] = []
-            self._splice([0, 0, value])
+            items = self._slots[self._slot] = value.copy()
+            if self._excess:
+                del items[self._excess]
         else:
             operations.wrong_type("the new value", "map" if self._kind is dict else "list", value)
 

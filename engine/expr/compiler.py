@@ -28,6 +28,7 @@ class Program:
             self._lines += list(render(code.function(self._symbols.definition(key), ["env", *variables], body)))
         except RecursionError:
             raise ExpressionError("nested too deeply", body.span, "move a part to a view or a function") from None
+        self._symbols.result_types[key] = code.result_type
 
     def build(self) -> Compiled:
         source = "\n".join(text for text, _ in self._lines)

@@ -145,6 +145,8 @@ class Slot(Node):
 
     indexes: tuple[int, ...]
     filled_by: str | None = None
+    type: str = "any"
+    """Of a slot that is always filled."""
 
 
 @dataclass(frozen=True)

@@ -157,14 +157,14 @@ def has(target: Any, key: str) -> bool:
     return is_map(target) and key in target
 
 
-def probe(target: Any, key: Any) -> Any:
-    """`target[?key]` without the Option: the value, or ABSENT. It never fails."""
+def probe(target: Any, key: Any, missing: Any = ABSENT) -> Any:
+    """`target[?key]` without the Option: the value, or `missing`. It never fails."""
     if type(target) is list:
         whole = type(key) is int or (type(key) is float and key.is_integer())
-        return target[int(key)] if whole and 0 <= key < len(target) else ABSENT
+        return target[int(key)] if whole and 0 <= key < len(target) else missing
     if type(target) is Option:
-        return probe(target.value, key)
-    return target[key] if is_map(target) and type(key) in KEY_TYPES and key in target else ABSENT
+        return probe(target.value, key, missing)
+    return target[key] if is_map(target) and type(key) in KEY_TYPES and key in target else missing
 
 
 def follow(target: Any, key: Any) -> Any:

@@ -85,10 +85,13 @@ def equal(left: Any, right: Any) -> bool:
         )
     if kind in NOT_MAPS:
         return bool(left == right) and (kind is bool) == (type(right) is bool)
-    if not (is_map(left) and is_map(right)) or len(left) != len(right):
+    if not (kind is type(right) is dict or (is_map(left) and is_map(right))) or len(left) != len(right):
         return False
     charge(OBJECT_STEPS + ITEM_STEPS * len(left))
-    return left is right or all(key in right and equal(left[key], right[key]) for key in left)
+    for key in () if left is right else left:  # noqa: SIM110 - twice as fast as all()
+        if key not in right or not equal(left[key], right[key]):
+            return False
+    return True
 
 
 def identity(value: Any) -> Hashable:

@@ -25,9 +25,9 @@ _MAX_INLINED_NODES = 30
 _FIELD_SLOTS = {
     "key": Slot((layout.FIXED, layout.KEY)),
     "value": Slot((layout.VALUE,)),
-    "line": Slot((layout.LINE,)),
+    "line": Slot((layout.LINE,), type="int"),
     "error": Slot((layout.ERROR,)),
-    "torn": Slot((layout.TORN,)),
+    "torn": Slot((layout.TORN,), type="bool"),
 }
 
 

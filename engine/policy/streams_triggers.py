@@ -73,7 +73,7 @@ def screen(code: str, checks: list[Draft], reads: Reads, slots: Slots) -> Screen
         own = _with_steps(steps, _all_of(conditions), reads)
         if check.items:
             own = nodes.Binary("!=", listing(steps, conditions, check.items, check.item_name, TRUE), NOTHING)
-        applies = nodes.Slot((FIXED, switches[check.key]))
+        applies = nodes.Slot((FIXED, switches[check.key]), type="bool")
         fires = own if len(checks) == 1 else nodes.Conditional(_all_of([applies, own]), TRUE, fires)
     shared = first.varying(first.conditions[:condition_count], reads)
     test = _with_steps(first.steps[:step_count], _all_of([*shared, fires]), reads)

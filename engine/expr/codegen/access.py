@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from policy_check.engine.expr.codegen.translator import Translator, translate
 from policy_check.engine.expr.codegen.writer import Value
-from policy_check.engine.expr.nodes import Call, Has, Index, Node, Select
+from policy_check.engine.expr.nodes import Call, Constant, Has, Index, Node, Select
 
 
 @translate.register(Select)
@@ -55,6 +55,8 @@ def or_else(code: Translator, optional: Node, other: Node) -> Value:
 
 
 def or_value(code: Translator, optional: Node, default: Node) -> Value:
+    if isinstance(optional, (Select, Index)) and optional.optional and isinstance(default, Constant):
+        return _optional_step(optional, code, code.value(default))
     result = unwrapped(optional, code)
     with code.under(f"if {result} is ABSENT:"):
         code.line(f"{result} = {code.value(default)}")
@@ -78,13 +80,16 @@ def _or(code: Translator, optional: Node, other: Node) -> Value:
     return result
 
 
-def _optional_step(node: Select | Index, code: Translator) -> Value:
+def _optional_step(node: Select | Index, code: Translator, default: Value | None = None) -> Value:
     target, key = _target(node.target, code), _key(node, code)
     usual = f"type({target}) is dict"
     if key.type not in ("string", "int"):
         usual += f" and (type({key}) is str or type({key}) is int)"
-    general = "probe" if node.optional else "follow"
-    return code.assign(f"{target}.get({key}, ABSENT) if {usual} else {general}({target}, {key})")
+    missing, more = ("ABSENT", "") if default is None else (default, f", {default}")
+    general = f"probe({target}, {key}{more})" if node.optional else f"follow({target}, {key})"
+    if _is_optional_chain(node.target):
+        general = f"{missing} if {target} is ABSENT else {general}"
+    return code.assign(f"{target}.get({key}, {missing}) if {usual} else {general}")
 
 
 def _target(node: Node, code: Translator) -> Value:

@@ -69,6 +69,8 @@ def _absorbing(block: Block, handler: str, code: Translator) -> Block:
 
 @translate.register
 def _conditional(node: Conditional, code: Translator) -> Value:
+    if _is_constant(node.then, True) and _is_constant(node.otherwise, False):
+        return code.condition(node.condition)
     result, kinds = code.variable(), set()
 
     def keep(outcome: Node) -> None:
@@ -78,6 +80,10 @@ def _conditional(node: Conditional, code: Translator) -> Value:
 
     branch(node, code, keep)
     return Value(result, kinds.pop() if len(kinds) == 1 else "any")
+
+
+def _is_constant(node: Node, value: bool) -> bool:
+    return isinstance(node, Constant) and node.value is value
 
 
 def branch(node: Conditional, code: Translator, finish: Callable[[Node], None]) -> None:

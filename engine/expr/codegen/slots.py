@@ -11,12 +11,16 @@ from policy_check.engine.expr.nodes import Apply, Slot
 def _slot(node: Slot, code: Translator) -> Value:
     place = "env" + "".join(f"[{index}]" for index in node.indexes)
     if node.filled_by is None:
-        return Value(place)
-    value = code.assign(place)
-    code.line(f"if {value} is UNSET: {value} = {place} = {code.symbols.definition(node.filled_by)}(env)")
-    return value
+        return Value(place, node.type)
+    name = "s" + "_".join(map(str, node.indexes))
+    if name not in code.computed:
+        code.line(f"{name} = {place}")
+        code.line(f"if {name} is UNSET: {name} = {place} = {code.symbols.definition(node.filled_by)}(env)")
+        code.computed |= {name}
+    return Value(name, code.symbols.result_types.get(node.filled_by, "any"))
 
 
 @translate.register
 def _apply(node: Apply, code: Translator) -> Value:
-    return code.call(code.symbols.definition(node.key), "env", *map(code.value, node.arguments))
+    result = code.call(code.symbols.definition(node.key), "env", *map(code.value, node.arguments))
+    return Value(result.code, code.symbols.result_types.get(node.key, "any"))

@@ -38,6 +38,8 @@ class Symbols:
         self.functions = functions
         self.constants: dict[str, Any] = {}
         self.definitions: dict[str, str] = {}
+        self.result_types: dict[str, str] = {}
+        """Of the definitions that have been translated so far."""
         self._by_text: dict[str, str] = {}
 
     def constant(self, value: object) -> str:
@@ -65,6 +67,8 @@ class Translator(Writer):
         self.declared: set[str] = set()
         self.assigned: set[str] = set()
         self.calls = 0
+        self.result_type = "any"
+        """Of the function that was finished last."""
 
     @property
     def is_deep(self) -> bool:
@@ -116,7 +120,9 @@ class Translator(Writer):
         with self.aside(nesting=-self.nesting) as definition, self.under(f"def {name}({', '.join(parameters)}):"):
             self.computed = frozenset()
             steps, opening = self.steps, self.placeholder()
-            self.line(f"return {self.value(node)}")
+            result = self.value(node)
+            self.line(f"return {result}")
+            self.result_type = result.type
             with self.aside(opening):
                 if self.assigned - self.declared:
                     self.line(f"nonlocal {', '.join(sorted(self.assigned - self.declared))}")

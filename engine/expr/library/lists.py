@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import reduce
@@ -14,26 +14,15 @@ from policy_check.engine.errors import EvaluationError
 from policy_check.engine.expr.library.registry import function
 from policy_check.engine.expr.library.strings import CHARACTERS_SEARCHED_PER_STEP, natural_key, position_in
 from policy_check.engine.expr.operations import add, as_double, in_range, position_of, sorted_by, wrong_type
-from policy_check.engine.expr.values import ABSENT, KEY_TYPES, NUMBERS, Number, Option, identity, sort_key
+from policy_check.engine.expr.values import ABSENT, KEY_TYPES, MIN_INT, NUMBERS, Number, Option, identity, sort_key
 from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
 
-_INTS = frozenset({int})
+_LONG_LIST = 30
 
 
 def types_in(items: list[Any]) -> set[type]:
     charge(ITEM_STEPS * len(items))
     return set(map(type, items))
-
-
-def _sorted_ints(items: list[Any]) -> list[int] | None:
-    """None unless all are ints. For a long list, `sum` and `sorted` tell that several times faster than `type` can."""
-    charge(ITEM_STEPS * len(items))
-    try:
-        ordered = sorted(items) if type(sum(items)) is int else None
-    except (TypeError, OverflowError):
-        return None
-    # Python adds and sorts bools as 0 and 1.
-    return ordered if ordered and types_in(ordered[: bisect_right(ordered, 1)]) <= _INTS else None
 
 
 def each(items: list[Any], kinds: frozenset[type], wanted: str, name: str) -> list[Any]:
@@ -193,19 +182,37 @@ def all_strings(value: Any) -> bool:
 
 @function("allWhole")
 def all_whole(value: Any, low: Number, high: Number) -> bool:
-    if type(value) is list and (ordered := _sorted_ints(value)):
-        return low <= ordered[0] and ordered[-1] <= high
-    if type(value) is not list or not (kinds := types_in(value)) <= NUMBERS:
+    if type(value) is not list:
         return False
-    if float in kinds and not all(type(item) is int or item.is_integer() for item in value):
-        return False
-    return not value or bool(low <= min(value) and max(value) <= high)
+    charge(ITEM_STEPS * len(value))
+    for item in _extremes(value) if len(value) > _LONG_LIST else value:
+        if not ((type(item) is int or (type(item) is float and item.is_integer())) and low <= item <= high):
+            return False
+    return True
+
+
+def _extremes(items: list[Any]) -> list[Any]:
+    """Of ints, only those that need a closer look. `sum` and `sorted` are several times faster than any loop."""
+    try:
+        if type(sum(items)) is not int:
+            return items
+    except (TypeError, OverflowError):
+        return items
+    ordered = sorted(items)
+    # Python adds and sorts bools as 0 and 1.
+    return [ordered[0], *ordered[bisect_left(ordered, 0) : bisect_right(ordered, 1)], ordered[-1]]
 
 
 @function("isAscending")
 def is_ascending(items: list[Any]) -> bool:
-    if ordered := _sorted_ints(items):
-        return ordered == items and len(set(items)) == len(items)
+    charge(ITEM_STEPS * len(items))
+    previous = MIN_INT
+    for item in items:
+        if type(item) is not int or item <= previous:
+            break
+        previous = item
+    else:
+        return True
     kinds = types_in(items)
     keys = items if kinds <= NUMBERS or kinds == {str} else list(map(sort_key, items))
     return all(map(operator.lt, keys, islice(keys, 1, None)))

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
 
 from policy_check.engine.expr.library.shapes import CHOOSE_BY, LARGEST_WHOLE, OTHER_KEYS, field_name
-from policy_check.engine.expr.work import ITEM_STEPS
+from policy_check.engine.expr.values import Map
+from policy_check.engine.expr.work import ITEM_STEPS, meter
 
-convert = msgspec.convert
-"""Raises ValueError unless a value is of a type."""
+T = TypeVar("T")
 
 # Bounds the work of one conversion, which cannot be charged for as it goes.
 _LONGEST_LIST = 500
@@ -30,35 +30,64 @@ _SCALARS: dict[str, Any] = {
 _NOTHING = Annotated[str, Meta(min_length=1, max_length=0)]
 
 
-def quick_type(shape: Mapping[Any, Any]) -> tuple[type, int] | None:
-    """A type whose values all fit a closed shape, though others may too; and the most steps that a test takes."""
-    if CHOOSE_BY in shape or OTHER_KEYS in shape:
+def quickened(shape: Map, check: Callable[[Any], T | None]) -> Callable[[Any], T | None]:
+    """The same check, which gives None at once for a value that is sure to fit."""
+    found = _struct(shape, is_outermost=True)
+    if found is None:
+        return check
+    kind, steps = found
+    inner_maps = [field_name(key)[0] for key, inner in shape.items() if type(inner) is dict]
+    convert = msgspec.convert
+
+    def quick_check(value: Any) -> T | None:
+        # msgspec would overlook the unexpected keys of any other kind of map.
+        if type(value) is not dict:
+            return check(value)
+        for key in inner_maps:
+            if type(value.get(key, value)) is not dict:
+                return check(value)
+        try:
+            convert(value, kind)
+        except ValueError:
+            return check(value)
+        meter.left -= steps + len(value)
+        return None
+
+    return quick_check
+
+
+def _struct(shape: Map, *, is_outermost: bool) -> tuple[type, int] | None:
+    """A type whose values all fit the shape, though others may too; and the most steps that its fields take."""
+    is_closed = OTHER_KEYS not in shape
+    if CHOOSE_BY in shape or not (is_closed or (is_outermost and shape[OTHER_KEYS] == "any")):
         return None
     names: dict[str, str] = {}
     required, optional, steps = [], [], ITEM_STEPS
-    for number, (key, inner) in enumerate(shape.items()):
+    for key in (key for key in shape if key != OTHER_KEYS):
         name, is_required = field_name(key)
-        found = _type_of(inner)
+        is_inner_map = is_outermost and type(shape[key]) is dict
+        found = _struct(shape[key], is_outermost=False) if is_inner_map else _flat_type(shape[key])
         if (is_required and found is None) or not (name.isascii() and name.isidentifier()) or name in names.values():
             return None
         kind, more_steps = found or (_NOTHING, 0)
         steps += more_steps
-        names[f"field{number}"] = name
+        names[field := f"field{len(names)}"] = name
         if is_required:
-            required.append((f"field{number}", kind))
+            required.append((field, kind))
         else:
-            optional.append((f"field{number}", kind, None))
-    return msgspec.defstruct("Shape", [*required, *optional], rename=names, forbid_unknown_fields=True), steps
+            optional.append((field, kind, None))
+    return msgspec.defstruct("Shape", [*required, *optional], rename=names, forbid_unknown_fields=is_closed), steps
 
 
-def _type_of(shape: Any) -> tuple[Any, int] | None:
+def _flat_type(shape: Any) -> tuple[Any, int] | None:
     match shape:
         case str() if shape in _SCALARS:
             return _SCALARS[shape], ITEM_STEPS
         case str() if shape.startswith("=") and shape.isascii():
             return Literal[tuple(shape[1:].split("|"))], ITEM_STEPS
+        case "list":
+            return _flat_type(["any"])
         case [str(word)] if word in _SCALARS:
-            return Annotated[list[_SCALARS[word]], Meta(max_length=_LONGEST_LIST)], _LONGEST_LIST  # type: ignore[valid-type]
-        case dict():
-            return quick_type(shape)
+            items: Any = _SCALARS[word]
+            return Annotated[list[items], Meta(max_length=_LONGEST_LIST)], _LONGEST_LIST
     return None

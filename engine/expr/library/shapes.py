@@ -12,7 +12,7 @@ from policy_check.engine.errors import EvaluationError, did_you_mean
 from policy_check.engine.expr.library.lists import all_strings, all_whole
 from policy_check.engine.expr.library.registry import function
 from policy_check.engine.expr.values import NUMBERS, Map, equal, is_map, show, to_json
-from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge, meter
+from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS, charge
 
 OTHER_KEYS = "..."
 CHOOSE_BY = "$by"
@@ -154,32 +154,15 @@ def _map_of(shape: Map) -> Check:
                 return found.under(key)
         return None
 
-    return _quickened(shape, check)
+    from policy_check.engine.expr.library.quick_shapes import quickened
+
+    return quickened(shape, check)
 
 
 def field_name(key: Any) -> tuple[str, bool]:
     """The name that a key of a shape stands for, and whether it is required."""
     name = str(key)
     return (name[1:-1], False) if name.startswith("(") and name.endswith(")") else (name, True)
-
-
-def _quickened(shape: Map, check: Check) -> Check:
-    from policy_check.engine.expr.library.quick_shapes import convert, quick_type
-
-    quick = quick_type(shape)
-    if quick is None:
-        return check
-    kind, steps = quick
-
-    def quick_check(value: Any) -> Misfit | None:
-        meter.left -= steps
-        try:
-            convert(value, kind)
-        except ValueError:
-            return check(value)
-        return None
-
-    return quick_check
 
 
 def _choice(shape: Map) -> Check:
