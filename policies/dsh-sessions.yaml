@@ -86,6 +86,8 @@ repairing:
   keep_if: findings.all(finding, finding.severity != 'error')
   failure: >-
     DSH would still refuse it: {findings.map(f, f.severity == 'error', f.code + ' ' + f.message).join('; ')}
+  # The name that dsh-session-doctor gives it, for the scripts that look for one.
+  backup_manifest: doctor-backup-manifest.json
   # DSH's writers hold this from release 0.1.5 on.
   lock:
     file: '{writer_lock.file}'

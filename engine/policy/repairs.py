@@ -33,7 +33,7 @@ STEP_KEYS = {
 COMMON_KEYS = ("for", "select", "as", "let", "when", "unless", "outside")
 TEMPLATES = ("text", "to")
 PLAIN_TEXT = ("encoding", "before", "after", "prefix")
-OF_THE_WHOLE_TARGET = ("rounds", "backup_root")
+OF_THE_WHOLE_TARGET = ("rounds", "backup_root", "backup_manifest")
 
 
 def define_repair(definitions: Definitions, name: str, place: Place) -> Repair:

@@ -12,7 +12,7 @@ from policy_check.engine.evaluate.options import check_choices
 from policy_check.engine.repair.approval import PlanChangedError, disk_at_time_of, plan_id_of
 from policy_check.engine.repair.destinations import Destination, OnOverlay, on_disk
 from policy_check.engine.repair.errors import RepairError, failing_as
-from policy_check.engine.repair.full_backup import FullBackup
+from policy_check.engine.repair.full_backup import MANIFEST, FullBackup
 from policy_check.engine.repair.loop import Loop
 from policy_check.engine.repair.preview import preview
 from policy_check.engine.repair.request import RepairRequest
@@ -30,7 +30,7 @@ def run_with_repairs(jobs: Sequence[Job], request: RepairRequest, run_id: str, c
         raise RepairError(f"these policies check different folders: {', '.join(targets)}", "repair one at a time")
     for job in jobs:
         check_choices(Evaluation(job, DiskTree()).root)
-    backup = None if request.backup_to is None else FullBackup(_backup_root(jobs), request.backup_to)
+    backup = None if request.backup_to is None else _full_backup(jobs, request.backup_to)
     if request.dry_run:
         return _dry_run(jobs, request, check())
     with on_disk(targets[0], run_id, disk_at_time_of(request.plan_id)) as disk:
@@ -73,12 +73,13 @@ def _repair(
     return attempts, notices if attempts or notices else ["there was nothing to repair"]
 
 
-def _backup_root(jobs: Sequence[Job]) -> str:
-    """With several policies, the folder that holds all their roots."""
-    roots = []
+def _full_backup(jobs: Sequence[Job], folder: str | os.PathLike[str]) -> FullBackup:
+    """With several policies, of the folder that holds all their roots."""
+    roots, manifest = [], MANIFEST
     for job in jobs:
         evaluation = Evaluation(job, DiskTree())
         root = evaluation.tree.real_path(paths.locate(job.target, ask(evaluation.root, "backup_root", ".")))
         evaluation.context.snapshot.access.require(root)
         roots.append(root)
-    return os.path.commonpath(roots)
+        manifest = ask(evaluation.root, "backup_manifest", manifest)
+    return FullBackup(os.path.commonpath(roots), folder, manifest)

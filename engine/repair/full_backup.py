@@ -23,8 +23,9 @@ TEMPORARY = ".policy-check-backup.tmp"
 class FullBackup:
     """Making one only checks the two folders. A copy inside the root would be taken for a part of it."""
 
-    def __init__(self, root: str, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, root: str, folder: str | os.PathLike[str], manifest: str = MANIFEST) -> None:
         self.root, self.folder = Path(os.path.realpath(root)), Path(os.path.realpath(folder))
+        self.manifest = self.folder / manifest
         if self.folder.is_relative_to(self.root):
             problem = f"--backup-to {folder} is inside {self.root}, the folder that it copies"
             raise UsageError(problem, "choose one outside it")
@@ -38,9 +39,9 @@ class FullBackup:
         try:
             with failing_as(f"cannot make {self.folder}"):
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            entries = list(_copy_folder(self.root, self.folder, "", os.path.lexists(self.folder / MANIFEST)))
-            with failing_as(f"cannot write {self.folder / MANIFEST}"):
-                _write_manifest(self.root, self.folder, entries)
+            entries = list(_copy_folder(self.root, self.folder, "", os.path.lexists(self.manifest)))
+            with failing_as(f"cannot write {self.manifest}"):
+                _write_manifest(self.manifest, self.root, entries)
         except RepairError as error:
             raise RepairError(f"the backup failed, so nothing was repaired: {error}") from error
         return len(entries)
@@ -89,8 +90,7 @@ def _write_verified(path: Path, content: BinaryIO, attributes: Attributes, diges
         os.replace(temporary, path)
 
 
-def _write_manifest(source: Path, destination: Path, entries: list[dict[str, Any]]) -> None:
-    path = destination / MANIFEST
+def _write_manifest(path: Path, source: Path, entries: list[dict[str, Any]]) -> None:
     if os.path.lexists(path):
         if _listed_entries(path) != entries:
             raise RepairError(f"{path} describes another backup; choose a new folder")
@@ -98,12 +98,12 @@ def _write_manifest(source: Path, destination: Path, entries: list[dict[str, Any
     manifest = {
         "format": MANIFEST_FORMAT,
         "root": str(source),
-        "backupDir": str(destination),
+        "backupDir": str(path.parent),
         "createdAt": datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z"),
         "entries": entries,
     }
     _write_verified(path, io.BytesIO(f"{json.dumps(manifest, indent=2)}\n".encode()), Attributes())
-    durable.sync_folder(destination)
+    durable.sync_folder(path.parent)
 
 
 def _listed_entries(manifest: Path) -> object:

@@ -126,3 +126,8 @@ def test_a_plain_check_imports_none_of_the_repair_machinery(policy):
     done = subprocess.run([sys.executable, "-c", script, *map(os.fspath, policy)], capture_output=True, text=True)
     loaded = [name for name in done.stderr.split() if name.startswith(("filelock", "policy_check.engine.repair."))]
     assert sorted(loaded) == ["policy_check.engine.repair.pending", "policy_check.engine.repair.request"]
+
+
+def test_a_policy_may_name_the_manifest_of_its_backup(project):
+    assert run(".", "--policy", "dsh-sessions", "--repair", "--backup-to", "../copy").status == 0
+    assert os.listdir(project.parent / "copy") == ["doctor-backup-manifest.json"]
