@@ -12,6 +12,7 @@ from policy_check.engine.repair.json_layout import Member, Node, Style, margin_a
 
 Keys = Sequence[str | int]
 ABSENT: Any = object()
+INT_BITS = 64
 
 
 def set_value(text: str, keys: Keys, value: Any, style: Style | None = None) -> str:
@@ -143,6 +144,8 @@ def _same(old: Any, new: Any) -> bool:
         return len(old) == len(new) and all(map(_same, old, new))
     if new is None and isinstance(old, float):  # 1e999 comes back from an expression as null.
         return math.isinf(old)
+    if type(old) is int and old.bit_length() >= INT_BITS and not isinstance(new, int):
+        return _same(float(str(old)), new)  # An expression has seen it as a double.
     # In Python, though not in JSON, true equals 1.
     return bool(old == new) and isinstance(old, bool) == isinstance(new, bool)
 

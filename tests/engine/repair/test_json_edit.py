@@ -35,6 +35,7 @@ def test_values_that_stay_keep_their_spelling():
     text = '{"n": 1.0e2, "big": 12345678901234567890123, "inf": 1e999, "s": "\\u00e9\\/", "x": 1}'
     assert set_value(text, ["x"], 2) == text.replace('"x": 1', '"x": 2')
     assert set_value(text, ["n"], 100) == text
+    assert set_value(text, ["big"], 12345678901234567890123.0) == text
 
 
 def test_true_is_not_one():
