@@ -181,7 +181,7 @@ repairs:
       - {mkdir: '{workspace.folder.absolute_path}', outside: true}
     detail: >-
       The folder is empty: its files are not restored. Restart DSH before you touch workspace {workspace.title},
-      and its {counted(workspace.bound, 'session')} will be back.
+      and its sessions will be back.
 
 repairing:
   unit: finding

@@ -10,6 +10,8 @@ options:
 modes:
   status:
     description: Show the state of each workspace, and count the orphans.
+    rules: also
+    quiet: true
     output:
       workspaceCount: size(workspaces)
       orphanCount: size(orphans)
@@ -39,10 +41,11 @@ modes:
               + (row.willHeal ? ['--repair recreates it'] : [])
           text: '  {row.title}: {row.path} ({notes})'
         heading: {text: "{counted(output.workspaceCount, 'workspace')}, {counted(output.orphanCount, 'orphan')}"}
-      value: '[heading] + rows'
+      value: registry_notes(findings) + [heading] + rows
 
   list:
     description: List the orphaned sessions, the newest first.
+    quiet: true
     output:
       count: size(shown_orphans)
       orphanCount: size(orphans)
@@ -64,10 +67,16 @@ modes:
             time: "session.created != null ? creation_time(session) : 'undated'"
           text: "  {time}  {session.id}  {session.cwd}{session.id in archived_ids ? '  (archived)' : ''}"
         heading: {text: "{size(rows)} of {counted(size(orphans), 'orphan')}"}
-      value: '[heading] + rows'
+      value: registry_notes(findings) + [heading] + rows
 
 views:
   shown_orphans:
     let:
       asked: 'options.limit in [null, 0] ? params.list_limit : options.limit'
     value: orphans.take([[asked, 1].max(), params.max_list_limit].min())
+
+functions:
+  registry_notes:
+    description: A listing shows no findings, except those that say why it may be empty or wrong.
+    args: [findings]
+    value: findings.map(finding, finding.rule.startsWith('registry-'), finding.message)

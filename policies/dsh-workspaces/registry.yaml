@@ -76,7 +76,7 @@ rules:
     description: >-
       There is no registry yet, so no session counts as an orphan. Only some editions of DSH keep one, and they build it
       at their next start.
-    modes: [default, status, list]
+    modes: [default, list]
     when: registry_fault == null
     unless: is_initialised
     subject: registry
@@ -96,7 +96,7 @@ rules:
     name: registry-unreadable
     severity: error
     description: The registry is not in the form that DSH writes. DSH fails to start, and nothing is healed from it.
-    modes: [default, status, list]
+    modes: [default, list]
     when: registry_fault != null
     subject: registry
     at: {path: registry.path, line: registry.error_line}
@@ -117,7 +117,7 @@ rules:
     name: registry-inconsistent
     severity: error
     description: The registry contradicts itself, and DSH fails to start on it.
-    modes: [default, status, list]
+    modes: [default, list]
     fix: Stop DSH before you correct the file, or it will overwrite the edit.
     at: locate(registry, ['global', 'workspaceIds'])
     checks:

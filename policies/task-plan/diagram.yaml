@@ -23,6 +23,8 @@ constants:
 
 patterns:
   mermaid_markup: '["#$%&*:<>\\`\p{Cc}\p{Zl}\p{Zp}]'
+  # Mermaid takes any line that holds `direction LR` or the like for that statement, even between quotes.
+  mermaid_direction: 'direction(?=\p{Z})'
 
 views:
   plan_node: {text: 'p{available_plans.map(each, each.path).indexOf(plan.path) + 1}'}
@@ -84,4 +86,4 @@ functions:
         cases:
           - {when: item.matches(patterns.mermaid_markup), text: '#{item.codeUnits()[0]};'}
           - {value: item}
-    value: characters.join()
+    value: characters.join().replaceAll(patterns.mermaid_direction, '#100;irection')

@@ -114,6 +114,7 @@ def test_without_a_usable_registry_nothing_is_an_orphan(project, work, registry,
     write(project, {"storages/workspace.json": registry} if registry else {})
     result = run_json(*POLICY, "--list")
     assert (result.codes, result.json["orphans"]) == ([code], [])
+    assert run(*POLICY, "--list").out == f"{result.findings[0]['message']}\n0 of 0 orphans\n"
 
 
 def test_registry_that_cannot_be_read_is_a_finding(project):
@@ -162,7 +163,7 @@ def test_status_gives_the_state_of_each_workspace(project, work):
     status = run_json(*POLICY, "--status").json
     rows = [[row[key] for key in ("status", "bound", "bindable", "willHeal")] for row in status["workspaces"]]
     assert rows == [["ok", 1, True, False], ["missing-dir", 1, True, True], ["missing-dir", 0, False, False]]
-    assert (status["workspaceCount"], status["orphanCount"]) == (3, 1)
+    assert (status["status"], status["workspaceCount"], status["orphanCount"]) == ("degraded", 3, 1)
     assert "(missing, 1 session, 1 archived, --repair recreates it)" in run(*POLICY, "--status").out
 
 

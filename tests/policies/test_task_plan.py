@@ -133,8 +133,8 @@ def test_graph_is_one_flowchart_that_marks_cycles_conflicts_and_gaps(project):
 
 
 def test_graph_escapes_what_mermaid_would_read_as_markup(project):
-    write_task(project, [subtask('"]\n<b>#1 %% `登录`')])
-    assert 'p1_1["#34;]#10;#60;b#62;#35;1 #37;#37; #96;登录#96;"]' in run("--graph").out
+    write_task(project, [subtask('"]\n<b>#1 %% `登录`'), subtask("direction RL")])
+    assert 'p1_1["#34;]#10;#60;b#62;#35;1 #37;#37; #96;登录#96;"]\n    p1_2["#100;irection RL"]' in run("--graph").out
 
 
 def test_graph_of_an_unreadable_plan_names_the_cause_and_fails(project):
