@@ -64,7 +64,7 @@ def _performed(jobs: Sequence[Job], request: RepairRequest, tree: RecordingTree,
         return _checked(jobs, tree, effort, run_id)
     from policy_check.engine.repair.command import run_with_repairs
 
-    return run_with_repairs(jobs, request, run_id, lambda: _checked(jobs, tree, effort, run_id))
+    return run_with_repairs(jobs, request, effort, run_id, lambda: _checked(jobs, tree, effort, run_id))
 
 
 def _checked(jobs: Sequence[Job], tree: RecordingTree, effort: Effort, run_id: str) -> Report:

@@ -55,7 +55,8 @@ class Follower:
             stream_pass.is_provisional = is_recent and is_unfinished
             if reader.torn and not is_recent:
                 stream_pass.feed(reader.recovered_lines(content), torn=True)
-            elif not reader.fault:
+            # Without a first record, what the rules took to be fixed for the file may not be.
+            elif reader.lines and not reader.fault:
                 self._keep(key, _Bookmark(stream_pass, reader, circumstances, stamp, _landmark(content, reader)))
         (self.mid_write.add if stream_pass.is_provisional else self.mid_write.discard)(file.path)
         file.finished_reader = reader

@@ -22,7 +22,7 @@ from policy_check.engine.snapshot.records.document import Record, Records
 from policy_check.engine.snapshot.records.javascript_json import parse_quickly
 
 # A file may give every record a key of its own.
-_MAX_PLANS = 500
+_MAX_PLANS = 2000
 
 
 class StreamPass:
@@ -52,6 +52,10 @@ class StreamPass:
         self._slots[FIXED] = [None] + [UNSET] * (stream.fixed_slots - 1)
         self._slots[LINE], self._slots[TORN] = 0, False
         self._rules = {rule.code: rule for rule in selection.rules}
+        self._running = set(self._rules)
+        self._guards: dict[str, set[str]] = {}
+        for rule in environment.context.policy.rules:
+            self._guards[rule.code] = self._with_guards(rule.requires)
         self._plans: dict[str | None, Plan] = {}
         self._special_plans: dict[str, Plan] = {}
         with budget():
@@ -108,15 +112,16 @@ class StreamPass:
         slots[FIXED] = plan.fixed
 
         fired: set[str] = set()
-        blocked: set[str] = set()
-        for rule in self._rules.values() if plan.checks else ():
-            if not blocked.isdisjoint(rule.requires):
-                blocked.add(rule.code)
-            elif rule.code in plan.checks and (verdict := self._run(rule, plan.checks[rule.code])) is not False:
-                blocked.add(rule.code)
-                fired.update([rule.code] if verdict else [])
+        unsound: set[str] = set()
+        for code, checks in plan.checks.items():
+            if unsound.isdisjoint(self._guards[code]):
+                fires = self._run(self._rules[code], checks)
+                if fires is not False:
+                    unsound.add(code)
+                if fires:
+                    fired.add(code)
         meter.left = MAX_EXPRESSION_STEPS
-        self._update(change for update, change in plan.changes if _is_due(update, fired, blocked))
+        self._update(change for update, change in plan.changes if self._is_due(update, fired, unsound))
         slots[ERROR] = None
 
     def _plan(self) -> Plan:
@@ -125,13 +130,13 @@ class StreamPass:
         if is_header or slots[ERROR]:
             kind = layout.HEADER if is_header else layout.INVALID
             if kind not in self._special_plans:
-                self._special_plans[kind] = self._planner.plan(kind, None, self._rules)
+                self._special_plans[kind] = self._planner.plan(kind, None, self._running)
             return self._special_plans[kind]
         key = self._key()
         if key not in self._plans:
             if len(self._plans) == _MAX_PLANS:
                 self._plans.clear()
-            self._plans[key] = self._planner.plan(layout.ANY, key, self._rules)
+            self._plans[key] = self._planner.plan(layout.ANY, key, self._running)
         return self._plans[key]
 
     def _key(self) -> str | None:
@@ -166,12 +171,18 @@ class StreamPass:
         """From now on the other rules run only as far as that one, or an update, depends on them."""
         self.ended_by = final_rule.code
         updates = (update for name in self.selection.state for update in self._stream.state[name].updates)
-        needed = {final_rule.code}.union(*(update.requires for update in updates))
-        for rule in reversed(self._rules.values()):
-            needed.update(rule.requires if rule.code in needed else ())
-        self._rules = {code: rule for code, rule in self._rules.items() if code in needed}
+        self._running = self._with_guards({final_rule.code}.union(*(update.requires for update in updates)))
         self._plans.clear()
         self._special_plans.clear()
+
+    def _with_guards(self, codes: Iterable[str]) -> set[str]:
+        """These rules, and all that they require, directly or not."""
+        return {guard for code in codes for guard in (code, *self._guards[code])}
+
+    def _is_due(self, update: Update, fired: set[str], unsound: set[str]) -> bool:
+        if update.if_fired and fired.isdisjoint(update.if_fired):
+            return False
+        return not (unsound and update.requires) or unsound.isdisjoint(self._with_guards(update.requires))
 
     def _update(self, changes: Iterable[Change]) -> None:
         slots = self._slots
@@ -213,10 +224,6 @@ class _Names:
         slots = self._slots
         assert self._file
         return Record(self._file, slots[LINE], slots[CONTENT], torn=slots[TORN], key=slots[FIXED][layout.KEY])
-
-
-def _is_due(update: Update, fired: set[str], blocked: set[str]) -> bool:
-    return blocked.isdisjoint(update.requires) and not (update.if_fired and fired.isdisjoint(update.if_fired))
 
 
 def _is_final(value: Any) -> bool:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from policy_check.engine.evaluate.effort import PLAIN, Effort
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.evaluate.options import check_choices
@@ -23,7 +24,9 @@ from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.disk import DiskTree
 
 
-def run_with_repairs(jobs: Sequence[Job], request: RepairRequest, run_id: str, check: Callable[[], Report]) -> Report:
+def run_with_repairs(
+    jobs: Sequence[Job], request: RepairRequest, effort: Effort, run_id: str, check: Callable[[], Report]
+) -> Report:
     """`check` reports on the target as it is at that moment."""
     targets = sorted({job.target for job in jobs})
     if len(targets) > 1:
@@ -39,7 +42,7 @@ def run_with_repairs(jobs: Sequence[Job], request: RepairRequest, run_id: str, c
         if backup is not None:
             files = counted(backup.make(), "file")
             disk.notices.append(f"copied and verified {files} from {backup.root} to {backup.folder}")
-        attempts, notices = _repair(jobs, request, disk)
+        attempts, notices = _repair(jobs, request, disk, effort)
         report = check()
     notices = [*report.notices, *disk.notices, *notices]
     return replace(report, was_repairing=True, repairs_performed=attempts, notices=notices)
@@ -62,11 +65,11 @@ def _require_same_plan(jobs: Sequence[Job], request: RepairRequest, draft: OnOve
 
 
 def _repair(
-    jobs: Sequence[Job], request: RepairRequest, destination: Destination
+    jobs: Sequence[Job], request: RepairRequest, destination: Destination, effort: Effort = PLAIN
 ) -> tuple[list[dict[str, object]], list[str]]:
     attempts, notices = [], []
     for job in jobs:
-        loop = Loop(job, destination, request)
+        loop = Loop(job, destination, request, effort)
         loop.run()
         attempts += [attempt.to_json() for attempt in loop.attempts]
         notices += loop.notices

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from policy_check.engine.errors import PolicyCheckError
+from policy_check.engine.evaluate.effort import PLAIN, Effort
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.findings import Match
@@ -34,7 +35,7 @@ def rounds_of(root: Environment) -> int:
 
 
 class Loop:
-    def __init__(self, job: Job, destination: Destination, request: RepairRequest) -> None:
+    def __init__(self, job: Job, destination: Destination, request: RepairRequest, effort: Effort = PLAIN) -> None:
         self.attempts: list[Attempt] = []
         self.notices: list[str] = []
         self._job = job
@@ -42,7 +43,8 @@ class Loop:
         self._spared_paths = request.spared_paths
         self._repairs = request.repairs_for(job, safe_only=not request.unsafe_repairs)
         self._withheld = set(request.repairs_for(job, safe_only=False)) - set(self._repairs)
-        self._evaluation = Evaluation(job, destination.tree)
+        self._effort = effort
+        self._evaluation = Evaluation(job, destination.tree, effort=effort)
         self._rules = self._evaluation.rules
         self._rounds = rounds_of(self._evaluation.root)
         self._tried: set[Unit] = set()
@@ -55,7 +57,7 @@ class Loop:
             kept = [self._repair(unit, matches) for unit, matches in units.items() if unit not in self._tried]
             if not any(kept):
                 break
-            self._evaluation = Evaluation(self._job, self._destination.tree)
+            self._evaluation = Evaluation(self._job, self._destination.tree, effort=self._effort)
             units = self._survey()
         self._explain_what_is_left(units)
 

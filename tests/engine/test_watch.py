@@ -80,6 +80,15 @@ def test_a_frame_that_comes_byte_by_byte_gives_one_alert(tmp_path, log):
     assert told == [[]] * len(BAD) + [[("BAD", 1)]]
 
 
+def test_a_header_that_comes_late_still_chooses_the_rules(tmp_path, log):
+    log_policy(tmp_path, rules(A="on: \"log.first == null ? [] : ['bad']\""))
+    log.write_bytes(b"")
+    watch = watching(tmp_path)
+    alerts(watch)
+    append(log, OK + BAD)
+    assert alerts(watch) == [("A", 2)]
+
+
 def test_a_write_that_never_ends_is_reported_in_time(tmp_path, log):
     watch = watching(tmp_path)
     append(log, BAD + BAD[:-1])

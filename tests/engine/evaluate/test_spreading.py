@@ -162,6 +162,18 @@ def test_a_worker_imports_nothing_from_the_current_folder(store, checked_here, m
     assert (checked_here, (store / "planted").exists()) == ([], False)
 
 
+@pytest.mark.usefixtures("workers_do_all")
+@pytest.mark.parametrize("earlier_checks", [0, 1])
+def test_a_finding_from_a_worker_or_from_memory_can_be_repaired(store, earlier_checks):
+    steps = "[{drop_line: '{log.path}', line: event.line}]"
+    body = f"repairs: {{drop: {{description: Drop it., safety: safe, steps: {steps}}}}}\nrepairing: {{unit: log}}"
+    log_policy(store, body + rules(A="on: [bad], repair: drop"))
+    for _ in range(earlier_checks):
+        places(store)
+    assert places(store, repair=True, processes=2) == []
+    assert (store / "logs/b.jsonl").read_text() == text_of(*typed("ok"))
+
+
 def test_a_small_store_needs_no_worker(store, monkeypatch):
     monkeypatch.delattr(workers, "shared_out")
     assert places(store, processes=4) == ["logs/b.jsonl:2"]

@@ -166,8 +166,8 @@ def test_all_rules_and_frame_facts_share_one_pass(tmp_path, monkeypatch):
 
 
 def test_a_key_for_every_record_is_no_trouble(tmp_path):
-    log = text_of(*typed(*map(str, range(1200)), "7"))
-    assert found(check_log(tmp_path, rules(A="on: ['7']"), log)) == [("A", 8), ("A", 1201)]
+    log = text_of(*typed(*map(str, range(2100)), "7"))
+    assert found(check_log(tmp_path, rules(A="on: ['7']"), log)) == [("A", 8), ("A", 2101)]
 
 
 @pytest.mark.parametrize(
