@@ -53,7 +53,9 @@ rules:
       - when: provider == null || field('provider') != provider
         message: '{the_event} does not name the provider of the latest request'
       - {when: field('retry') != number, message: '{the_event} should be retry {number}'}
-      - unless: >-
+      # An upgrade from format 0 fills in an id that is left out.
+      - when: version > 0 || has(data.retryId)
+        unless: >-
           has_text(data, 'retryId') && (previous != null ? data.retryId == previous.id : !(data.retryId in retry_ids))
         message: '{the_event} does not have the one `retryId` of its chain'
       - {on: [llm/retry-started], unless: retry_attempt in scheduled_retries, message: '{the_event} was not scheduled'}

@@ -16,8 +16,8 @@ constants:
     plugin:
       plugin: text
       (form): =instructions|catalog|snapshot|notice|relay|recall
-      (sections): [{name: text, text: string}]
-      (summary): string
+      (sections): any
+      (summary): any
       (compactionId): text
       (sourceCommandId): text
     agent-instructions: {form: =instructions, changes: list, (baseline): true, (baselineIdentity): text}
@@ -149,7 +149,8 @@ constants:
     llm/retry:
       $by: mode
       always: &retry
-        {<<: *step, retryId: text, provider: text, policyKey: text, retry: positive, delayMs: number, failure: *failure}
+        {<<: *step, (retryId): text, provider: text, policyKey: text, retry: positive, delayMs: number,
+         failure: *failure}
       normal: {<<: *retry, maxRetries: positive}
     llm/retry-started: {<<: *step, retryId: text, retry: positive}
     compaction/start: &compaction {(compactionId): text, (sourceCommandId): text, turn: any}
@@ -191,17 +192,30 @@ constants:
     team/message/delivered: {version: 1, teamId: text, messageId: text, targetId: text}
     web/deepseek-search-llm-request: {endpoint: text, apiVersion: text, body: map}
     subagent/model-selection-policy: {allowedModels: [*route]}
-    # Of these, only the keys that every form has are known.
+    # Of these, only the keys that every form has are checked.
     subagent/descriptor: {version: count, mode: =one-shot|continuable, provider: text, ...: any}
     goal/change: {kind: =goal/change, version: 1, operation: text, ...: any}
     schedule/change: {version: 1, operation: text, ...: any}
+    feedback/message-put: &feedback {sessionId: text, ...: any}
+    feedback/message-delete: *feedback
 
-  # What some keys of a plugin's source need beside them.
-  plugin_source_keys:
-    sections: {form: snapshot}
-    summary: {form: notice}
-    compactionId: {plugin: compact}
-    sourceCommandId: {plugin: compact}
+  keys_since_v2: {assistant/message: stream, session/end-seed: inherited}
+
+  plugin_forms:
+    $by: form
+    snapshot: {sections: [{name: text, text: string}]}
+    notice: {summary: string}
+    ...: {}
+
+functions:
+  plugin_source_fault:
+    description: What a plugin's source holds besides its name depends on its form, and on whether it is a compaction's.
+    args: [origin]
+    cases:
+      - when: writer_of(origin) != 'compact' && size(origin.pick(constants.compaction_keys)) > 0
+        text: it names a compaction
+      - when: has(origin.form)
+        value: misfit(origin.pick(['form', 'sections', 'summary']), constants.plugin_forms)
 
 views:
   converted_data:
@@ -221,26 +235,25 @@ rules:
     modes: [upgrade]
     requires: [R-01, R-03, C-04, C-08, C-09, C-14, P-02, U-03]
     when: upgrades_strictly
+    subject: '{culprit}'
     checks:
       - on: constants.released_data.keys()
         let:
           mistake: misfit(converted_data, constants.released_data[event.key])
         when: mistake != null
-        subject: '{culprit}'
         message: 'the data of {the_event} cannot be upgraded: {mistake}'
+      - on: constants.keys_since_v2.keys()
+        when: [version <= 1, 'constants.keys_since_v2[event.key] in data']
+        message: '{the_event} has `{constants.keys_since_v2[event.key]}`, which format {version} does not define'
       - on: message_holders
-        for: constants.plugin_source_keys.entries()
-        as: needs
-        let:
-          sources: plugin_messages.map(index, messages[index].source)
-        when: sources.exists(each, needs.key in each && each.pick(needs.value.keys()) != needs.value)
-        subject: '{culprit}'
-        message: a source in {the_event} has `{needs.key}`, which goes only with {needs.value}
+        for: plugin_messages.map(index, plugin_source_fault(messages[index].source))
+        as: mistake
+        when: mistake != null
+        message: 'a source in {the_event} cannot be upgraded: {mistake}'
       - on: [tool/result]
         when:
           - version == 0
           - has(data.meta) && event.text.replaceAll(patterns.json_string, '').matches(patterns.unportable_number)
-        subject: '{culprit}'
         message: the `meta` of {the_event} holds -0 or an infinite number
       - when: next_seq != null && inherited_events > next_seq
         at: log.first

@@ -4,13 +4,20 @@ constants:
   system_prompt_plugin: '@deepseek-ai/dsh-system-prompt'
   typed_blocks: [{type: string, ...: any}]
 
+views:
+  subagent_headers:
+    description: The header of each subagent's session in the store, by id.
+    let:
+      headers: 'is_store ? newest_logs.values().map(file, file.first.?value.orValue(null)) : []'
+    value: headers.filter(each, each.?origin.orValue(null) == 'subagent' && has_text(each, 'id')).indexBy(each, each.id)
+
 rules:
   - code: U-07
     name: no-form-in-v4
     severity: error
     description: >-
       An upgrade refuses what format 4 cannot hold or would misread: blocks without a type,
-      results inside other messages, and keys that only format 4 defines.
+      results inside other messages, keys that only format 4 defines, and a catalog that a subagent contradicts.
     modes: [upgrade]
     requires: [R-03, C-08, C-14, U-02]
     when: upgrading
@@ -39,6 +46,13 @@ rules:
       - on: [session-log-deepseek/delivery-accepted]
         when: field('sessionFormatVersion') in range(version + 1, constants.newest_format + 1)
         message: '{the_event} claims a format that the log has yet to reach'
+      - on: [subagent/catalog]
+        let:
+          child: subagent_headers[?data.childId].orValue(null)
+        when: has_text(data, 'childId') && child.?parentSession.orValue(null) == header.?id.orValue('')
+        unless: child.?createdAt.orValue(null) == field('childCreatedAt')
+        subject: 'subagent {data.childId}'
+        message: '{the_event} and the log of subagent {data.childId} disagree on when that was created'
     examples:
       flags:
         - files:

@@ -158,7 +158,11 @@ rules:
       - on: [assistant/message]
         when: size(cited) > 0 && cited[0] < inherited_events && inherited_events <= seq
         message: the header's `seedLength` splits the attempt of {the_event}
-      - {on: [tool-call-chunks], when: field('id') == '', message: '{the_event} has an empty call id'}
+      - on: [tool-call-chunks]
+        when: field('id') == ''
+        message: '{the_event} has an empty call id'
+        settle:
+          - {when: is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
     examples:
       flags:
         - files:

@@ -1,8 +1,6 @@
 """Builds small, sound DeepSeek Harness session logs, in formats 0 to 4, for tests to read or to damage.
 
-log = SessionLog(version=4).turn(command="ls")
-log.last("tool/result")["data"]["message"]["content"] = "not a list"
-path = log.write(root)
+path = SessionLog(version=4).turn(tool="upload").spoil_output("not a list").write(root)
 """
 
 import json
@@ -104,6 +102,12 @@ class SessionLog:
         else:
             message = self.message("user", [{"type": "tool-result", **result}], source)
         self.add("tool/result", self.position | {"message": message}, sourceEventSeqs=[call["seq"]], surfaceOp="append")
+        return self
+
+    def spoil_output(self, output):
+        """Put any value in place of the blocks of the latest result, as a careless plugin does."""
+        message = self.last("tool/result")["data"]["message"]
+        (message if self.version >= 4 else message["content"][0])["content"] = output
         return self
 
     def reply(self, blocks):
