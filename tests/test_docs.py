@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -50,6 +51,15 @@ def test_tutorial_works_as_written(project):
         elif language == "console":
             assert_transcript_holds(text, project)
     assert (project / ".policy-check.yaml").exists()
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
+def test_audit_page_shows_real_output(project):
+    shutil.copytree(ROOT / "examples/library", project, dirs_exist_ok=True)
+    for language, _, text in BLOCK.findall(read("docs/audit.md")):
+        if language == "console":
+            assert_transcript_holds(text, project)
+    assert not (project / ".planning").exists()
 
 
 def test_readme_shows_the_real_output_of_the_demo():

@@ -52,7 +52,7 @@ class Selection(NamedTuple):
 
 def mentions(column: str) -> str:
     """The condition that a run's setup or report has a term."""
-    return f"{column} IN (SELECT content FROM terms WHERE instr(terms, ?))"
+    return f"EXISTS (SELECT 1 FROM terms WHERE content = runs.{column} AND instr(terms, ?))"
 
 
 def real_target(folder: str) -> str:

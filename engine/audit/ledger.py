@@ -126,6 +126,9 @@ def _connect() -> sqlite3.Connection:
     # SQLite would make it readable to all. It gives its side files the mode of this one.
     with suppress(FileExistsError):
         os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
+    if not os.access(file, os.W_OK):
+        # SQLite would leave read-only side files, which would stay so when the ledger no longer is.
+        raise PermissionError("it is read-only")
     database = sqlite3.connect(file, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
     try:
         if not schema.is_current(database):
@@ -178,6 +181,9 @@ def _transaction(database: sqlite3.Connection) -> Iterator[None]:
 def _explained(verb: str) -> Iterator[None]:
     try:
         yield
+    except (UnicodeDecodeError, OverflowError) as error:
+        # What the sqlite3 module makes of a damaged schema, and of a damaged number.
+        raise LedgerError(f"the ledger {ledger_file()} cannot be {verb}: it is malformed", _DAMAGE_HINT) from error
     except (sqlite3.Error, OSError) as error:
         cause = error.strerror.lower() if isinstance(error, OSError) and error.strerror else str(error)
         hint = _HINTS.get(type(error), "")

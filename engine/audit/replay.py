@@ -39,12 +39,13 @@ def evaluated(jobs: Sequence[Job], tree: RecordedTree, run_id: str) -> Report:
 
 
 def job_using(ledger: Ledger, setup: str, names: Sequence[str]) -> StoredJob | None:
-    """The first job whose policy has a layer of one of these names."""
+    """The job of the policy with the last of these names; or else the first that has any of them as a layer."""
+    related = {}
     for job in stored_jobs(ledger.fetch, setup):
-        layers = stored_policy(ledger.fetch, job["policy"])["layers"]
-        if any(layer["name"] in names and layer["version"] for layer in layers):
-            return job
-    return None
+        policy = stored_policy(ledger.fetch, job["policy"])
+        if any(layer["name"] in names for layer in policy["layers"]):
+            related[policy["name"]] = job
+    return related.get(names[-1]) or next(iter(related.values()), None)
 
 
 def _report(job: Job, tree: RecordedTree, run_id: str) -> Report:

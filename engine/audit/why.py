@@ -12,7 +12,6 @@ from policy_check.engine.audit.contents import DamageError
 from policy_check.engine.audit.history import (
     NEWEST_FIRST,
     OLDEST_FIRST,
-    Selection,
     mentions,
     real_target,
     summaries,
@@ -28,6 +27,9 @@ from policy_check.engine.report.model import Finding
 from policy_check.engine.snapshot import paths
 
 FINGERPRINT = re.compile(r"[0-9a-f]{6,16}")
+
+_VERIFY = "run `policy-check audit verify`"
+_RAISING = f"WHERE target = ? AND {mentions('report')}"
 
 
 class _Sought(NamedTuple):
@@ -51,10 +53,7 @@ def explain(word: str, target: str | None = None) -> dict[str, Any]:
     Without a target it is the current project, if that ever had the finding; else the one that had it last.
     """
     with reading() as ledger:
-        for sought in (
-            _Sought(word.lower(), False),
-            *[_Sought(word.lower(), True)] * bool(FINGERPRINT.fullmatch(word)),
-        ):
+        for sought in _readings_of(word.lower()):
             if targets := _targets_with(ledger, sought, target):
                 return _History(ledger, sought, targets[0]).explanation() | {"other_targets": targets[1:]}
     where = f" of {real_target(target)}" if target else ""
@@ -63,10 +62,20 @@ def explain(word: str, target: str | None = None) -> dict[str, Any]:
     )
 
 
+def _readings_of(word: str) -> list[_Sought]:
+    """A code such as `ABC123` looks like a fingerprint too, and wins."""
+    as_rule = _Sought(word, is_fingerprint=False)
+    return [as_rule, _Sought(word, is_fingerprint=True)] if FINGERPRINT.fullmatch(word) else [as_rule]
+
+
 def _targets_with(ledger: Ledger, sought: _Sought, target: str | None) -> list[str]:
-    condition, arguments = Selection(target).condition()
-    grouped = f"WHERE {mentions('report')} AND {condition} GROUP BY target ORDER BY max(time) DESC"
-    targets = [run.target for run in ledger.runs(grouped, [sought.term, *arguments])]
+    everywhere = (row[0] for row in ledger.execute("SELECT DISTINCT target FROM runs"))
+    last_runs = [
+        run
+        for folder in ([path_bytes(real_target(target))] if target else everywhere)
+        for run in ledger.runs(f"{_RAISING} {NEWEST_FIRST} LIMIT 1", [folder, sought.term])
+    ]
+    targets = [run.target for run in sorted(last_runs, key=lambda run: -run.time)]
     here = real_target(os.curdir)
     return sorted(targets, key=lambda folder: -len(folder) if paths.contains(folder, here) else 0)
 
@@ -78,29 +87,24 @@ class _History:
         self._ledger = ledger
         self._sought = sought
         self._target = target
-        self._raising = f"WHERE target = ? AND {mentions('report')}", [path_bytes(target), sought.term]
+        self._arguments = path_bytes(target), sought.term
 
     def explanation(self) -> dict[str, Any]:
-        where, arguments = self._raising
-        first, last = (
-            next(self._ledger.runs(f"{where} {order} LIMIT 1", arguments)) for order in (OLDEST_FIRST, NEWEST_FIRST)
-        )
-        returned = self._return_before(last, first)
+        first, last = self._raising(OLDEST_FIRST), self._raising(NEWEST_FIRST)
+        without = self._earlier(last, f"AND NOT {mentions('report')} AND time > ?", self._sought.term, first.time)
+        returned = without and self._raising(f"AND time >= ? {OLDEST_FIRST}", without[0].time)
         return {
             "target": self._target,
             **self._appearance(first),
-            "runs": self._ledger.value(f"SELECT count(*) FROM runs {where}", *arguments),
+            "runs": self._ledger.value(f"SELECT count(*) FROM runs {_RAISING}", *self._arguments),
             "last_run": self._summary(last),
             "returned": returned and self._appearance(returned),
         }
 
-    def _return_before(self, last: Run, first: Run) -> Run | None:
-        """The run in which it last came back, if it was ever gone."""
-        without = self._earlier(last, f"AND NOT {mentions('report')} AND time > ?", self._sought.term, first.time)
-        if without is None:
-            return None
-        where, arguments = self._raising
-        return next(self._ledger.runs(f"{where} AND time >= ? {OLDEST_FIRST} LIMIT 1", [*arguments, without[0].time]))
+    def _raising(self, clauses: str, *arguments: Any) -> Run:
+        for run in self._ledger.runs(f"{_RAISING} {clauses} LIMIT 1", [*self._arguments, *arguments]):
+            return run
+        raise DamageError("the ledger's index contradicts its runs", _VERIFY)
 
     def _appearance(self, run: Run) -> dict[str, Any]:
         findings, job = self._findings(run)
@@ -122,13 +126,14 @@ class _History:
             raise UsageError(f"several fingerprints start with `{self._sought.word}`", f"choose from {fingerprints}")
         job = job_using(self._ledger, run.setup, [matching[0].policy]) if matching else None
         if job is None:
-            raise DamageError(f"the record of run {run.id} contradicts itself", "run `policy-check audit verify`")
+            raise DamageError(f"the record of run {run.id} contradicts itself", _VERIFY)
         return [finding for finding in matching if finding.policy == matching[0].policy], job
 
     def _earlier(self, run: Run, condition: str = "", *arguments: Any) -> tuple[Run, StoredJob] | None:
         """The latest run before this one that was of its kind: a policy of the same family, and the same flags."""
         _, job = self._findings(run)
-        names = [layer["name"] for layer in stored_policy(self._ledger.fetch, job["policy"])["layers"]]
+        layers = stored_policy(self._ledger.fetch, job["policy"])["layers"]
+        names = [layer["name"] for layer in layers if layer["version"]]
         clauses = f"WHERE target = ? AND time < ? {condition} {NEWEST_FIRST}"
         unlike = set()
         for earlier in self._ledger.runs(clauses, [path_bytes(self._target), run.time, *arguments]):

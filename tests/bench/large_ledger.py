@@ -38,7 +38,10 @@ def timed(home, *arguments):
 
 
 def fill(count):
-    """Copies of the one real run, a minute apart, on many targets and with many different reports."""
+    """Copies of the one real run, a minute apart, on many targets and with many different reports.
+
+    Gives a code that every run raised, and a fingerprint that only two did.
+    """
     with writing() as ledger:
         (real,) = ledger.runs("")
         report = json.loads(ledger.fetch(real.report))
@@ -51,7 +54,7 @@ def fill(count):
             target = real.target + (f"-{number % TARGETS}" if number % TARGETS else "")
             moment = real.time - 60 * (count - number)
             ledger.append(real._replace(id=os.urandom(6).hex(), time=moment, target=target, report=content.key))
-    return report["findings"][-1]
+    return report["findings"][0]["code"], f"{count // 2 // TARGETS * TARGETS:012x}{0:04x}"
 
 
 def main(count):
@@ -62,15 +65,16 @@ def main(count):
         for home in (small, large):
             timed(home, *check)
         os.environ["POLICY_CHECK_HOME"] = str(large)
-        finding = fill(count)
+        code, fingerprint = fill(count)
         commands = {
             "check, small ledger": (small, *check),
             "check --no-audit": (small, *check, "--no-audit"),
             "check, large ledger": (large, *check),
             "audit list": (large, "audit", "list"),
-            "audit list --code": (large, "audit", "list", "--code", finding["code"], "--target", project),
-            "audit why CODE": (large, "audit", "why", finding["code"]),
-            "audit why FINGERPRINT": (large, "audit", "why", finding["fingerprint"], "--target", project),
+            "audit list --code": (large, "audit", "list", "--code", code),
+            "audit list, no match": (large, "audit", "list", "--code", "none"),
+            "audit why CODE": (large, "audit", "why", code),
+            "audit why FINGERPRINT": (large, "audit", "why", fingerprint),
         }
         rounds = [[timed(*command) for command in commands.values()] for _ in range(ROUNDS)]
         print(f"{count:,} runs, {ledger_file().stat().st_size / MEBIBYTE:.0f} MiB; medians of {ROUNDS}")

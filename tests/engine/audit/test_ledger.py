@@ -109,6 +109,13 @@ def test_a_ledger_that_is_cut_short_does_not_stop_a_check(notes):
     assert_checked_but_not_recorded(notes, "malformed")
 
 
+def test_a_ledger_whose_schema_is_not_text_does_not_stop_a_check(notes):
+    notes.check()
+    ledger_file().write_bytes(ledger_file().read_bytes().replace(b"CREATE TABLE head", b"CREATE TA\xffLE head"))
+
+    assert_checked_but_not_recorded(notes, "malformed")
+
+
 def test_a_locked_ledger_does_not_stop_a_check_or_a_reader(notes, monkeypatch):
     monkeypatch.setattr(ledger, "LOCK_WAIT_SECONDS", 0.01)
     first = notes.record()
@@ -138,9 +145,14 @@ def test_a_read_only_ledger_does_not_stop_a_check_and_can_still_be_read(notes):
     ledger_file().chmod(0o400)
     ledger_file().parent.chmod(0o500)
 
-    assert_checked_but_not_recorded(notes, "readonly")
+    assert_checked_but_not_recorded(notes, "read-only")
     assert listed() == [first]
     assert run("audit", "replay", first).status == 0
+
+    ledger_file().parent.chmod(0o700)
+    assert_checked_but_not_recorded(notes, "read-only")
+    ledger_file().chmod(0o600)
+    assert notes.check().json["notices"] == []
 
 
 def test_asking_about_runs_makes_no_ledger(project):

@@ -194,3 +194,12 @@ def test_the_current_project_is_preferred_to_a_later_one(notes, tmp_path, monkey
     assert why("N1", "--target", there)["target"] == there
     monkeypatch.chdir(tmp_path)
     assert why()["target"] == there
+
+
+def test_a_policy_is_told_from_one_that_extends_it_in_the_same_run(notes):
+    team = "{format: 1, name: team, version: 2.0.0, extends: policy.yaml, overrides: {rules: {N1: off}}}"
+    write(notes.policy.parent, {"team.yaml": team})
+    notes.write(a=TWO_OPEN)
+    run("--policy", notes.policy.with_name("team.yaml"), "--policy", notes.policy)
+
+    assert (why()["policy"]["name"], why()["rule"]["severity"]) == ("sample", "warning")
