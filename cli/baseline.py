@@ -1,7 +1,8 @@
 """`policy-check baseline`."""
 
-from policy_check.cli.arguments import AllowedPaths, AllowedVariables, DataFormat, Policies, Settings, Words, jobs_from
+from policy_check.cli.arguments import AllowedPaths, AllowedVariables, DataFormat, Policies, Settings, Words
 from policy_check.cli.commands import TAKES_POLICY_FLAGS, new_app
+from policy_check.cli.jobs import jobs_from
 from policy_check.cli.output import print_json, say
 from policy_check.engine.adoption import write_baselines
 from policy_check.engine.policy.texts import display

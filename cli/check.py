@@ -1,6 +1,5 @@
-"""`policy-check [PATH]`: the check itself."""
+"""`policy-check [PATH]`: the check's options and help."""
 
-import os
 from collections.abc import Sequence
 from typing import Annotated
 
@@ -17,19 +16,14 @@ from policy_check.cli.arguments import (
     ReportFormat,
     Settings,
     Words,
-    jobs_from,
 )
+from policy_check.cli.checking import CheckArguments, perform_check
 from policy_check.cli.commands import COMMANDS, PROGRAM, TAKES_POLICY_FLAGS, new_app
-from policy_check.cli.output import print_report, print_times, say, table
+from policy_check.cli.output import say, table
 from policy_check.cli.policy_flags import UnknownFlagError, flags_help
-from policy_check.cli.progress import progress_bar
-from policy_check.cli.report_files import report_files
 from policy_check.engine.discovery import Project
-from policy_check.engine.errors import UsageError, did_you_mean
-from policy_check.engine.evaluate.effort import Effort
 from policy_check.engine.policy.texts import bundled_names
 from policy_check.engine.repair.request import RepairRequest
-from policy_check.engine.run import run
 from policy_check.engine.version import VERSION
 
 app = new_app()
@@ -64,20 +58,26 @@ def check(
     if version or show_help:
         say(f"{PROGRAM} {VERSION}" if version else _help(context, policies or ()))
         return 0
-    _refuse_misspelt_command(words)
-    files = report_files(outputs)
+    arguments = CheckArguments(
+        words=words or (),
+        policies=policies or (),
+        settings=settings or (),
+        format_name=format_name,
+        outputs=outputs or (),
+        fail_on=fail_on,
+        request=RepairRequest(repair, unsafe_repairs, dry_run, backup_to),
+        allowed_paths=allowed_paths or (),
+        allowed_variables=allowed_variables or (),
+        processes=processes,
+        no_cache=no_cache,
+        no_audit=no_audit,
+        stats=stats,
+    )
     try:
-        jobs = jobs_from(words, policies, settings, allowed_paths, allowed_variables)
+        return perform_check(arguments)
     except UnknownFlagError as error:
         own_flags = [flag for parameter in context.command.params for flag in parameter.opts if flag.startswith("--")]
         raise UnknownFlagError(error.flag, [*error.known, *own_flags]) from None
-    request = RepairRequest(repair, unsafe_repairs, dry_run, backup_to)
-    with progress_bar() as progress:
-        report = run(jobs, request, audit=not no_audit, effort=Effort(processes, not no_cache, progress))
-    print_report(report, format_name, files)
-    if stats:
-        print_times(report)
-    return report.exit_status(fail_on)
 
 
 def _help(context: typer.Context, references: Sequence[str]) -> str:
@@ -85,8 +85,3 @@ def _help(context: typer.Context, references: Sequence[str]) -> str:
     bundled = f"Bundled policies: {', '.join(bundled_names())}\nName one with --policy to see its own flags here."
     commands = "\n".join(["Commands:", *table(COMMANDS.items(), indent="  ")])
     return "\n\n".join([context.get_help(), commands, *(flags or [bundled])])
-
-
-def _refuse_misspelt_command(words: Sequence[str] | None) -> None:
-    if words and words[0].isalpha() and not os.path.exists(words[0]) and (hint := did_you_mean(words[0], COMMANDS)):
-        raise UsageError(f"`{words[0]}` is neither a folder nor a command", hint)

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
-import typer
+from policy_check.engine.errors import UsageError
+
+if TYPE_CHECKING:
+    import typer
 
 PROGRAM = "policy-check"
 
@@ -32,9 +36,27 @@ TAKES_POLICY_FLAGS = {"ignore_unknown_options": True}
 
 
 def new_app() -> typer.Typer:
+    import typer
+
     return typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"max_content_width": 120})
 
 
 def load(name: str) -> typer.Typer:
     app: typer.Typer = import_module(f"{__package__}.{name}").app
     return app
+
+
+def run_command(arguments: list[str]) -> int:
+    """Not through typer's own main, which would report a closed pipe as exit status 1: findings."""
+    import typer
+
+    named = bool(arguments) and arguments[0] in COMMANDS
+    command = typer.main.get_command(load(arguments[0] if named else "check"))
+    try:
+        with command.make_context(" ".join([PROGRAM, *arguments[:named]]), arguments[named:]) as context:
+            status: int | None = command.invoke(context)
+    except typer.Exit as stop:
+        return stop.exit_code
+    except typer.TyperException as error:
+        raise UsageError(f"{error.format_message()} See --help.") from error
+    return status or 0

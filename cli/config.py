@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from policy_check.cli.arguments import DataFormat, Path, Policies, Settings, policies_from
+from policy_check.cli.arguments import DataFormat, Path, Policies, Settings
 from policy_check.cli.commands import new_app
+from policy_check.cli.jobs import policies_from
 from policy_check.cli.output import print_json, say, table
 from policy_check.engine.authoring.catalogue import settings_of
 from policy_check.engine.policy.texts import display

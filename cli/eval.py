@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from policy_check.cli.arguments import AllowedPaths, AllowedVariables, DataFormat, Policies, Settings, Words, jobs_from
+from policy_check.cli.arguments import AllowedPaths, AllowedVariables, DataFormat, Policies, Settings, Words
 from policy_check.cli.commands import TAKES_POLICY_FLAGS, new_app
+from policy_check.cli.jobs import jobs_from
 from policy_check.cli.output import print_json, say
 from policy_check.engine.authoring.inspection import empty_policy, needs_a_policy, value_of
 from policy_check.engine.discovery import Project

@@ -8,17 +8,9 @@ from typing import Annotated, Any
 
 import typer
 
-from policy_check.cli.arguments import (
-    AllowedPaths,
-    AllowedVariables,
-    DataFormat,
-    Policies,
-    Settings,
-    Words,
-    jobs_from,
-    policies_from,
-)
+from policy_check.cli.arguments import AllowedPaths, AllowedVariables, DataFormat, Policies, Settings, Words
 from policy_check.cli.commands import TAKES_POLICY_FLAGS, new_app
+from policy_check.cli.jobs import jobs_from, policies_from
 from policy_check.cli.output import print_json, say, table
 from policy_check.cli.policy_flags import guess_path
 from policy_check.engine.authoring.catalogue import explanation_of

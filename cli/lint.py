@@ -1,7 +1,8 @@
 """`policy-check lint`."""
 
-from policy_check.cli.arguments import DataFormat, Policies, PolicyArguments, policies_from
+from policy_check.cli.arguments import DataFormat, Policies, PolicyArguments
 from policy_check.cli.commands import new_app
+from policy_check.cli.jobs import policies_from
 from policy_check.cli.output import print_json, say
 from policy_check.engine.authoring.lint import lint
 from policy_check.engine.policy.places import PolicyError

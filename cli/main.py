@@ -1,4 +1,4 @@
-"""The entry point: chooses a command, and turns whatever goes wrong into a message and an exit status."""
+"""Chooses a command, and turns whatever goes wrong into a message and an exit status."""
 
 from __future__ import annotations
 
@@ -7,9 +7,8 @@ import os
 import sys
 from collections.abc import Sequence
 
-import typer
-
-from policy_check.cli.commands import COMMANDS, PROGRAM, load
+from policy_check.cli.checking import perform_check, usual_check
+from policy_check.cli.commands import run_command
 from policy_check.cli.output import complain
 from policy_check.engine.errors import PolicyCheckError
 
@@ -26,9 +25,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except PolicyCheckError as error:
         complain(str(error))
-    except typer.TyperException as error:
-        complain(f"{error.format_message()} See --help.")
-    except (KeyboardInterrupt, typer.Abort):
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
         if os.environ.get("POLICY_CHECK_DEBUG"):
@@ -38,20 +38,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
-    named = bool(arguments) and arguments[0] in COMMANDS
-    command = typer.main.get_command(load(arguments[0] if named else "check"))
-    program = f"{PROGRAM} {arguments.pop(0)}" if named else PROGRAM
-    # Not typer's own main, which would report a closed pipe as exit status 1: findings.
-    try:
-        with command.make_context(program, arguments) as context:
-            status: int | None = command.invoke(context)
-        sys.stdout.flush()
-    except typer.Exit as stop:
-        return stop.exit_code
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
-    return status or 0
+    usual = usual_check(arguments)
+    status = perform_check(usual) if usual else run_command(arguments)
+    sys.stdout.flush()
+    return status
 
 
 def _unexpected(error: Exception) -> str:

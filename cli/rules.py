@@ -4,8 +4,9 @@ from typing import Annotated, Literal
 
 import typer
 
-from policy_check.cli.arguments import Path, Policies, policies_from
+from policy_check.cli.arguments import Path, Policies
 from policy_check.cli.commands import new_app
+from policy_check.cli.jobs import policies_from
 from policy_check.cli.output import print_json, say, table
 from policy_check.engine.authoring.catalogue import notes_on, summary_of
 from policy_check.engine.authoring.reference import reference_page

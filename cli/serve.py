@@ -5,9 +5,10 @@ from typing import Annotated
 
 import typer
 
-from policy_check.cli.arguments import AllowedPaths, AllowedVariables, Policies, Settings, Words, jobs_from
+from policy_check.cli.arguments import AllowedPaths, AllowedVariables, Policies, Settings, Words
 from policy_check.cli.commands import TAKES_POLICY_FLAGS, new_app
 from policy_check.cli.extras import require_extra
+from policy_check.cli.jobs import jobs_from
 
 app = new_app()
 

@@ -1,7 +1,8 @@
 """`policy-check snapshot`."""
 
-from policy_check.cli.arguments import AllowedPaths, AllowedVariables, DataFormat, Policies, Settings, Words, jobs_from
+from policy_check.cli.arguments import AllowedPaths, AllowedVariables, DataFormat, Policies, Settings, Words
 from policy_check.cli.commands import TAKES_POLICY_FLAGS, new_app
+from policy_check.cli.jobs import jobs_from
 from policy_check.cli.output import print_json
 from policy_check.cli.query import Query, queried
 from policy_check.engine.authoring.inspection import snapshot_of

@@ -18,9 +18,9 @@ from policy_check.cli.arguments import (
     Processes,
     Settings,
     Words,
-    jobs_from,
 )
 from policy_check.cli.commands import TAKES_POLICY_FLAGS, new_app
+from policy_check.cli.jobs import jobs_from
 from policy_check.cli.output import complain, say
 from policy_check.cli.progress import progress_bar
 from policy_check.engine.evaluate.effort import Effort

@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from policy_check.cli import check as check_command
+from policy_check.cli import check, checking
+from policy_check.cli.commands import run_command
 from policy_check.engine import __version__
 from support.cli import run, run_json
 from support.policies import NOTES, write, write_policy
@@ -74,6 +75,25 @@ def test_quiet_mode_prints_only_its_text(policy):
 def test_help_lists_the_flags_of_a_named_policy(policy):
     assert "--owner NAME" not in run("--help").out
     assert "--owner NAME   Check one person's notes." in run("--policy", policy, "--help").out
+
+
+@pytest.mark.parametrize(
+    "words",
+    [[], ["a", "--policy", "p", "--policy", "-q", "--no-cache"], ["--format", "json", "--fail-on", "info", "a", "b"]],
+)
+def test_shortcut_reads_a_command_line_as_typer_does(monkeypatch, words):
+    def as_lists(arguments):
+        return [list(value) if isinstance(value, tuple) else value for value in arguments]
+
+    read = []
+    monkeypatch.setattr(check, "perform_check", read.append)
+    run_command(list(words))
+    assert as_lists(checking.usual_check(words)) == as_lists(*read)
+
+
+@pytest.mark.parametrize("words", [["rules"], ["--format", "xml"], ["--policy"], ["--repair"], ["--", "a"]])
+def test_shortcut_leaves_the_rest_to_typer(words):
+    assert checking.usual_check(words) is None
 
 
 def test_version():
@@ -151,7 +171,7 @@ def test_interruption_is_quiet_and_a_bug_shows_no_traceback(policy, monkeypatch,
         raise error
 
     monkeypatch.delenv("POLICY_CHECK_DEBUG", raising=False)
-    monkeypatch.setattr(check_command, "run", fail)
+    monkeypatch.setattr(checking, "run", fail)
     result = run("--policy", policy)
     assert result.status == status
     assert said in result.err

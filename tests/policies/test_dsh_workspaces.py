@@ -7,7 +7,7 @@ from threading import Event
 
 import pytest
 
-from policy_check.cli.arguments import jobs_from
+from policy_check.cli.jobs import jobs_from
 from policy_check.engine.evaluate.effort import Effort
 from policy_check.engine.watch import Watch
 from support.cli import run, run_json

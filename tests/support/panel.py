@@ -9,7 +9,7 @@ from functools import partial
 
 from starlette.testclient import TestClient
 
-from policy_check.cli.arguments import jobs_from
+from policy_check.cli.jobs import jobs_from
 from policy_check.cli.panel.server import application
 from policy_check.cli.panel.site import Site
 

@@ -16,13 +16,14 @@ def messages(policy):
 
 def test_cached_policy_is_not_compiled_again(project):
     policy = write_policy(project, NOTES)
-    program = f"import sys; from policy_check.engine import check; check('.', {str(policy)!r}); print(*sys.modules)"
+    call = f"main(['--policy', {policy.name!r}])"
+    program = f"import sys; from policy_check.cli.main import main; {call}; print(*sys.modules)"
     first, second = (
         set(subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split())
         for _ in range(2)
     )
     assert {"lark", "jsonschema"} <= first
-    assert not {"lark", "jsonschema", "rich"} & second
+    assert not {"lark", "jsonschema", "rich", "typer"} & second
 
 
 def test_patterns_of_a_cached_policy_are_not_compiled_again(project):

@@ -1,0 +1,77 @@
+"""The check itself, and a shortcut to it for the usual command lines."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from policy_check.cli.commands import COMMANDS
+from policy_check.cli.jobs import jobs_from
+from policy_check.cli.output import print_report, print_times
+from policy_check.cli.progress import progress_bar
+from policy_check.cli.report_files import report_files
+from policy_check.engine.errors import UsageError, did_you_mean
+from policy_check.engine.evaluate.effort import Effort
+from policy_check.engine.repair.request import NO_REPAIRS, RepairRequest
+from policy_check.engine.report.formats import FORMAT_NAMES
+from policy_check.engine.report.model import SEVERITIES
+from policy_check.engine.run import run
+
+
+class CheckArguments(NamedTuple):
+    words: Sequence[str] = ()
+    policies: Sequence[str] = ()
+    settings: Sequence[str] = ()
+    format_name: str = "text"
+    outputs: Sequence[str] = ()
+    fail_on: str = "error"
+    request: RepairRequest = NO_REPAIRS
+    allowed_paths: Sequence[str] = ()
+    allowed_variables: Sequence[str] = ()
+    processes: int | None = None
+    no_cache: bool = False
+    no_audit: bool = False
+    stats: bool = False
+
+
+def perform_check(given: CheckArguments) -> int:
+    _refuse_misspelt_command(given.words)
+    files = report_files(given.outputs)
+    jobs = jobs_from(given.words, given.policies, given.settings, given.allowed_paths, given.allowed_variables)
+    with progress_bar() as progress:
+        effort = Effort(given.processes, not given.no_cache, progress)
+        report = run(jobs, given.request, audit=not given.no_audit, effort=effort)
+    print_report(report, given.format_name, files)
+    if given.stats:
+        print_times(report)
+    return report.exit_status(given.fail_on)
+
+
+def usual_check(arguments: Sequence[str]) -> CheckArguments | None:
+    """The check that hooks and CI jobs ask for; None for any other command line, which is typer's to read.
+
+    Importing typer would take a fifth of the time of such a check.
+    """
+    found: dict[str, Any] = {"words": [], "policies": []}
+    rest = list(arguments)
+    while rest:
+        match rest:
+            case ["--policy", reference, *rest]:
+                found["policies"].append(reference)
+            case ["--format", name, *rest] if name in FORMAT_NAMES:
+                found["format_name"] = name
+            case ["--fail-on", level, *rest] if level in SEVERITIES:
+                found["fail_on"] = level
+            case ["--no-cache", *rest]:
+                found["no_cache"] = True
+            case [path, *rest] if not path.startswith("-") and path not in COMMANDS:
+                found["words"].append(path)
+            case _:
+                return None
+    return CheckArguments(**found)
+
+
+def _refuse_misspelt_command(words: Sequence[str]) -> None:
+    if words and words[0].isalpha() and not os.path.exists(words[0]) and (hint := did_you_mean(words[0], COMMANDS)):
+        raise UsageError(f"`{words[0]}` is neither a folder nor a command", hint)
