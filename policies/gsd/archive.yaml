@@ -7,8 +7,10 @@ modes:
     repairs: [backfillMilestones]
 
 patterns:
-  # What a snapshot's title has besides the milestone's name: "Milestone v1.0: ".
-  title_filler: '[\s:—–-]*(?:(?i:\bmilestone\b)|\((?&version)\)|(?&version))[\s:—–-]*'
+  # What a snapshot's title has besides the milestone's name: the two parts of "Milestone v1.0: ".
+  title_gap: '[\s:—–-]*'
+  title_word: '(?&title_gap)(?i:\bmilestone\b)(?&title_gap)'
+  title_version: '(?&title_gap)(?:\((?&version)\)|(?&version))(?&title_gap)'
   # The target of a link into the archive.
   archive_link: '^(?:\./|\.planning/)?(?<file>milestones/[^#]*\.md)(?:#|$)'
 
@@ -42,13 +44,23 @@ views:
     value: {file: found.file, path: link.path, line: link.line}
 
 functions:
-  backfilled_entry:
+  without_match:
+    args: [text, found]
+    value: "found == null ? text : (text.take(found.start) + ' ' + text.drop(found.end)).trim()"
+
+  milestone_name:
+    description: A snapshot's title, less its own version and the first "Milestone". The name may hold others.
     args: [snapshot]
     let:
       title: contents(snapshot.file).headings.find(heading, heading.level == 1).?clean.orValue('')
-      words: title.splitOn(patterns.title_filler).filter(part, part != '')
+      own_version: title.captureAll(patterns.title_version).find(found, version_in(found.match) == snapshot.version)
+      rest: without_match(title, own_version)
+    value: without_match(rest, rest.capture(patterns.title_word))
+
+  backfilled_entry:
+    args: [snapshot]
     text: |
-      ## {([snapshot.written] + words).join(' ')} (Backfilled: {host.today})
+      ## {(snapshot.written + ' ' + milestone_name(snapshot)).trim()} (Backfilled: {host.today})
 
       This entry was rebuilt from `milestones/{snapshot.file.name}`. Its real date is unknown.
 
@@ -97,12 +109,13 @@ rules:
               ---
 
               ## v0.8 Shelves
-        - files: {.planning/milestones/v1-ROADMAP.md: '# v1 — Shelves'}
+        - about: Another version is part of the name.
+          files: {.planning/milestones/v1-ROADMAP.md: '# v1 — Shelves on the v3 API'}
           repaired:
             .planning/MILESTONES.md: |
               # Milestones
 
-              ## v1 Shelves (Backfilled: 2026-01-15)
+              ## v1 Shelves on the v3 API (Backfilled: 2026-01-15)
 
               This entry was rebuilt from `milestones/v1-ROADMAP.md`. Its real date is unknown.
 

@@ -30,7 +30,7 @@ views:
   phase_headings: declared_by(roadmap.headings.filter(heading, heading.level > 1))
 
   declarations:
-    description: Each declaration of the roadmap, in order. A heading's `box` is null.
+    description: Each declaration of the roadmap, in order. A heading's `box` is null; `milestone` is as written.
     for: (phase_headings + declared_by(roadmap.checkboxes)).sortBy(found, found.part.line)
     as: found
     let:
@@ -60,7 +60,7 @@ views:
     let:
       phase_lines: phase_headings.map(found, found.part.line).toSet()
       outline: roadmap.headings.filter(other, !(other.line in phase_lines))
-      version: version_in(heading.text)
+      version: heading.text.capture(patterns.version).?match.orValue(null)
       mark: mark_of(heading.text)
       following: outline.find(other, other.line > heading.line && other.level <= heading.level)
     for: outline

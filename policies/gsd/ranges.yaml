@@ -7,10 +7,12 @@ patterns:
   emphasis: '[*`]|__'
   # Letters and decimals after a number, which a range ignores.
   range_ending: '(?:[A-Za-z]|\.\d+)*+'
-  # The "-9" of "6-9". A date is not the end of a range.
-  range_end: ' ?[-–—] ?(?<last>(?>(?&number)))(?!-\d)(?&range_ending)'
-  # "6" or "6-9", unless it counts something: "4 phases", "6 plans".
-  range_item: '(?>(?<first>(?&number))(?&range_ending)(?&range_end)?)(?!\s*(?i:phase|plan|task)s?\b)'
+  # What makes the number before it a count: "4 phases", "6 plans".
+  counted_noun: '\s*(?i:phase|plan|task)s?\b'
+  # The "-9" of "6-9". A date is not the end of a range, and neither is a remark: "11 — 14 plans".
+  range_end: '(?! [-–—] \d+(?&counted_noun)) ?[-–—] ?(?<last>(?>(?&number)))(?!-\d)(?&range_ending)'
+  # "6" or "6-9", unless it is a count.
+  range_item: '(?>(?<first>(?&number))(?&range_ending)(?&range_end)?)(?!(?&counted_noun))'
   # The count in "Phases: 5 (414-418)".
   count_before_range: '\d+\s*\((?=\d+(?&range_ending)(?&range_end))'
   # The words before a list of ranges.

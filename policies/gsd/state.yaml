@@ -116,12 +116,15 @@ rules:
       unstarted:
         for: declarations
         as: phase
+        let:
+          is_of_another_milestone: >-
+            phase.milestone != null && current_milestone != null && version_in(phase.milestone) != current_milestone
         unless:
           - is_sentinel(phase.key)
           - is_ticked(phase.key)
           - has_directory(phase.key)
           - '!is_in_play(phase.key)'
-          - phase.milestone != null && current_milestone != null && phase.milestone != current_milestone
+          - is_of_another_milestone
         value: phase.key
       keys: unstarted.distinct().sortNatural()
     when: [status.matches(patterns.closed_status), size(keys) > 0]
@@ -135,6 +138,10 @@ rules:
             .planning/STATE.md: 'Status: Milestone complete'
             .planning/ROADMAP.md: "- [x] Phase 8: Loans\n- [ ] Phase 9: Fines\n- [ ] Phase 10: Holds"
           subjects: ['9, 10']
+        - about: v1 and v1.0 are one milestone.
+          files:
+            .planning/STATE.md: "Milestone: v1\nStatus: Archived"
+            .planning/ROADMAP.md: "## v1.0\n- [ ] Phase 9: Fines"
       passes:
         - files:
             .planning/STATE.md: "Milestone: v1.0\nStatus: Milestone complete"

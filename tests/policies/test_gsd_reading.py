@@ -46,6 +46,7 @@ def test_a_hyphen_belongs_to_the_id_only_if_the_project_says_so(gsd, files, key)
         ({"MILESTONES.md": "Phases completed: 4 phases, 6 plans"}, []),
         ({"MILESTONES.md": "Phases 2-3, 7 tasks"}, [2, 3]),
         ({"MILESTONES.md": "Phases 2 — 2026-01-05"}, [2]),
+        ({"MILESTONES.md": "Phases 2-3, 5 — 8 plans"}, [2, 3, 5]),
         ({"MILESTONES.md": "## v2.0 Kiosk (in progress)\nPhases 2-3\n## v1.0 Desk\nPhases 4-5"}, [4, 5]),
         ({"ROADMAP.md": "- ✅ v1.2 Export — Phase 7"}, [7]),
         ({"ROADMAP.md": "- ✅ v1.2 Export — Phase 7.1"}, []),
@@ -148,3 +149,9 @@ def test_fields_outside_the_position_section_do_not_count(gsd):
 def test_plans_pair_with_summaries_by_stem(gsd, names, open_plans):
     gsd.write({f"phases/02-loans/{name}": "" for name in names})
     assert gsd.subjects("I001") == [f"02-loans/{name}" for name in open_plans]
+
+
+def test_a_misplaced_phase_is_told_its_milestone_as_the_roadmap_spells_it(gsd):
+    gsd.write({"config.json": '{"phase_id_convention": "milestone-prefixed"}'})
+    gsd.write({"ROADMAP.md": "## v2.0 Holds\n- [ ] Phase 1-04: Reminders\n"})
+    assert gsd.only()["message"].endswith("stands under v2.0")
