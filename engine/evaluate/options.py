@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from policy_check.engine.errors import UsageError, did_you_mean
+from policy_check.engine.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.engine.evaluate.environment import Context, Environment
 from policy_check.engine.expr.runtime import budget
 from policy_check.engine.policy.model import DEFAULT_MODE, Option, Policy, flag_of
@@ -22,9 +22,9 @@ def option_values(context: Context) -> dict[str, Any]:
         raise UsageError(f"policy {policy.name} has no option {flag_of(name)}", hint)
     values = {name: _value(context, option, given) for name, option in policy.options.items()}
     _check_needs(policy, values, given)
-    quiet = [name for name in active_modes(policy, values) if name != DEFAULT_MODE and policy.modes[name].quiet]
-    if len(quiet) > 1:
-        raise UsageError(f"{flag_of(quiet[0])} and {flag_of(quiet[1])} cannot be used together")
+    chosen = [name for name in active_modes(policy, values) if name != DEFAULT_MODE]
+    if len(chosen) > 1 and any(policy.modes[name].quiet for name in chosen):
+        raise UsageError(f"{' and '.join(map(flag_of, chosen))} cannot be used together")
     return values
 
 
@@ -34,18 +34,23 @@ def active_modes(policy: Policy, values: Mapping[str, Any]) -> list[str]:
 
 
 def check_choices(root: Environment) -> None:
-    for option in root.context.policy.options.values():
+    policy = root.context.policy
+    active = set(active_modes(policy, root["options"]))
+    for option in policy.options.values():
         value = root["options"][option.name]
-        if option.choices is None or value is None:
+        given = option.name in root.context.job.options
+        # A variable that lingers in the shell must not stop a mode that has no use for it.
+        if option.choices is None or value is None or (not given and active.isdisjoint(option.read_by)):
             continue
         with budget():
-            choices = list(root.call(option.choices))
+            choices = root.call(option.choices)
+        if not isinstance(choices, Collection) or isinstance(choices, str):
+            raise PolicyCheckError(f"policy {root.context.policy.name}: the `choices` of {option.flag} are not a list")
         if value not in choices:
             words = [str(choice) for choice in choices]
             listed = ", ".join(words[:MAX_CHOICES_SHOWN]) + (", ..." if len(words) > MAX_CHOICES_SHOWN else "")
             hint = did_you_mean(str(value), words) or (f"choose from {listed}" if words else "there is none here")
-            from_variable = option.variable and option.name not in root.context.job.options
-            origin = option.variable.argument if option.variable and from_variable else option.flag
+            origin = option.variable.argument if option.variable and not given else option.flag
             raise UsageError(f"{origin}: `{value}` is unknown", hint)
 
 

@@ -28,6 +28,12 @@ def test_the_flag_wins_over_the_variable_and_that_over_the_file(two_streams, mon
     assert checked(two_streams, "--ws", "desk") == ["desk"]
 
 
+def test_an_unknown_workstream_in_the_variable_stops_only_a_check_of_files(gsd, monkeypatch):
+    monkeypatch.setenv("GSD_WORKSTREAM", "kiosk")
+    assert "GSD_WORKSTREAM: `kiosk` is unknown" in gsd.run().err
+    assert gsd.check("--context", "--tokens-used", 1, "--context-window", 10).json["percent"] == 10
+
+
 def test_an_active_workstream_that_is_gone_is_ignored(two_streams):
     assert two_streams.write({"active-workstream": "attic"}).found() == []
 

@@ -162,8 +162,8 @@ def test_text_of_the_whole_run_can_join_the_outputs_of_a_scope(project):
     assert report(project, body).texts == ["first, second"]
 
 
-def test_two_quiet_modes_cannot_share_a_pipe(project):
-    body = "modes: {csv: {quiet: true, text: a}, dot: {quiet: true, text: b}}"
+def test_a_quiet_mode_shares_its_pipe_with_no_other(project):
+    body = "modes: {csv: {quiet: true, text: a}, dot: {rules: also, text: b}}"
     with pytest.raises(PolicyCheckError, match="--csv and --dot cannot be used together"):
         report(project, body, options={"csv": True, "dot": True})
 
