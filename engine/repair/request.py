@@ -24,20 +24,21 @@ class RepairRequest(NamedTuple):
 
     def is_wanted(self, jobs: Sequence[Job]) -> bool:
         """Raises UsageError for a flag that would have no effect."""
-        if self.repair or any(map(_repairs_of_flags, jobs)):
+        if self.repair or self.dry_run or any(map(_repairs_of_flags, jobs)):
             return True
-        given = {"--unsafe-repairs": self.unsafe_repairs, "--dry-run": self.dry_run, "--backup-to": self.backup_to}
+        given = {"--unsafe-repairs": self.unsafe_repairs, "--backup-to": self.backup_to}
         if flag := next((flag for flag, value in given.items() if value), None):
             raise UsageError(f"{flag} has no effect by itself", "add --repair")
         return False
 
     def repairs_for(self, job: Job, *, safe_only: bool) -> list[str]:
-        """In the policy's order."""
+        """In the policy's order. A dry run that no other flag narrows previews them all."""
         named = _repairs_of_flags(job)
+        wants_all = self.repair or (self.dry_run and not named)
         return [
             name
             for name, repair in job.policy.repairs.items()
-            if (self.repair or name in named) and (repair.safe or not safe_only)
+            if (wants_all or name in named) and (repair.safe or not safe_only)
         ]
 
 

@@ -74,7 +74,13 @@ def test_a_diff_carries_no_control_characters_to_the_terminal(project, policy):
     assert '+{"name": "\\x9b31m\\u202e", "timeout": 30}' in run(*policy, "--repair", "--dry-run").out
 
 
-@pytest.mark.parametrize("flag", [["--unsafe-repairs"], ["--dry-run"], ["--backup-to", "../copy"]])
+def test_a_dry_run_alone_previews_the_repair(project, policy):
+    start = state(project)
+    assert run(*policy, "--dry-run").out == run(*policy, "--repair", "--dry-run").out
+    assert state(project) == start
+
+
+@pytest.mark.parametrize("flag", [["--unsafe-repairs"], ["--backup-to", "../copy"]])
 def test_a_companion_flag_alone_is_refused(policy, flag):
     refused = run(*policy, *flag)
     assert (refused.status, "add --repair" in refused.err) == (2, True)
