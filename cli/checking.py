@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 from policy_check.cli.commands import COMMANDS
@@ -11,6 +12,7 @@ from policy_check.cli.jobs import jobs_from
 from policy_check.cli.output import print_report, print_times
 from policy_check.cli.progress import progress_bar
 from policy_check.cli.report_files import report_files
+from policy_check.engine.diversion import refuse_diversion
 from policy_check.engine.errors import UsageError, did_you_mean
 from policy_check.engine.evaluate.effort import Effort
 from policy_check.engine.repair.request import NO_REPAIRS, RepairRequest
@@ -36,9 +38,11 @@ class CheckArguments(NamedTuple):
 
 
 def perform_check(given: CheckArguments) -> int:
-    _refuse_misspelt_command(given.words)
+    _refuse_stray_command(given.words)
     files = report_files(given.outputs)
     jobs = jobs_from(given.words, given.policies, given.settings, given.allowed_paths, given.allowed_variables)
+    for file, job in product(files, jobs):
+        refuse_diversion(file.path, job.target)
     with progress_bar() as progress:
         effort = Effort(given.processes, not given.no_cache, progress)
         report = run(jobs, given.request, audit=not given.no_audit, effort=effort)
@@ -72,6 +76,9 @@ def usual_check(arguments: Sequence[str]) -> CheckArguments | None:
     return CheckArguments(**found)
 
 
-def _refuse_misspelt_command(words: Sequence[str]) -> None:
-    if words and words[0].isalpha() and not os.path.exists(words[0]) and (hint := did_you_mean(words[0], COMMANDS)):
-        raise UsageError(f"`{words[0]}` is neither a folder nor a command", hint)
+def _refuse_stray_command(words: Sequence[str]) -> None:
+    word = words[0] if words else ""
+    if word in COMMANDS:
+        raise UsageError(f"the command `{word}` must come first", f"a folder of that name is ./{word}")
+    if word.isalpha() and not os.path.exists(word) and (hint := did_you_mean(word, COMMANDS)):
+        raise UsageError(f"`{word}` is neither a folder nor a command", hint)

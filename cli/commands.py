@@ -31,6 +31,9 @@ COMMANDS = {
     "completion": "Print a shell's completion script.",
 }
 
+SHARED_OPTIONS = ("--policy", "--format", "--set")
+"""Those that may come before a command's name."""
+
 TAKES_POLICY_FLAGS = {"ignore_unknown_options": True}
 """The context settings of a command that leaves a policy's own flags among its arguments."""
 
@@ -50,6 +53,7 @@ def run_command(arguments: list[str]) -> int:
     """Not through typer's own main, which would report a closed pipe as exit status 1: findings."""
     import typer
 
+    arguments = _command_first(arguments)
     named = bool(arguments) and arguments[0] in COMMANDS
     command = typer.main.get_command(load(arguments[0] if named else "check"))
     try:
@@ -60,3 +64,11 @@ def run_command(arguments: list[str]) -> int:
     except typer.TyperException as error:
         raise UsageError(f"{error.format_message()} See --help.") from error
     return status or 0
+
+
+def _command_first(arguments: list[str]) -> list[str]:
+    """`--policy NAME rules` means `rules --policy NAME`."""
+    rest = arguments
+    while rest and rest[0].partition("=")[0] in SHARED_OPTIONS:
+        rest = rest[1 if "=" in rest[0] else 2 :]
+    return rest + arguments[: -len(rest)] if rest and rest[0] in COMMANDS else arguments

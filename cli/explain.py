@@ -15,7 +15,10 @@ from policy_check.cli.output import print_json, say, table
 from policy_check.cli.policy_flags import guess_path
 from policy_check.engine.authoring.catalogue import explanation_of
 from policy_check.engine.authoring.reasons import finding_with, reasons_for
-from policy_check.engine.policy.model import rule_named
+from policy_check.engine.discovery import Project
+from policy_check.engine.errors import UsageError
+from policy_check.engine.policy.model import Policy, Rule, rule_named
+from policy_check.engine.policy.texts import bundled_names
 from policy_check.engine.snapshot.disk import DiskTree
 
 FINGERPRINT = re.compile(r"[0-9a-f]{8,16}")
@@ -41,8 +44,7 @@ def explain(
         explanation = explanation_of(*rule_named([job.policy], finding.code))
         explanation |= {"finding": finding.to_json(), "parts": reasons_for(finding, job, DiskTree())}
     else:
-        chosen = policies_from(guess_path(words or (), os.path.exists), policies, settings)
-        explanation = explanation_of(*rule_named(chosen, what))
+        explanation = explanation_of(*_rule(what, guess_path(words or (), os.path.exists), policies, settings))
     if format_name == "json":
         print_json(explanation)
         return
@@ -52,6 +54,18 @@ def explain(
         _print_parts(explanation)
     else:
         _print_rule(explanation)
+
+
+def _rule(word: str, path: str | None, references: Policies, settings: Settings) -> tuple[Policy, Rule]:
+    """From the named policies; else from the project's, or failing that from any bundled one."""
+    chosen = policies_from(path, references, settings)
+    try:
+        return rule_named(chosen, word)
+    except UsageError:
+        if references:
+            raise
+    others = [name for name in bundled_names() if all(policy.name != name for policy in chosen)]
+    return rule_named([*chosen, *map(Project(path).load, others)], word)
 
 
 def _print_parts(explanation: dict[str, Any]) -> None:

@@ -94,3 +94,16 @@ def test_the_example_project_has_three_warnings_and_one_repair(gsd):
     shutil.copytree(EXAMPLE, gsd.root, dirs_exist_ok=True)
     assert gsd.found() == ["I001 02-loans/02-01-PLAN.md", "W002 4", "W007 5", "W008 workflow.nyquist_validation"]
     assert (gsd.check().json["repairable_count"], run().status) == (1, 0)
+
+
+def test_a_commands_name_wins_over_a_folders_even_after_options(gsd, monkeypatch):
+    monkeypatch.chdir(gsd.root)
+    (gsd.root / "rules").mkdir()
+    assert run("--policy", "gsd", "--format=json", "rules").json == run_json("rules", "--policy", "gsd").json
+    assert "the command `rules` must come first" in run("--no-audit", "rules").err
+    assert run_json("--no-audit", "./rules").json["status"] == "healthy"
+
+
+def test_a_rule_of_another_bundled_policy_is_explained_unless_a_policy_is_named(gsd):
+    assert run_json("explain", "TP11", gsd.root).json["policy"] == "task-plan"
+    assert "there is no rule `TP11` in gsd" in run("explain", "TP11", "--policy", "gsd").err
