@@ -17,8 +17,11 @@ MAX_LINK_HOPS = 40
 MAX_NESTING = 100
 """Lists and maps inside one another, in JSON and YAML."""
 
-MAX_VALUES = 500_000
-"""Keys and values in a JSON or YAML file."""
+MAX_JSON_VALUES = 5_000_000
+"""Keys and values in a JSON file."""
+
+MAX_YAML_VALUES = 500_000
+"""Keys and values in a YAML file."""
 
 MAX_YAML_ALIAS_GROWTH = 1_000_000
 """Characters that a YAML file would gain if its aliases were written out."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import NamedTuple
 
 from policy_check.engine import limits
@@ -32,7 +33,7 @@ def tokens(text: str) -> Iterator[re.Match[str]]:
 
 def check_limits(text: str) -> None:
     """Raises JSONDecodeError where parsing would take too much stack or memory."""
-    if len(text) <= limits.MAX_VALUES and text.count("[") + text.count("{") <= limits.MAX_NESTING:
+    if _is_surely_within_limits(text):
         return
     depth = values = 0
     for token in tokens(text):
@@ -41,11 +42,20 @@ def check_limits(text: str) -> None:
         values += step >= 0
         if depth > limits.MAX_NESTING:
             problem = f"nesting is deeper than the limit of {limits.MAX_NESTING} levels"
-        elif values > limits.MAX_VALUES:
-            problem = f"there are more keys and values than the limit of {limits.MAX_VALUES:,}"
+        elif values > limits.MAX_JSON_VALUES:
+            problem = f"there are more keys and values than the limit of {limits.MAX_JSON_VALUES:,}"
         else:
             continue
         raise json.JSONDecodeError(problem, text, token.start())
+
+
+def _is_surely_within_limits(text: str) -> bool:
+    """Several times quicker than going token by token."""
+    if len(text) <= limits.MAX_JSON_VALUES and text.count("[") + text.count("{") <= limits.MAX_NESTING:
+        return True
+    skeleton = re.sub(_STRING, "", text)
+    depths = accumulate(map(_DEPTH_STEPS.__getitem__, re.sub(r"[^\[\]{}]+", "", skeleton)))
+    return sum(map(skeleton.count, ",:[{")) < limits.MAX_JSON_VALUES and max(depths, default=0) <= limits.MAX_NESTING
 
 
 def outline(text: str) -> Outline:

@@ -124,8 +124,8 @@ class _Builder:
 
     def _node(self, event: Any, depth: int) -> Any:
         self._values += 1
-        if self._values > limits.MAX_VALUES:
-            raise _error_at(event, f"there are more keys and values than the limit of {limits.MAX_VALUES:,}")
+        if self._values > limits.MAX_YAML_VALUES:
+            raise _error_at(event, f"there are more keys and values than the limit of {limits.MAX_YAML_VALUES:,}")
         if type(event) is yaml.AliasEvent:
             return self._alias(event, depth).value
         if event.anchor is None:

@@ -44,7 +44,7 @@ def test_nesting_up_to_the_limit_is_read_and_brackets_in_strings_do_not_count(tm
 
 
 def test_too_many_values_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "MAX_VALUES", 5)
+    monkeypatch.setattr(limits, "MAX_JSON_VALUES", 5)
     assert read(tmp_path, '{"a": [1, 2]}').error is None
     assert "more keys and values than the limit of 5" in read(tmp_path, '{"a": [1, 2, 3]}').error
 

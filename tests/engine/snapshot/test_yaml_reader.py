@@ -125,6 +125,6 @@ def test_nesting_is_counted_through_aliases():
 
 
 def test_too_many_values_are_refused(monkeypatch):
-    monkeypatch.setattr(limits, "MAX_VALUES", 5)
+    monkeypatch.setattr(limits, "MAX_YAML_VALUES", 5)
     assert read_yaml("a: [1, 2]").value == {"a": [1, 2]}
     assert "more keys and values than the limit of 5" in error_of("a: [1, 2, 3]").problem
