@@ -14,6 +14,7 @@ lint: $(VENV)/.installed-lint build/typecheck/policy_check
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy -p policy_check
+	$(BIN)/mypy -p policy_check --platform win32 --cache-dir .mypy_cache/win32
 
 docs: $(VENV)/.installed
 	for page in docs/rules/*.md; do \

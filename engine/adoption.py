@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from policy_check.engine.discovery import Project
+from policy_check.engine.diversion import refuse_diversion
 from policy_check.engine.errors import PolicyCheckError, UsageError
 from policy_check.engine.evaluate.baseline import BASELINE_FILE, updated_baseline
 from policy_check.engine.evaluate.evaluation import Evaluation
@@ -56,7 +57,10 @@ def write_override_file(project: Project, references: Sequence[str]) -> Path:
 
 def copy_bundled_policy(name: str, folder: Path) -> list[Path]:
     policy = load_policy(resolve(name, BUNDLED), None, DiskReader(os.fspath(folder)))
-    return _create({folder / text.path.removeprefix(BUNDLED): text.content for text in policy.texts})
+    files = {folder / text.path.removeprefix(BUNDLED): text.content for text in policy.texts}
+    for path in files:
+        refuse_diversion(path, folder)
+    return _create(files)
 
 
 def write_baselines(jobs: Sequence[Job]) -> list[Baseline]:

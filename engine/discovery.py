@@ -5,17 +5,19 @@ from __future__ import annotations
 import glob
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from policy_check.engine.errors import UsageError, did_you_mean
+from policy_check.engine.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.policy.loading import load_policy
 from policy_check.engine.policy.model import Policy, Target, flag_of
 from policy_check.engine.policy.parameters import with_params
-from policy_check.engine.policy.texts import BUNDLED, OVERRIDE_FILE, DiskReader, bundled_names, resolve
+from policy_check.engine.policy.texts import BUNDLED, OVERRIDE_FILE, DiskReader, bundled_names, current_folder, resolve
 from policy_check.engine.snapshot.disk import DiskTree
+from policy_check.engine.snapshot.snapshot import Snapshot
 
 StrPath = str | os.PathLike[str]
 
@@ -64,7 +66,7 @@ class Project:
 
     def load(self, reference: StrPath) -> Policy:
         """A policy, by a bundled name or a path from the current folder, with this project's overrides."""
-        return load_policy(resolve(os.fspath(reference), os.getcwd()), self.override_file, self.read)
+        return load_policy(resolve(os.fspath(reference), current_folder()), self.override_file, self.read)
 
     def _job(self, policy: Policy, allowed_variables: tuple[str, ...]) -> Job:
         target = self._marked_folder(policy.target) or self.start
@@ -76,14 +78,21 @@ class Project:
         if not isinstance(default, str):
             raise UsageError(f"policy {policy.name} gives no default folder", "name the folder to check")
         elsewhere = Project(default, self.allowed_paths)
-        if not policy.target.granted and not self.read.permits(elsewhere.start):
+        came_with_project = any(self.read.permits(Path(file)) for file in policy.target.foreign_files)
+        if (came_with_project or not policy.target.granted) and not self.read.permits(elsewhere.start):
             raise UsageError(f"policy {policy.name} would check {default}", "name the folder to check")
         policy = load_policy(policy.path, elsewhere.override_file or self.override_file, elsewhere.read)
         return job._replace(policy=policy, target=elsewhere.start.as_posix(), file=elsewhere.file)
 
     def _marked_folder(self, target: Target) -> Path | None:
-        folders = self.folders if target.search_parents else [self.start]
-        return next((folder for folder in folders if _has_any(folder, target.markers)), None)
+        for folder in self.folders if target.search_parents else [self.start]:
+            if _is_marked(folder, target):
+                return folder
+            # A policy that came with a tree may not climb out of it.
+            homes = (_real(Path(file).parent) for file in target.foreign_files)
+            if self.root.is_relative_to(folder) and any(home.is_relative_to(folder) for home in homes):
+                break
+        return None
 
     def _policies_of_override_file(self) -> list[Policy]:
         if self.override_file is None:
@@ -124,7 +133,10 @@ def configured(jobs: Sequence[Job], params: Mapping[str, Any], options: Mapping[
 
 
 def _real(path: StrPath) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))
+    try:
+        return Path(os.path.realpath(os.path.expanduser(path)))
+    except FileNotFoundError as error:
+        raise UsageError("the current folder no longer exists", "change to another") from error
 
 
 def _is_repository(folder: Path) -> bool:
@@ -142,5 +154,13 @@ def _with_parents(start: Path) -> list[Path]:
     return folders
 
 
-def _has_any(folder: Path, globs: Sequence[str]) -> bool:
-    return any(any(glob.iglob(pattern, root_dir=folder, include_hidden=True)) for pattern in globs)
+def _is_marked(folder: Path, target: Target) -> bool:
+    """A bundled policy's markers may follow any link. Another's see only what its sources could."""
+    if not target.foreign_files:
+        return any(any(glob.iglob(marker, root_dir=folder, include_hidden=True)) for marker in target.markers)
+    snapshot = Snapshot(DiskTree(), folder.as_posix())
+    for marker in target.markers:
+        with suppress(PolicyCheckError):
+            if any(entry["error"] is None for entry in snapshot.documents("entry", marker)):
+                return True
+    return False

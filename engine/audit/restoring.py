@@ -20,7 +20,7 @@ from policy_check.engine.policy.model import Policy, PolicyText
 from policy_check.engine.policy.parameters import with_params
 from policy_check.engine.policy.places import parsed
 from policy_check.engine.policy.recompiling import reader_of
-from policy_check.engine.policy.texts import BUNDLED, BUNDLED_FOLDER, is_bundled, resolve
+from policy_check.engine.policy.texts import BUNDLED, BUNDLED_FOLDER, current_folder, is_bundled, resolve
 from policy_check.engine.policy.validation import validate
 
 RECORDED_VERSION = re.compile(r"(?P<name>[\w.-]+)@(?P<version>\d[\w.+-]*)", re.ASCII)
@@ -30,7 +30,7 @@ def policy_named(reference: str) -> Policy:
     """A bundled name, a file, or `NAME@VERSION` as it was first recorded; without any project's overrides."""
     recorded = RECORDED_VERSION.fullmatch(reference)
     if not recorded or os.path.isfile(reference):
-        return load_policy(resolve(reference, os.getcwd()), None, Project(None).read)
+        return load_policy(resolve(reference, current_folder()), None, Project(None).read)
     with reading() as ledger:
         return _recorded_version(ledger, recorded["name"], recorded["version"])
 

@@ -6,6 +6,7 @@ from policy_check.engine.expr import nodes
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.flags import define_mode, define_options, with_readers
 from policy_check.engine.policy.layers import LayerReader, WrittenLayer, blaming, chain_digest
+from policy_check.engine.policy.locks import refuse_to_unlock
 from policy_check.engine.policy.lowering import Clause, map_of
 from policy_check.engine.policy.model import Mode, Name, Output, Parameter, Policy, Repair, Rule, Target, ValueType
 from policy_check.engine.policy.outline import Amend, Outline
@@ -18,7 +19,7 @@ from policy_check.engine.policy.routes import define_routes, linked_route
 from policy_check.engine.policy.rules import define_rules
 from policy_check.engine.policy.sources import define_source
 from policy_check.engine.policy.streams import stream_compilation
-from policy_check.engine.policy.texts import Read, display
+from policy_check.engine.policy.texts import Read
 from policy_check.engine.policy.trust import is_trusted, steering_parameters
 from policy_check.engine.policy.values import checked, type_of
 
@@ -71,7 +72,7 @@ class Compilation:
             digest=chain_digest(self.layers),
             layers=tuple(written.layer for written in self.layers),
             texts=tuple(self.reader.texts.values()),
-            target=self.target._replace(granted=self._is_trusted([self.target.default] if self.target.default else [])),
+            target=self._linked_target(),
             params=self.settings.params,
             steering_params=frozenset(self._parameters_that_steer_outside()),
             constants={name: place.value for name, place in self.outline["constants"].items()},
@@ -121,22 +122,11 @@ class Compilation:
         return Target(place.words("markers"), place.get("search_parents", False), key)
 
     def _apply(self, written: WrittenLayer) -> None:
-        self._refuse_to_unlock(written)
+        refuse_to_unlock(self.definitions, self.outline, list(self.settings.rules.values()), written)
         if written.changes:
             is_override_file = written.layer.version is None
             off_limits = self._parameters_that_steer_outside() if is_override_file else set()
             self.settings.apply(written.changes, off_limits)
-
-    def _refuse_to_unlock(self, written: WrittenLayer) -> None:
-        """Redefining what a locked rule reads would change the rule as surely as switching it off."""
-        own_files = {part.file for part in written.parts}
-        for rule in self.settings.rules.values():
-            if rule.locked_at:
-                reads = self.definitions.reads(*(check.key for check in rule.checks))
-                for name, place in self.outline.redefinitions.items():
-                    if name in reads and place.file in own_files:
-                        locker = display(rule.locked_at.path)
-                        raise place.key_error(f"rule {rule.code} reads this, and is locked by {locker}")
 
     def _parameters_that_steer_outside(self) -> set[str]:
         keys = [name for name, place in self.outline["sources"].items() if place.bundled and place.get("outside")]
@@ -165,6 +155,10 @@ class Compilation:
             if definition.kind not in (None, "functions"):
                 names[key] = Name(definition.kind, self.definitions.scope(key), definition.place.location, source)
         return names
+
+    def _linked_target(self) -> Target:
+        granted = self._is_trusted([self.target.default] if self.target.default else [])
+        return self.target._replace(granted=granted, foreign_files=self.outline.foreign_files())
 
     def _linked_rule(self, rule: Rule) -> Rule:
         check_scopes(self.definitions, rule)

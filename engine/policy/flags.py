@@ -20,6 +20,8 @@ def define_options(definitions: Definitions, outline: Outline) -> dict[str, Opti
     for name, mode in outline["modes"].items():
         description = mode.get("description", "")
         if takes := mode.find("takes"):
+            if takes.has("default"):
+                raise takes.child("default").key_error("with a default, this mode would always be on")
             options[name] = _option(definitions, name, takes)._replace(description=description)
         elif name != DEFAULT_MODE:
             options[name] = Option(name, ValueType("boolean"), description, placeholder="", default=False)

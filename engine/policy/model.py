@@ -177,6 +177,8 @@ class Target(NamedTuple):
     """The key of the definition that gives the folder to check."""
     granted: bool = False
     """Whether that folder may lie outside the project."""
+    foreign_files: tuple[str, ...] = ()
+    """The files that declare something and are not bundled. What they declare must stay in their own tree."""
 
 
 class PathOverride(NamedTuple):

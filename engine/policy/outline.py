@@ -30,7 +30,6 @@ class Outline:
         self.rules: list[Place] = []
         self.target: Place | None = None
         self.repairing: Place | None = None
-        self.redefinitions: dict[str, Place] = {}
         for written in layers:
             own_files = {part.file for part in written.parts}
             for part in written.parts:
@@ -45,6 +44,16 @@ class Outline:
         if name not in self[section]:
             raise reference.error(f"there is no {what} `{name}`", did_you_mean(name, self[section]))
         return name
+
+    def foreign_files(self) -> tuple[str, ...]:
+        """The files that declare something and are not bundled."""
+        places = [
+            *self.rules,
+            self.target,
+            self.repairing,
+            *(p for named in self.sections.values() for p in named.values()),
+        ]
+        return tuple(sorted({place.file.path for place in places if place and not place.bundled}))
 
     def _add(self, part: Place, own_files: set[PolicyFile]) -> None:
         for namespace in NAMESPACES:
@@ -72,7 +81,6 @@ class Outline:
             raise place.key_error(f"`{name}` is defined already, at {earlier.where}", hint)
         if section != earlier_section:
             del self[earlier_section][name]
-        self.redefinitions[f"constants.{name}" if section == "constants" else name] = place
 
 
 Amend = Callable[[Outline], None]

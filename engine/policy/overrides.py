@@ -10,6 +10,7 @@ from policy_check.engine.errors import did_you_mean
 from policy_check.engine.policy.layers import blaming
 from policy_check.engine.policy.model import Parameter, PathOverride, Repair, Rule, Waiver
 from policy_check.engine.policy.parameters import changed
+from policy_check.engine.policy.patterns import with_inner_patterns
 from policy_check.engine.policy.places import Place
 from policy_check.engine.policy.texts import display
 
@@ -77,7 +78,8 @@ class Settings:
     def _lock(self, lock: Place) -> None:
         for place in lock.each("params"):
             self._require_parameter(place.value, place)
-            self.params[place.value] = self.params[place.value]._replace(locked_at=place.location)
+            for name in with_inner_patterns({place.value}, self.params):
+                self.params[name] = self.params[name]._replace(locked_at=place.location)
         for place in lock.each("rules"):
             rule = self._rule(place.value, place)
             self.rules[rule.code] = rule._replace(locked_at=place.location)

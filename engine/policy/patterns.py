@@ -23,6 +23,14 @@ def references(pattern: str) -> set[str]:
     return {name for name in _REFERENCE.findall(pattern) if name}
 
 
+def with_inner_patterns(names: set[str], params: Mapping[str, Parameter]) -> set[str]:
+    """These parameters, and the patterns that those among them are made of."""
+    found, patterns = set(names), written_patterns(params)
+    while more := {inner for name in found & patterns.keys() for inner in references(patterns[name])} - found:
+        found |= more
+    return found
+
+
 def expand(name: str, written: Mapping[str, str], within: tuple[str, ...] = ()) -> str:
     """A pattern with each `(?&other)` replaced by that pattern."""
     if name in within:

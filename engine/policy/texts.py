@@ -67,9 +67,17 @@ def beside(path: str, name: str) -> str:
     return folder + name if folder == BUNDLED else posixpath.join(folder, name)
 
 
+def current_folder() -> str:
+    """Once it is deleted, a relative name in which nothing is found: absolute paths and bundled names still work."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return os.curdir
+
+
 def display(path: str) -> str:
     """A path as a user would write it: from the current folder if it is below that."""
-    here = Path.cwd()
+    here = current_folder()
     return Path(path).relative_to(here).as_posix() if Path(path).is_relative_to(here) else path
 
 

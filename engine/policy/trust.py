@@ -8,7 +8,7 @@ from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.model import Parameter
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.overrides import Settings
-from policy_check.engine.policy.patterns import references, written_patterns
+from policy_check.engine.policy.patterns import with_inner_patterns
 from policy_check.engine.policy.texts import is_bundled
 
 
@@ -16,10 +16,7 @@ def steering_parameters(definitions: Definitions, params: dict[str, Parameter], 
     """The parameters and patterns that some definitions depend on."""
     reads = definitions.reads(*keys)
     found = {name for name in params if f"params.{name}" in reads or f"patterns.{name}" in reads}
-    patterns = written_patterns(params)
-    while more := {inner for name in found & patterns.keys() for inner in references(patterns[name])} - found:
-        found |= more
-    return found
+    return with_inner_patterns(found, params)
 
 
 def is_trusted(definitions: Definitions, outline: Outline, settings: Settings, keys: list[str]) -> bool:

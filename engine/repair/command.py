@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from policy_check.engine.diversion import refuse_diversion
 from policy_check.engine.evaluate.effort import PLAIN, Effort
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.job import Job
@@ -78,6 +79,7 @@ def _repair(
 
 def _full_backup(jobs: Sequence[Job], folder: str | os.PathLike[str]) -> FullBackup:
     """With several policies, of the folder that holds all their roots."""
+    refuse_diversion(folder, jobs[0].target)
     roots, manifest = [], MANIFEST
     for job in jobs:
         evaluation = Evaluation(job, DiskTree())

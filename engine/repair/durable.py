@@ -53,7 +53,7 @@ def write_new(path: Path, source: BinaryIO, attributes: Attributes) -> str:
 def set_attributes(path: Path, wanted: Attributes) -> None:
     """Only what differs is set, so that what is right already needs no permission."""
     now = Attributes.of(os.lstat(path))
-    if sys.platform != "win32" and wanted.owner is not None and wanted.owner != now.owner:
+    if wanted.owner is not None and wanted.owner != now.owner:
         _give_away(path, *wanted.owner)
     is_link = path.is_symlink()
     if wanted.mode is not None and wanted.mode != now.mode and not is_link:
@@ -67,6 +67,8 @@ def set_attributes(path: Path, wanted: Attributes) -> None:
 
 def _give_away(path: Path, user: int, group: int) -> None:
     """Only root can change a file's user, but its owner can often still keep the group."""
+    if sys.platform == "win32":
+        return
     for new_user in (user, -1):
         with suppress(OSError):
             os.lchown(path, new_user, group)
