@@ -52,7 +52,7 @@ class StreamRun:
     def matches(self, rule: Rule, outcome: Outcome) -> list[Match]:
         """The rule's findings on records. If it could not be evaluated on one, that goes into the outcome."""
         matches = []
-        if self._pass:
+        if self._pass and (self.has_fired(rule) or rule.code in self._pass.rule_errors):
             with outcome.attempt(self._environment, rule.code):
                 for finding in self._pass.tally.findings(rule, self._environment):
                     matches.append(Match(finding, self._environment, self._occurrences.of(finding)))

@@ -6,6 +6,7 @@ module again, which slows every start and runs an unguarded script twice.
 
 from __future__ import annotations
 
+import gc
 import os
 import pickle
 import subprocess
@@ -81,8 +82,10 @@ class _Worker:
     def __init__(self, briefing: bytes, take: Callable[[], list[Task]], deliver: Callable[[Delivery], None]) -> None:
         # Never the current folder, which may be the checked one: code could have been planted there.
         search_path = os.pathsep.join(folder for folder in sys.path if os.path.isabs(folder) and folder != os.getcwd())
+        # The worker collects garbage as seldom as this process does.
+        program = f"import gc; gc.set_threshold{gc.get_threshold()}; from {__name__} import serve; serve()"
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
+            [sys.executable, "-P", "-c", program],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -9,7 +9,7 @@ from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.lowering import NULL, Clause, map_of
-from policy_check.engine.policy.model import Rule
+from policy_check.engine.policy.model import Check, Rule
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.places import Place
 from policy_check.engine.policy.streams_model import FIRST_STATE, Needs, State, Stream, Update
@@ -51,31 +51,21 @@ class StreamCompilation:
             definitions.feeders[key].append(self._settlers[key])
 
     def stream(self, rules: Collection[Rule]) -> Stream:
-        definitions = self._definitions
-        checks = {check.key: check for rule in rules for check in rule.checks}
-        repairs = {name for key in self._checks for name in checks[key].repairs}
-        for name in sorted(repairs):
-            if together := self._outline["repairs"][name].find("together"):
-                raise together.key_error("a rule on records names this repair, so it cannot have `together`")
-        repair_keys = {name: self._keys_of_repairs([name]) for name in sorted(repairs)}
-        for key, check in checks.items():
-            definitions.feeders.setdefault(key, []).extend(f"repair {name} applies" for name in check.repairs)
-
-        reads = Reads(definitions, self._name, self._updates)
-        slots = Slots(definitions, reads, list(self._updates), self._outline["constants"])
-        other_repairs = {name for key in checks.keys() - self._checks.keys() for name in checks[key].repairs}
-        self._keep_records_apart(reads, slots, self._keys_of_repairs(self._outline["repairs"].keys() - other_repairs))
-        for key in self._keys_of_repairs(repairs):
+        reads = Reads(self._definitions, self._name, self._updates)
+        slots = Slots(self._definitions, reads, list(self._updates), self._outline["constants"])
+        checks = [check for rule in rules for check in rule.checks]
+        repair_keys = self._link_repairs(checks)
+        off_records = {name for check in checks if check.key not in self._checks for name in check.repairs}
+        self._keep_records_apart(reads, slots, self._keys_of_repairs(self._outline["repairs"].keys() - off_records))
+        for key in self._keys_of_repairs(repair_keys):
             slots.variant(key)
 
         drafts_by_code = {r.code: [self._checks[c.key] for c in r.checks if c.key in self._checks] for r in rules}
         named = [self._name, *self._outline["views"]]
-        scope = definitions.scope(self._name)
-        runnable = [*checks, *(key for key in definitions.by_key if key.startswith(("output ", "text ")))]
-        runnable = [*(key for key in runnable if definitions.scope(key) == scope), *self._keys_of_repairs(repairs)]
+        needy = [*self._keys_in_scope(checks), *self._keys_of_repairs(repair_keys)]
         return Stream(
             name=self._name,
-            scope=scope,
+            scope=self._definitions.scope(self._name),
             header=self._place.get("header", False),
             key=slots.variant(self._key),
             details={name: slots.variant(key) for name, key in self._details.items()},
@@ -85,7 +75,7 @@ class StreamCompilation:
             repair_keys=repair_keys,
             state={name: self._state(slot, name, reads, slots) for slot, name in enumerate(self._updates, FIRST_STATE)},
             per_record=frozenset(name for name in named if reads.of_stream([name]) - reads.state),
-            needs={key: self._needs(key, reads) for key in runnable},
+            needs={key: self._needs(key, reads) for key in needy},
             fixed_slots=slots.fixed_count,
             view_slots=slots.view_count,
         )
@@ -128,6 +118,23 @@ class StreamCompilation:
         place = self._outline["state"][state]
         bounded = any(map(place.has, _BOUNDS))
         return bounded or any(action_of(place, update) not in ("set", "add") for update in place.each("updates"))
+
+    def _link_repairs(self, checks: Collection[Check]) -> dict[str, tuple[str, ...]]:
+        """Gives the definitions of each repair that a check on records names."""
+        for check in checks:
+            applies = [f"repair {name} applies" for name in check.repairs]
+            self._definitions.feeders.setdefault(check.key, []).extend(applies)
+        names = sorted({name for check in checks if check.key in self._checks for name in check.repairs})
+        for name in names:
+            if together := self._outline["repairs"][name].find("together"):
+                raise together.key_error("a rule on records names this repair, so it cannot have `together`")
+        return {name: self._keys_of_repairs([name]) for name in names}
+
+    def _keys_in_scope(self, checks: Collection[Check]) -> list[str]:
+        """Of the checks and outputs that are evaluated for each file."""
+        scope_of = self._definitions.scope
+        outputs = [key for key in self._definitions.by_key if key.startswith(("output ", "text "))]
+        return [key for key in (*(check.key for check in checks), *outputs) if scope_of(key) == scope_of(self._name)]
 
     def _keys_of_repairs(self, names: Iterable[str]) -> tuple[str, ...]:
         prefixes = tuple(f"repair {name} " for name in names)
