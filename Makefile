@@ -1,8 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+BENCH = PYTHONPATH=tests build/bench/bin/python tests/bench
 
-.PHONY: demo test lint docs conformance
+.PHONY: demo test lint docs conformance bench
 
 demo: $(VENV)/.installed
 	@$(BIN)/policy-check examples/library --policy gsd.yaml
@@ -26,6 +27,19 @@ conformance: $(VENV)/.installed
 	for suite in gsd gsd-trees gsd-repair sessions sessions-repair workspaces task-plan; do \
 	    $(BIN)/python $(SUITES)/tools/conformance.py $$suite --command $(abspath $(BIN))/policy-check || exit; \
 	done
+
+# Needs Node 24 and opa on PATH. It measures a built wheel, since an editable install starts more slowly.
+bench: build/peers
+	$(PYTHON) -m venv build/bench
+	build/bench/bin/pip install -q --disable-pip-version-check .
+ifdef SUITES
+	$(BENCH)/planning_trees.py $(SUITES)/corpus/gsd build/peers
+	$(BENCH)/session_stores.py $(SUITES)/tools/make_session_store.py
+endif
+	for script in one_rule large_plan digest_memory large_ledger; do $(BENCH)/$$script.py || exit; done
+
+build/peers:
+	npm install --silent --ignore-scripts --prefix $@ @opengsd/gsd-core@1.14.0 get-shit-done-cc@1.42.3
 
 $(VENV)/.installed: pyproject.toml
 	$(PYTHON) -m venv $(VENV)

@@ -1,19 +1,17 @@
 """What a 500-subtask plan costs to check and to repair, in start-ups: runs of the same command on a plan of one.
 
-    PYTHONPATH=tests python tests/bench/large_plan.py [SUBTASKS]
-
-Each figure is the least CPU time of a few runs of the command line, divided by that of the start-up.
+PYTHONPATH=tests python tests/bench/large_plan.py
 """
 
-import os
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
+from measuring import POLICY_CHECK, Command, in_turn, show_ratio
+
 from support.task_plans import subtask, write_task
 
-RUNS = 3
+ROUNDS = 3
+SUBTASKS = 500
 STYLE = {"naming": "snake_case"}
 
 
@@ -48,34 +46,23 @@ def faulty(count):
     return [subtask(f"S{n}", agent=None, **fault(n)) for n in range(count)]
 
 
-def cpu_seconds(scratch, subtasks, *flags):
+def command(project, subtasks, *flags):
     """The plan is written afresh for each run, since a repair changes it."""
-    command = [sys.executable, "-m", "policy_check.cli", scratch / "project", "--policy", "task-plan", *flags]
-    environment = os.environ | {"POLICY_CHECK_HOME": str(scratch / "state")}
-    seconds = []
-    for _ in range(RUNS):
-        write_task(scratch / "project", subtasks, style=STYLE)
-        before = os.times()
-        done = subprocess.run(command, env=environment, capture_output=True, check=False)
-        after = os.times()
-        if done.returncode > (0 if flags else 1):
-            sys.exit(f"the run failed:\n{(done.stdout + done.stderr).decode()[-2000:]}")
-        seconds.append(after.children_user - before.children_user + after.children_system - before.children_system)
-    return min(seconds)
+    arguments = (POLICY_CHECK, "--policy", "task-plan", *flags)
+    return Command(arguments, project, prepare=lambda: write_task(project, subtasks, style=STYLE))
 
 
-def main(count=500):
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        start_up = cpu_seconds(scratch, chain(1))
-        print(f"start-up: {start_up:.2f} s of CPU")
+def main():
+    with tempfile.TemporaryDirectory() as scratch:
+        project = Path(scratch, "project")
         for shape in (chain, wide, dense, faulty):
-            subtasks = shape(int(count))
-            edges = sum(len(each["dependencies"]) for each in subtasks)
-            check, repair = (cpu_seconds(scratch, subtasks, *flags) / start_up for flags in ([], ["--repair"]))
-            size = f"{count} subtasks, {edges:7,} dependencies"
-            print(f"{shape.__name__:6} {size}: check {check:.1f}x, repair {repair:.1f}x")
+            subtasks = shape(SUBTASKS)
+            commands = {"check": command(project, subtasks), "repair": command(project, subtasks, "--repair")}
+            times = in_turn({"start-up": command(project, chain(1)), **commands}, ROUNDS)
+            assert not times["repair"].output.startswith("BROKEN")
+            for job in commands:
+                show_ratio(f"{job} {SUBTASKS} subtasks, {shape.__name__} / check one", times[job], times["start-up"])
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()
