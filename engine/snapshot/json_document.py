@@ -37,7 +37,7 @@ class Json(DataDocument):
 
 def _integer(digits: str) -> int | float:
     """Past 64 bits a number is approximate, as it is in an expression."""
-    if len(digits.lstrip("-")) <= _MOST_EXACT_DIGITS and -(2**63) <= int(digits) < 2**63:
+    if len(digits) < _MOST_EXACT_DIGITS or (len(digits) <= _MOST_EXACT_DIGITS + 1 and -(2**63) <= int(digits) < 2**63):
         return int(digits)
     return float(digits)
 

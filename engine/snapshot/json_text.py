@@ -16,6 +16,7 @@ _TOKEN = rf'{_STRING}|[\[\]{{}}]|[^\s,:"\[\]{{}}]+'
 _COMMENT = r"(?://[^\n]*|/\*(?s:.*?)(?:\*/|\Z))"
 _STRING_OR_COMMENT = rf"(?m)(?P<string>{_STRING})|^[ \t]*+(?>{_COMMENT})[ \t]*+\n|(?<![ \t])[ \t]*+{_COMMENT}"
 _STRING_OR_TRAILING_COMMA = rf"(?P<string>{_STRING})|,(?=\s*+[\]}}])"
+_ALL_BUT_MARKS = bytes(range(256)).translate(None, b'"[]{},:')
 _DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
@@ -53,8 +54,11 @@ def _is_surely_within_limits(text: str) -> bool:
     """Several times quicker than going token by token."""
     if len(text) <= limits.MAX_JSON_VALUES and text.count("[") + text.count("{") <= limits.MAX_NESTING:
         return True
-    skeleton = re.sub(_STRING, "", text)
-    depths = accumulate(map(_DEPTH_STEPS.__getitem__, re.sub(r"[^\[\]{}]+", "", skeleton)))
+    unescaped = text.encode(errors="surrogatepass").replace(b"\\\\", b"").replace(b'\\"', b"")
+    # Most strings hold no mark, so that their quotes meet and can go at once.
+    marks = unescaped.translate(None, _ALL_BUT_MARKS).replace(b'""', b"").decode()
+    skeleton = re.sub('"[^"]*"?', "", marks)
+    depths = accumulate(map(_DEPTH_STEPS.__getitem__, skeleton.replace(",", "").replace(":", "")))
     return sum(map(skeleton.count, ",:[{")) < limits.MAX_JSON_VALUES and max(depths, default=0) <= limits.MAX_NESTING
 
 
