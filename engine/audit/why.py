@@ -12,6 +12,7 @@ from policy_check.engine.audit.contents import DamageError
 from policy_check.engine.audit.history import (
     NEWEST_FIRST,
     OLDEST_FIRST,
+    Selection,
     mentions,
     real_target,
     summaries,
@@ -69,13 +70,11 @@ def _readings_of(word: str) -> list[_Sought]:
 
 
 def _targets_with(ledger: Ledger, sought: _Sought, target: str | None) -> list[str]:
-    everywhere = (row[0] for row in ledger.execute("SELECT DISTINCT target FROM runs"))
-    last_runs = [
-        run
-        for folder in ([path_bytes(real_target(target))] if target else everywhere)
-        for run in ledger.runs(f"{_RAISING} {NEWEST_FIRST} LIMIT 1", [folder, sought.term])
-    ]
-    targets = [run.target for run in sorted(last_runs, key=lambda run: -run.time)]
+    condition, arguments = Selection(target).condition()
+    # Every run has to be looked at, and then one pass over the terms is quicker than a look-up for each.
+    raising = "report IN (SELECT content FROM terms WHERE instr(terms, ?))"
+    clauses = f"NOT INDEXED WHERE {raising} AND {condition} GROUP BY target ORDER BY max(time) DESC"
+    targets = [run.target for run in ledger.runs(clauses, [sought.term, *arguments])]
     here = real_target(os.curdir)
     return sorted(targets, key=lambda folder: -len(folder) if paths.contains(folder, here) else 0)
 
