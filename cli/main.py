@@ -11,6 +11,7 @@ from policy_check.cli.checking import perform_check, usual_check
 from policy_check.cli.commands import run_command
 from policy_check.cli.output import complain
 from policy_check.engine.errors import PolicyCheckError
+from policy_check.engine.policy.texts import current_folder
 
 COULD_NOT_RUN = 2
 INTERRUPTED = 130
@@ -18,6 +19,8 @@ PIPE_CLOSED = 141
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # A stream that was closed before the start, as some schedulers do, is None.
+    sys.stdout, sys.stderr = sys.stdout or io.StringIO(), sys.stderr or io.StringIO()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -45,6 +48,8 @@ def _dispatch(arguments: list[str]) -> int:
 
 
 def _unexpected(error: Exception) -> str:
+    if isinstance(error, FileNotFoundError) and current_folder() == os.curdir:
+        return "the current folder no longer exists; change to another"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, MemoryError):

@@ -12,6 +12,7 @@ from typing import Any
 from policy_check.engine.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.job import Job
+from policy_check.engine.folders import home_folder
 from policy_check.engine.policy.loading import load_policy
 from policy_check.engine.policy.model import Policy, Target, flag_of
 from policy_check.engine.policy.parameters import with_params
@@ -133,10 +134,7 @@ def configured(jobs: Sequence[Job], params: Mapping[str, Any], options: Mapping[
 
 
 def _real(path: StrPath) -> Path:
-    try:
-        return Path(os.path.realpath(os.path.expanduser(path)))
-    except FileNotFoundError as error:
-        raise UsageError("the current folder no longer exists", "change to another") from error
+    return Path(os.path.realpath(os.path.expanduser(path)))
 
 
 def _is_repository(folder: Path) -> bool:
@@ -145,7 +143,7 @@ def _is_repository(folder: Path) -> bool:
 
 def _with_parents(start: Path) -> list[Path]:
     """The folder and those above it, as far as a repository's root, and stopping below the home folder."""
-    home = _real("~")
+    home = _real(home_folder())
     folders = [start]
     for parent in start.parents:
         if _is_repository(folders[-1]) or home in (parent, folders[-1]):

@@ -13,6 +13,7 @@ from typing import BinaryIO
 
 from policy_check.engine import limits
 from policy_check.engine.errors import LimitError
+from policy_check.engine.folders import home_folder
 from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.failures import NOT_A_FILE, os_error
 from policy_check.engine.snapshot.tree import Facts, GitAnswer, Host, Kind
@@ -25,7 +26,7 @@ _KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_
 
 class DiskTree:
     def __init__(self) -> None:
-        self.host = Host(paths.from_native(os.path.expanduser("~")), sys.platform, time.time())
+        self.host = Host(paths.from_native(home_folder()), sys.platform, time.time())
 
     def facts(self, path: str) -> Facts:
         status = _status(path, follow=False)

@@ -20,6 +20,9 @@ from policy_check.engine.snapshot.records.lines import Fault, LineReader, Torn
 
 
 class Records(Entry):
+    _past_limit: LimitError | None = None
+    """Kept, or each rule would unpack the file up to the limit again."""
+
     @field
     def error(self) -> str | None:
         if self.place.state != "file":
@@ -106,11 +109,16 @@ class Records(Entry):
     @contextmanager
     def reading(self) -> Iterator[BinaryIO]:
         """The open file. Raises EvaluationError if it cannot be opened, or fails while it is read."""
+        if self._past_limit:
+            raise self._past_limit
         try:
             with self.open() as file:
                 yield file
         except OSError as error:
             raise self.unreadable(describe(error)) from None
+        except LimitError as error:
+            self._past_limit = error
+            raise
 
 
 def _lines(reader: LineReader, file: BinaryIO) -> Iterator[bytes]:

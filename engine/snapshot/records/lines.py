@@ -119,6 +119,8 @@ class LineReader:
         if self._unfinished:
             self._unfinished += lines[0]
             if len(self._unfinished) > limits.MAX_LINE_BYTES:
+                # The error outlives the pass, and holds on to this reader.
+                self._unfinished.clear()
                 raise LimitError(f"{self.name}: line {self.lines + 1} is longer than {limits.MAX_LINE_BYTES >> 20} MiB")
             if len(lines) == 1:
                 return []
