@@ -69,6 +69,8 @@ def usual_check(arguments: Sequence[str]) -> CheckArguments | None:
                 found["fail_on"] = level
             case ["--no-cache", *rest]:
                 found["no_cache"] = True
+            case ["--no-audit", *rest]:
+                found["no_audit"] = True
             case [path, *rest] if not path.startswith("-") and path not in COMMANDS:
                 found["words"].append(path)
             case _:

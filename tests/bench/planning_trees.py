@@ -24,8 +24,8 @@ TARGETS = {(SMALL, "gsd-core"): 0.4, (SMALL, "get-shit-done"): 1.0, (LARGE, "gsd
 
 
 def unpacked(archive, folder):
-    with archive.open("rb") as raw, zstandard.ZstdDecompressor().stream_reader(raw) as stream:
-        tarfile.open(fileobj=stream, mode="r|").extractall(folder, filter="data")
+    with zstandard.open(archive) as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+        tar.extractall(folder, filter="data")
     return folder
 
 

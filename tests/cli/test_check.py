@@ -79,7 +79,11 @@ def test_help_lists_the_flags_of_a_named_policy(policy):
 
 @pytest.mark.parametrize(
     "words",
-    [[], ["a", "--policy", "p", "--policy", "-q", "--no-cache"], ["--format", "json", "--fail-on", "info", "a", "b"]],
+    [
+        ["--no-audit"],
+        ["a", "--policy", "p", "--policy", "-q", "--no-cache"],
+        ["--format", "json", "--fail-on", "info", "a", "b"],
+    ],
 )
 def test_shortcut_reads_a_command_line_as_typer_does(monkeypatch, words):
     def as_lists(arguments):
