@@ -55,7 +55,9 @@ functions:
     description: How many bad records each tool wrote, the worst tool first.
     args: [found]
     let:
-      by_tool: found.filter(f, f.details.?tool.orValue(null) != null).groupBy(f, f.details.tool)
+      # A gap in the numbering, say, may show at a tool's record, but is not of its making.
+      of_tools: found.filter(f, has_text(f.details, 'tool') && f.subject.endsWith(' of ' + f.details.tool))
+      by_tool: of_tools.groupBy(f, f.details.tool)
       counts: by_tool.transformList(tool, faults, [tool, faults.map(f, f.details.?occurrences.orValue(1)).sum()])
     value: counts.sortBy(pair, -pair[1]).toMap()
 
@@ -83,6 +85,7 @@ modes:
 
 repairing:
   unit: log
+  backup_root: '{root}'
   keep_if: findings.all(finding, finding.severity != 'error')
   failure: >-
     DSH would still refuse it: {findings.map(f, f.severity == 'error', f.code + ' ' + f.message).join('; ')}

@@ -79,9 +79,11 @@ rules:
         let:
           call: pending_calls.values()[0].asked
           name: "has_text(call, 'name') ? call.name : null"
+          unanswered: "name != null ? 'call of ' + name : 'call'"
         when: size(pending_calls) > 0
+        subject: '{unanswered}'
         details: {tool: name}
-        message: "{the_event} comes while a call{name != null ? ' of ' + name : ''} has no result"
+        message: '{the_event} comes while a {unanswered} has no result'
     examples:
       flags:
         - files:

@@ -53,10 +53,12 @@ views:
 
 state:
   last_turn_end:
-    description: The line of the latest turn/end.
+    description: The line of the latest turn/end. An upgrade from format 2 or 3 overlooks one that is malformed.
     initial: 0
     updates:
-      - {on: [turn/end], set: event.line}
+      - on: [turn/end]
+        unless: upgrading && version >= 2 && misfit(row, constants.envelope) != null
+        set: event.line
 
 rules:
   - code: C-01

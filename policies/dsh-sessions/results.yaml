@@ -67,7 +67,7 @@ rules:
   - code: C-12
     name: result-not-wrapped
     severity: error
-    description: Up to format 3, that block is of type `tool-result`.
+    description: Up to format 3, the one block in the message of a tool result is of type `tool-result`.
     on: [tool/result]
     requires: [C-11]
     when: [is_wrapped, result.?type.orValue(null) != 'tool-result']
@@ -82,7 +82,7 @@ rules:
   - code: C-13
     name: output-not-a-list
     severity: error
-    description: Up to format 3, the `content` of that block is the tool's output, as a list of blocks.
+    description: Up to format 3, a tool's output is a list of blocks, in the `content` of a `tool-result` block.
     on: [tool/result]
     requires: [C-12]
     when: is_wrapped

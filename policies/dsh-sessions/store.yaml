@@ -61,11 +61,11 @@ views:
     value: has_address && original != null && original.path != log.path && original.text_digest == log.text_digest
 
   writer_lock:
-    description: What a writer of this session holds. A file outside any session folder has no writer.
+    description: What a writer of this session holds. A stray file, or a copy under another name, has no writer.
     let:
       path: log.absolute_path.dirname().joinPath('session.lock')
     value:
-      file: "is_flat ? '' : log.parent.joinPath('session.lock')"
+      file: "is_flat || version_in_name(log) == null ? '' : log.parent.joinPath('session.lock')"
       semaphore: "'Local\\\\dsh-session-lock-' + sha256(path.replace('/', '\\\\').lower())"
 
 fixtures:

@@ -89,6 +89,7 @@ rules:
       A message has a `surfaceOp`, which is `append` or a span to replace. No other event has that key or
       `sourceEventSeqs`, except an ignorable event of unknown type from format 3 on.
     requires: [R-03]
+    final: version == 3 && is_forgiving(event.torn)
     subject: '{culprit}'
     checks:
       - {on: message_types, unless: has(row.surfaceOp), message: '{the_event} has no `surfaceOp`'}
@@ -101,6 +102,8 @@ rules:
         when: has(row.surfaceOp) || has(row.sourceEventSeqs)
         unless: [is_message_event, is_packed, '!is_known_type && (version >= 3 || !has(row.ignorable))']
         message: '{the_event} is no message, but has `surfaceOp` or `sourceEventSeqs`'
+    settle:
+      - {when: version == 3 && is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, {type: user/message, seq: 0, time: 0, data: {}}]}

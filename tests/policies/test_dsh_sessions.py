@@ -88,6 +88,25 @@ def test_a_torn_frame_is_information_and_a_gap_inside_it_a_warning(store):
     assert found(store) == [("F-06", "info", line), ("R-02", "warning", line)]
 
 
+@pytest.mark.parametrize(
+    ("version", "envelope", "code", "severity"),
+    [
+        (0, {"extra": 1}, "R-03", "error"),
+        (4, {"extra": 1}, "R-03", "warning"),
+        (3, {"surfaceOp": "prepend"}, "P-03", "warning"),
+        (4, {"surfaceOp": "prepend"}, "P-03", "error"),
+        (0, {"sourceEventSeqs": "all"}, "P-04", "warning"),
+        (0, {"sourceEventSeqs": [99]}, "P-04", "error"),
+        (4, {"sourceEventSeqs": [99]}, "P-04", "warning"),
+    ],
+)
+def test_what_is_dropped_from_a_plain_log_depends_on_its_format(store, version, envelope, code, severity):
+    log = SessionLog(version).start_turn()
+    log.last("user/message").update(envelope)
+    log.write(store, plain=True)
+    assert found(store) == [(code, severity, len(log.rows))]
+
+
 def test_a_newer_format_is_called_unsupported_and_nothing_else(store):
     log = SessionLog(5)
     log.rows.append(b"anything")
