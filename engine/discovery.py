@@ -42,11 +42,8 @@ class Project:
         found = (folder / OVERRIDE_FILE for folder in self.folders if os.path.lexists(folder / OVERRIDE_FILE))
         override_file = next(found, None)
         self.override_file = override_file.as_posix() if override_file else None
-        self.root = (
-            self.folders[-1]
-            if _is_repository(self.folders[-1])
-            else (override_file.parent if override_file else self.start)
-        )
+        without_git = override_file.parent if override_file else self.start
+        self.root = self.folders[-1] if _is_repository(self.folders[-1]) else without_git
         self.read = DiskReader(os.fspath(self.root), self.allowed_paths)
 
     def jobs(self, references: Sequence[StrPath] = (), allowed_variables: Sequence[str] = ()) -> list[Job]:

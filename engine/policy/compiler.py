@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 from policy_check.engine.expr import nodes
+from policy_check.engine.policy.defaults import declared_parameters
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.flags import define_mode, define_options, with_readers
-from policy_check.engine.policy.layers import LayerReader, WrittenLayer, blaming, chain_digest
+from policy_check.engine.policy.layers import LayerReader, WrittenLayer, chain_digest
 from policy_check.engine.policy.locks import refuse_to_unlock
 from policy_check.engine.policy.lowering import Clause, map_of
-from policy_check.engine.policy.model import Mode, Name, Output, Parameter, Policy, Repair, Rule, Target, ValueType
+from policy_check.engine.policy.model import Mode, Name, Output, Policy, Rule, Target
 from policy_check.engine.policy.outline import Amend, Outline
 from policy_check.engine.policy.overrides import Settings
-from policy_check.engine.policy.parameters import check_pattern
-from policy_check.engine.policy.patterns import PATTERN, written_patterns
 from policy_check.engine.policy.places import Place
 from policy_check.engine.policy.repairs import check_scopes, define_repair, define_repairing, with_scopes
 from policy_check.engine.policy.routes import define_routes, linked_route
@@ -20,8 +19,7 @@ from policy_check.engine.policy.rules import define_rules
 from policy_check.engine.policy.sources import define_source
 from policy_check.engine.policy.streams import stream_compilation
 from policy_check.engine.policy.texts import Read
-from policy_check.engine.policy.trust import is_trusted, steering_parameters
-from policy_check.engine.policy.values import checked, type_of
+from policy_check.engine.policy.trust import Trust, steering_parameters
 
 
 def compile_policy(path: str, override_file: str | None, read: Read, referrer: str | None = None) -> Policy:
@@ -54,11 +52,12 @@ class Compilation:
         stream = stream_compilation(definitions, outline)
         self.repairing = define_repairing(definitions, outline)
         self.settings = Settings(
-            params=_parameters(outline),
+            params=declared_parameters(outline),
             rules={rule.code: rule for rule in define_rules(definitions, outline, stream)},
             repairs={name: define_repair(definitions, name, place) for name, place in outline["repairs"].items()},
         )
         self._link()
+        self.trust = Trust(definitions, outline, self.settings)
         self.stream = stream.stream(self.settings.rules.values()) if stream else None
         for written in self.layers:
             self._apply(written)
@@ -74,11 +73,11 @@ class Compilation:
             texts=tuple(self.reader.texts.values()),
             target=self._linked_target(),
             params=self.settings.params,
-            steering_params=frozenset(self._parameters_that_steer_outside()),
+            steering_params=frozenset(self.trust.parameters_that_steer_outside()),
             constants={name: place.value for name, place in self.outline["constants"].items()},
             names=self._names(),
             rules=tuple(map(self._linked_rule, self.settings.rules.values())),
-            repairs={name: self._granted(repair) for name, repair in self.settings.repairs.items()},
+            repairs={name: self.trust.granted(repair) for name, repair in self.settings.repairs.items()},
             repairing=with_scopes(self.definitions, self.repairing),
             options=with_readers(self.definitions, self.options, self.modes.values(), self.settings.rules.values()),
             modes={name: self._linked_mode(mode) for name, mode in self.modes.items()},
@@ -125,39 +124,21 @@ class Compilation:
         refuse_to_unlock(self.definitions, self.outline, list(self.settings.rules.values()), written)
         if written.changes:
             is_override_file = written.layer.version is None
-            off_limits = self._parameters_that_steer_outside() if is_override_file else set()
+            off_limits = self.trust.parameters_that_steer_outside() if is_override_file else set()
             self.settings.apply(written.changes, off_limits)
-
-    def _parameters_that_steer_outside(self) -> set[str]:
-        keys = [name for name, place in self.outline["sources"].items() if place.bundled and place.get("outside")]
-        for name, place in self.outline["repairs"].items():
-            if place.bundled and any(step.get("outside") for step in place.each("steps")):
-                keys += self._what_steers(name)
-        return steering_parameters(self.definitions, self.settings.params, keys)
-
-    def _what_steers(self, repair: str) -> list[str]:
-        """A repair's own definitions, and the checks that choose its items."""
-        own = [key for key in self.definitions.by_key if key.startswith(f"repair {repair} ")]
-        return own + [c.key for rule in self.settings.rules.values() for c in rule.checks if repair in c.repairs]
-
-    def _is_trusted(self, keys: list[str]) -> bool:
-        return is_trusted(self.definitions, self.outline, self.settings, keys)
-
-    def _granted(self, repair: Repair) -> Repair:
-        return repair._replace(granted=self._is_trusted(self._what_steers(repair.name)))
 
     def _names(self) -> dict[str, Name]:
         names = {}
         for key, definition in self.definitions.by_key.items():
             source = self.sources.get(key)
             if source and (source.kind == "env" or definition.place.get("outside")):
-                source = source._replace(granted=self._is_trusted([key]))
+                source = source._replace(granted=self.trust.holds([key]))
             if definition.kind not in (None, "functions"):
                 names[key] = Name(definition.kind, self.definitions.scope(key), definition.place.location, source)
         return names
 
     def _linked_target(self) -> Target:
-        granted = self._is_trusted([self.target.default] if self.target.default else [])
+        granted = self.trust.holds([self.target.default] if self.target.default else [])
         return self.target._replace(granted=granted, foreign_files=self.outline.foreign_files())
 
     def _linked_rule(self, rule: Rule) -> Rule:
@@ -174,26 +155,3 @@ class Compilation:
 
         outputs = {key: scoped(output) for key, output in mode.outputs.items()}
         return mode._replace(outputs=outputs, text=mode.text and scoped(mode.text))
-
-
-def _parameters(outline: Outline) -> dict[str, Parameter]:
-    params = {name: _parameter(name, place) for name, place in outline["params"].items()}
-    for name, place in outline["patterns"].items():
-        params[name] = Parameter(name, ValueType(PATTERN), "", place.value, place.value, place.location)
-    patterns = written_patterns(params)
-    for name, place in outline["patterns"].items():
-        with blaming(place):
-            check_pattern(name, patterns)
-    return params
-
-
-def _parameter(name: str, place: Place) -> Parameter:
-    default = place.child("default")
-    choices = place.words("choices") or None
-    kind = place.get("type") or type_of(default.value) or "string"
-    if place.has("items") and kind not in ("list", "map"):
-        raise place.child("items").key_error("only a list or a map has `items`")
-    wanted = ValueType(kind, place.get("items"), place.get("min"), place.get("max"), choices)
-    with blaming(default):
-        value = checked("the default", default.value, wanted)
-    return Parameter(name, wanted, place.get("description").strip(), value, value, default.location)
