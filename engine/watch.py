@@ -15,8 +15,8 @@ from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.evaluate.effort import Effort
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.job import Job
-from policy_check.engine.evaluate.stream_following import WRITE_SECONDS, Follower
-from policy_check.engine.evaluate.stream_selection import file_of
+from policy_check.engine.evaluate.streams.following import WRITE_SECONDS, Follower
+from policy_check.engine.evaluate.streams.selection import file_of
 from policy_check.engine.repair.request import RepairRequest
 from policy_check.engine.report.model import Finding, Report, combined
 from policy_check.engine.run import run

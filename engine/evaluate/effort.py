@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from policy_check.engine.evaluate.stream_following import Follower
+    from policy_check.engine.evaluate.streams.following import Follower
 
 
 class Effort(NamedTuple):

@@ -64,7 +64,7 @@ class Environment(dict[str, Any]):
         elif declared.kind == "streams":
             raise EvaluationError(f"`{name}` has a value only while a record is checked")
         elif declared.kind == "state":
-            from policy_check.engine.evaluate.stream_run import compute_state
+            from policy_check.engine.evaluate.streams.run import compute_state
 
             compute_state(self)
             return self[name]

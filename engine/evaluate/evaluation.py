@@ -104,7 +104,7 @@ class Evaluation:
     def _outcomes(self, environments: Sequence[Environment], work: ScopeWork) -> Iterable[Outcome]:
         stream = self.policy.stream
         if environments and stream and stream.scope == environments[0].scope and self.context.effort is not PLAIN:
-            from policy_check.engine.evaluate.spreading import Spreading
+            from policy_check.engine.evaluate.streams.spreading import Spreading
 
             return Spreading(environments, self.tailoring, work).outcomes()
         return (work.outcome(environment, self.tailoring) for environment in environments)

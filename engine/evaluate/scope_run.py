@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.findings import Match, matches_of
 from policy_check.engine.evaluate.outcome import Outcome
-from policy_check.engine.evaluate.stream_selection import output_keys, select
+from policy_check.engine.evaluate.streams.selection import output_keys, select
 from policy_check.engine.evaluate.tailoring import Tailoring
 from policy_check.engine.expr.values import plain, show
 from policy_check.engine.policy.model import Mode, Rule
 
 if TYPE_CHECKING:
-    from policy_check.engine.evaluate.stream_run import StreamRun
+    from policy_check.engine.evaluate.streams.run import StreamRun
 
 
 class ScopeWork(NamedTuple):
@@ -105,7 +105,7 @@ class ScopeRun:
         selection = select(policy, reported, output_keys(modes))
         if not (selection.rules or selection.state):
             return None
-        from policy_check.engine.evaluate.stream_run import StreamRun
+        from policy_check.engine.evaluate.streams.run import StreamRun
 
         return StreamRun(self.environment, selection)
 

@@ -17,7 +17,7 @@ from policy_check.engine.policy.repairs import check_scopes, define_repair, defi
 from policy_check.engine.policy.routes import define_routes, linked_route
 from policy_check.engine.policy.rules import define_rules
 from policy_check.engine.policy.sources import define_source
-from policy_check.engine.policy.streams import stream_compilation
+from policy_check.engine.policy.streams.compilation import stream_compilation
 from policy_check.engine.policy.texts import Read
 from policy_check.engine.policy.trust import Trust, steering_parameters
 

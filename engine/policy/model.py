@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from policy_check.engine.errors import UsageError, did_you_mean
-from policy_check.engine.policy.streams_model import Stream
+from policy_check.engine.policy.streams.model import Stream
 
 Keys = tuple[str | int, ...]
 Severity = Literal["error", "warning", "info", "off"]

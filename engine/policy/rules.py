@@ -9,7 +9,7 @@ from policy_check.engine.policy.lowering import NULL, Clause, Lowering, map_of
 from policy_check.engine.policy.model import DEFAULT_MODE, Check, Rule
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.places import Place
-from policy_check.engine.policy.streams import StreamCompilation, refuse_keys_for_records
+from policy_check.engine.policy.streams.compilation import StreamCompilation, refuse_keys_for_records
 
 
 def define_rules(definitions: Definitions, outline: Outline, stream: StreamCompilation | None) -> list[Rule]:

@@ -8,7 +8,7 @@ import pytest
 from policy_check.engine import watch as watch_module
 from policy_check.engine.discovery import Project
 from policy_check.engine.evaluate.effort import USUAL
-from policy_check.engine.evaluate.stream_pass import StreamPass
+from policy_check.engine.evaluate.streams.single_pass import StreamPass
 from policy_check.engine.watch import LIVE_SECONDS, Watch
 from support.frames import frame, framed
 from support.policies import NOTES, write, write_policy

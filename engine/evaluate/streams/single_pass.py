@@ -7,17 +7,17 @@ from typing import Any
 
 from policy_check.engine.errors import EvaluationError, LimitError, PolicyCheckError
 from policy_check.engine.evaluate.environment import Environment
-from policy_check.engine.evaluate.stream_plans import Body, Change, Plan, Planner
-from policy_check.engine.evaluate.stream_selection import Selection
-from policy_check.engine.evaluate.stream_state import Slots
-from policy_check.engine.evaluate.stream_tally import Tally
+from policy_check.engine.evaluate.streams.plans import Body, Change, Plan, Planner
+from policy_check.engine.evaluate.streams.selection import Selection
+from policy_check.engine.evaluate.streams.state import Slots
+from policy_check.engine.evaluate.streams.tally import Tally
 from policy_check.engine.expr.operations import wrong_type
 from policy_check.engine.expr.runtime import UNSET, budget
 from policy_check.engine.expr.work import meter
 from policy_check.engine.limits import MAX_EXPRESSION_STEPS
-from policy_check.engine.policy import streams_model as layout
 from policy_check.engine.policy.model import Check, Rule
-from policy_check.engine.policy.streams_model import CONTENT, ERROR, FIXED, LINE, TORN, VALUE, Stream, Update
+from policy_check.engine.policy.streams import model as layout
+from policy_check.engine.policy.streams.model import CONTENT, ERROR, FIXED, LINE, TORN, VALUE, Stream, Update
 from policy_check.engine.snapshot.records.document import Record, Records
 from policy_check.engine.snapshot.records.javascript_json import parse_quickly
 

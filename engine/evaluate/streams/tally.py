@@ -10,10 +10,10 @@ from policy_check.engine import limits
 from policy_check.engine.errors import EvaluationError
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.findings import Occurrence, Raw, counted, finding_of, position
-from policy_check.engine.evaluate.stream_state import Slots, detached
+from policy_check.engine.evaluate.streams.state import Slots, detached
 from policy_check.engine.expr.values import plain
 from policy_check.engine.policy.model import Check, Rule
-from policy_check.engine.policy.streams_model import LINE, TORN, Stream, on_a_record
+from policy_check.engine.policy.streams.model import LINE, TORN, Stream, on_a_record
 from policy_check.engine.report.model import SEVERITIES, Finding
 
 

@@ -10,9 +10,9 @@ from policy_check.engine.expr.nodes import Node
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.lowering import NOTHING, NULL, Clause, Lowering, Steps, bind, listing, map_of, only_if
 from policy_check.engine.policy.places import Place
-from policy_check.engine.policy.streams_model import FIXED, SPECIAL_KEYS, Screen, Trigger
-from policy_check.engine.policy.streams_reads import Reads, defined_name
-from policy_check.engine.policy.streams_slots import Slots
+from policy_check.engine.policy.streams.model import FIXED, SPECIAL_KEYS, Screen, Trigger
+from policy_check.engine.policy.streams.reads import Reads, defined_name
+from policy_check.engine.policy.streams.slots import Slots
 
 TRUE, FALSE = nodes.Constant(True), nodes.Constant(False)
 

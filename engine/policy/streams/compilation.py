@@ -12,10 +12,10 @@ from policy_check.engine.policy.lowering import NULL, Clause, map_of
 from policy_check.engine.policy.model import Check, Rule
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.places import Place
-from policy_check.engine.policy.streams_model import FIRST_STATE, Needs, State, Stream, Update
-from policy_check.engine.policy.streams_reads import Reads, defined_name
-from policy_check.engine.policy.streams_slots import Slots
-from policy_check.engine.policy.streams_triggers import FALSE, Draft, action_of, arguments_of, draft, screen, settlement
+from policy_check.engine.policy.streams.model import FIRST_STATE, Needs, State, Stream, Update
+from policy_check.engine.policy.streams.reads import Reads, defined_name
+from policy_check.engine.policy.streams.slots import Slots
+from policy_check.engine.policy.streams.triggers import FALSE, Draft, action_of, arguments_of, draft, screen, settlement
 
 _BOUNDS = ("keep_first", "keep_last")
 

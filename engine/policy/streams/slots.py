@@ -11,11 +11,11 @@ from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
 from policy_check.engine.expr.analysis import walk
 from policy_check.engine.expr.nodes import Node, Slot
-from policy_check.engine.policy import streams_model as layout
 from policy_check.engine.policy.definitions import Definition, Definitions
 from policy_check.engine.policy.lowering import bind
 from policy_check.engine.policy.places import Place
-from policy_check.engine.policy.streams_reads import Reads, defined_name
+from policy_check.engine.policy.streams import model as layout
+from policy_check.engine.policy.streams.reads import Reads, defined_name
 
 Locals = Mapping[str, Node | None]
 """The variables in scope: each with what stands for it, or with None if it stays as it is."""

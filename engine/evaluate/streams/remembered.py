@@ -5,10 +5,10 @@ from __future__ import annotations
 from policy_check.engine.cache import cache_entry, read_entry, write_entry
 from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.evaluate.environment import Environment
-from policy_check.engine.evaluate.fingerprints import Fingerprints
 from policy_check.engine.evaluate.outcome import Outcome
 from policy_check.engine.evaluate.scope_run import ScopeWork
-from policy_check.engine.evaluate.stream_selection import select
+from policy_check.engine.evaluate.streams.fingerprints import Fingerprints
+from policy_check.engine.evaluate.streams.selection import select
 from policy_check.engine.evaluate.tailoring import Tailoring
 from policy_check.engine.report.model import Finding
 

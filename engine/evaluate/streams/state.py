@@ -11,7 +11,7 @@ from policy_check.engine.errors import EvaluationError
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.expr import operations
 from policy_check.engine.expr.values import KEY_TYPES, NUMBERS, Option, describe, is_map
-from policy_check.engine.policy.streams_model import State
+from policy_check.engine.policy.streams.model import State
 
 Slots = list[Any]
 

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from policy_check.engine.errors import EvaluationError, PolicyCheckError
 from policy_check.engine.evaluate.environment import Environment
-from policy_check.engine.evaluate.stream_selection import Selection
-from policy_check.engine.evaluate.stream_state import Cell, Slots, detached
+from policy_check.engine.evaluate.streams.selection import Selection
+from policy_check.engine.evaluate.streams.state import Cell, Slots, detached
 from policy_check.engine.expr.runtime import UNSET
 from policy_check.engine.policy.model import Check
-from policy_check.engine.policy.streams_model import ANY, FIXED, SPECIAL_KEYS, Stream, Trigger, Update
+from policy_check.engine.policy.streams.model import ANY, FIXED, SPECIAL_KEYS, Stream, Trigger, Update
 
 Body = Callable[[Slots], Any]
 Change = tuple[Body, Callable[[Any], None], str]

@@ -11,9 +11,9 @@ from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.findings import Deferred, Match, Occurrence
 from policy_check.engine.evaluate.outcome import Outcome
-from policy_check.engine.evaluate.remembered import Memory
 from policy_check.engine.evaluate.scope_run import ScopeWork, Task
-from policy_check.engine.evaluate.stream_selection import file_of
+from policy_check.engine.evaluate.streams.remembered import Memory
+from policy_check.engine.evaluate.streams.selection import file_of
 from policy_check.engine.evaluate.tailoring import Tailoring
 from policy_check.engine.limits import MEBIBYTE
 from policy_check.engine.report.model import Finding
@@ -69,7 +69,7 @@ class Spreading:
         if processes < 2:
             yield from ((task, self._here(task.position)) for task in tasks)
             return
-        from policy_check.engine.evaluate.workers import Briefing, shared_out
+        from policy_check.engine.evaluate.streams.workers import Briefing, shared_out
 
         tree, scope = self._context.snapshot.tree, str(self._environments[0].scope)
         briefing = Briefing(self._context.job, self._tailoring.variant, tree.host, scope, self._work)

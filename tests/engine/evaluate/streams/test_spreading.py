@@ -5,10 +5,10 @@ import pytest
 
 from policy_check.engine import check
 from policy_check.engine.discovery import Project
-from policy_check.engine.evaluate import fingerprints, spreading, workers
 from policy_check.engine.evaluate.effort import Effort
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.scope_run import ScopeWork
+from policy_check.engine.evaluate.streams import fingerprints, spreading, workers
 from policy_check.engine.snapshot.recording import RecordingTree
 from support.policies import write
 from support.streams import log_policy, rules, text_of, typed

@@ -8,9 +8,9 @@ from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.findings import Deferred, Match
 from policy_check.engine.evaluate.outcome import Outcome
-from policy_check.engine.evaluate.stream_pass import StreamPass
-from policy_check.engine.evaluate.stream_selection import Selection, file_of, select
-from policy_check.engine.evaluate.stream_tally import Tally
+from policy_check.engine.evaluate.streams.selection import Selection, file_of, select
+from policy_check.engine.evaluate.streams.single_pass import StreamPass
+from policy_check.engine.evaluate.streams.tally import Tally
 from policy_check.engine.policy.model import Rule
 from policy_check.engine.report.model import Finding
 from policy_check.engine.snapshot.records.document import Records

@@ -6,9 +6,9 @@ from typing import BinaryIO, NamedTuple
 
 from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.evaluate.environment import Environment
-from policy_check.engine.evaluate.fingerprints import Fingerprints
-from policy_check.engine.evaluate.stream_pass import StreamPass
-from policy_check.engine.evaluate.stream_selection import Selection
+from policy_check.engine.evaluate.streams.fingerprints import Fingerprints
+from policy_check.engine.evaluate.streams.selection import Selection
+from policy_check.engine.evaluate.streams.single_pass import StreamPass
 from policy_check.engine.snapshot.recording import Stamp
 from policy_check.engine.snapshot.records.document import Records
 from policy_check.engine.snapshot.records.frames import read_at

@@ -1,0 +1,1 @@
+"""Checking streams: one pass over each file, with the files shared out among processes."""
