@@ -82,10 +82,8 @@ rules:
       partly_installed:
         for: listed_in(agents_manifest, patterns.listed_agent)
         as: listed
-        when:
-          - listed.name in params.expected_agents || listed.name.startsWith('gsd-')
-          - is_installed(listed.name)
-        unless: listed.file in agent_files
+        when: listed.name in params.expected_agents || listed.name.startsWith('gsd-')
+        unless: [listed.name in missing, listed.file in agent_files]
         value: listed.name
       incomplete: partly_installed.distinct().sort()
       fault:

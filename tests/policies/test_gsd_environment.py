@@ -157,8 +157,8 @@ def test_missing_and_incomplete_agents_are_both_named(gsd, home):
     listed = ["agents\\gsd-extra.toml", "agents/gsd-absent.md", "agents/mine.toml", *BOTH]
     install(home / ".claude", ["agents/gsd-planner.md", "agents/gsd-extra.md", "agents/mine.md"], listed)
     finding = gsd.only(*AGENTS)
-    assert finding["details"] == {"missing": ["gsd-verifier"], "incomplete": ["gsd-extra"]}
-    assert "missing: gsd-verifier; incomplete: gsd-extra" in finding["message"]
+    assert finding["details"] == {"missing": ["gsd-verifier"], "incomplete": ["gsd-absent", "gsd-extra"]}
+    assert "missing: gsd-verifier; incomplete: gsd-absent, gsd-extra" in finding["message"]
 
 
 @pytest.mark.parametrize("manifest", ["{", "[]", '{"files": ["agents/gsd-planner.toml"]}'])
