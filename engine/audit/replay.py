@@ -50,7 +50,7 @@ def job_using(ledger: Ledger, setup: str, names: Sequence[str]) -> StoredJob | N
 
 def _report(job: Job, tree: RecordedTree, run_id: str) -> Report:
     try:
-        return Evaluation(job, tree).report(run_id)
+        return Evaluation(_without_unread_variables(job, tree), tree).report(run_id)
     except NotRecordedError as error:
         policy = job.policy
         return Report(
@@ -59,6 +59,16 @@ def _report(job: Job, tree: RecordedTree, run_id: str) -> Report:
             policies=[PolicyStamp(name=policy.name, version=policy.version, digest=policy.digest)],
             failures=[Failure(policy=policy.name, code="every rule", scope=None, message=str(error))],
         )
+
+
+def _without_unread_variables(job: Job, tree: RecordedTree) -> Job:
+    """A variable that the run never read gave it no flag, and a replay has the run's flags."""
+    options = {
+        name: option._replace(variable=None)
+        for name, option in job.policy.options.items()
+        if option.variable and ("variable", option.variable.argument) not in tree.answers
+    }
+    return job._replace(policy=job.policy._replace(options=job.policy.options | options))
 
 
 def _own_jobs(ledger: Ledger, run: Run) -> tuple[list[Job], list[str]]:

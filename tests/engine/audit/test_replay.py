@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from policy_check.engine.audit import file_digests, restoring
-from policy_check.engine.evaluate import spreading
+from policy_check.engine.evaluate.streams import spreading
 from policy_check.engine.policy import texts
 from policy_check.engine.snapshot.disk import DiskTree
 from support.cli import run, run_json
@@ -124,6 +124,14 @@ def test_what_a_mode_prints_is_not_stored_but_is_replayed(notes):
     assert "notes" not in shown
     assert "a replay shows it" in shown["notices"][0]
     assert replayed().json["notes"] == 1
+
+
+def test_a_run_under_a_copy_which_sees_no_variables_is_replayed_under_the_bundled_policy(project):
+    shutil.copytree(LIBRARY, project, dirs_exist_ok=True)
+    run("init", "--copy", "gsd")
+    checked = run_json("--policy", "gsd.yaml", "--consistency")
+    result = replayed("--policy", "gsd")
+    assert (result.json["failures"], result.findings) == ([], checked.findings)
 
 
 def test_another_policy_is_told_what_was_not_recorded_and_only_a_listing_proves_a_file_absent(notes):
