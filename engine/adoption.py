@@ -87,8 +87,7 @@ def _write_baseline(job: Job) -> Baseline:
 
 
 def _section(policy: Policy, folder: Path) -> Iterator[str]:
-    path = Path(os.path.relpath(policy.path, folder)).as_posix()
-    yield f"  {policy.name if is_bundled(policy.path) else json.dumps(f'./{path}', ensure_ascii=False)}:\n"
+    yield f"  {_reference(policy, folder)}:\n"
     yield "    params:\n"
     for parameter in policy.params.values():
         if parameter.type.type != PATTERN and not parameter.locked_at and parameter.name not in policy.steering_params:
@@ -96,6 +95,15 @@ def _section(policy: Policy, folder: Path) -> Iterator[str]:
             yield f"      # {parameter.name}: {json.dumps(parameter.value, ensure_ascii=False)}\n\n"
     if rule := next((rule for rule in reversed(policy.rules) if not rule.locked_at), None):
         yield EXAMPLES.format(code=rule.code, severity=rule.severity)
+
+
+def _reference(policy: Policy, folder: Path) -> str:
+    if is_bundled(policy.path):
+        return policy.name
+    # On Windows no relative path leads to another drive.
+    is_near = Path(policy.path).anchor == folder.anchor
+    path = f"./{Path(os.path.relpath(policy.path, folder)).as_posix()}" if is_near else policy.path
+    return json.dumps(path, ensure_ascii=False)
 
 
 def _create(files: Mapping[Path, bytes]) -> list[Path]:

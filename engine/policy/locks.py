@@ -17,7 +17,7 @@ def refuse_to_unlock(definitions: Definitions, outline: Outline, rules: Sequence
     for rule in rules:
         if not rule.locked_at:
             continue
-        deciders = _deciders(definitions, rules, rule)
+        deciders = _deciders(rules, rule)
         reads = definitions.reads(*(check.key for decider in deciders for check in decider.checks))
         places = [definition.place for key, definition in definitions.by_key.items() if key in reads]
         places += [place for name, place in outline["constants"].items() if f"constants.{name}" in reads]
@@ -28,11 +28,9 @@ def refuse_to_unlock(definitions: Definitions, outline: Outline, rules: Sequence
                 )
 
 
-def _deciders(definitions: Definitions, rules: Sequence[Rule], locked: Rule) -> list[Rule]:
-    """The rule, and those that stop it by firing. A later `final` rule stops it only if it runs in a scope."""
-    is_scoped = any(definitions.scope(check.key) for check in locked.checks)
-    earlier = rules if is_scoped else rules[: rules.index(locked)]
-    codes = {locked.code, *(rule.code for rule in earlier if rule.final)}
+def _deciders(rules: Sequence[Rule], locked: Rule) -> list[Rule]:
+    """The rule, and those that may stop it by firing. Even a later `final` rule can, in a scope or a stream."""
+    codes = {locked.code, *(rule.code for rule in rules if rule.final)}
     for rule in reversed(rules):
         if rule.code in codes:
             codes.update(rule.requires)
