@@ -22,7 +22,6 @@ patterns:
 
 constants:
   milliseconds_in_second: 1000.0
-  latest_time: 253402300799999
 
 functions:
   command_in:

@@ -1,6 +1,8 @@
 # Every later line is an event. These names for its parts are null or empty where a part is missing.
 
 constants:
+  # Beyond this, JavaScript no longer counts exactly.
+  largest_whole: 9007199254740991
   # An upgrade renames these before it judges them.
   renamed_since_v0:
     compact/start: compaction/start
@@ -41,7 +43,7 @@ views:
     description: The number of the event, or of the first one in a packed row.
     let:
       claimed: 'is_packed ? row.?seq0.orValue(null) : row.?seq.orValue(null)'
-    when: isInt(claimed)
+    when: isInt(claimed) && claimed >= 0 && claimed <= constants.largest_whole
     value: claimed
 
   tool:

@@ -6,7 +6,9 @@ patterns:
   byte_order_mark: '^\x{FEFF}'
 
 constants:
-  largest_whole: 9007199254740991
+  # In milliseconds: the end of the year 9999, and a day.
+  latest_time: 253402300799999
+  longest_usual_gap: 86400000
   packed_rows:
     text-chunks: &packed_text
       type: string
@@ -101,7 +103,10 @@ rules:
       - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
       - when: size(row.data.dt) != events_in_row - 1
         message: '{the_event} has {events_in_row} tokens, but {size(row.data.dt)} gaps between them'
-      - when: abs(row.time0 + row.data.dt.sum()) > constants.largest_whole
+      - let:
+          is_usual: row.time0 <= constants.latest_time && row.data.dt.allWhole(0, constants.longest_usual_gap)
+          last_time: 'row.data.dt.fold(time, gap, row.time0, abs(time) > constants.largest_whole ? time : time + gap)'
+        when: '!is_usual && abs(last_time) > constants.largest_whole'
         message: the times of {the_event} grow too large
     settle: *dropped
     examples:

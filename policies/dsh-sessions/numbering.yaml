@@ -48,7 +48,7 @@ rules:
         subject: repeated lines
         message: '{the_event} repeats line {event.repeats}'
         repair: X-04-drop-repeat
-      - {when: seq == null, subject: numbering, message: '{the_event} has no whole number as its seq'}
+      - {when: seq == null, subject: numbering, message: '{the_event} has no valid seq'}
       - when: next_seq != null
         subject: numbering
         message: '{the_event} comes where seq {next_seq} should'

@@ -260,6 +260,7 @@ repairs:
   X-03-rename-log:
     description: Give a log the name of the format in its header, if that name is free.
     safety: safe
+    when: version <= constants.newest_format
     unless: store_logs.exists(file, file.parent == log.parent && file.name == rightful_name)
     steps:
       - {move: '{log.path}', to: '{log.parent}/{rightful_name}'}

@@ -111,12 +111,15 @@ END_TURN = event("turn/end", {"turn": 1, "reason": {"kind": "completed"}})
 NEXT_TURN = event("turn/start", {"turn": 2})
 RUN = event("command/run", {"commandId": "k"})
 QUEUE = event("agent/inbox/spliced", {"target": "next-turn", "start": 0, "inserted": [user()[1]]})
+HUGE_GAPS = [2**53 - 1] * 2000 + [1 - 2**53] * 2000
 BASH = {"name": "bash", "description": "Runs a command.", "parameters": {}}
 
 # What happens after a prompt in an open step: the format, the code that refuses it or None, and the events.
 ON_LOADING = {
     "a packed row with a mistyped token": (0, "R-01", [packed(texts=["a", 1])]),
     "a packed row whose time overflows": (0, "R-01", [packed(time0=2**53 - 1, texts=["a", "b"])]),
+    "a packed row whose time overflows midway": (0, "R-01", [packed(dt=HUGE_GAPS, texts=["a"] * 4001)]),
+    "a seq at the end of 64 bits": (4, "R-02", [event("plan/mode", {}, seq=2**63 - 1)]),
     "a seq that is text": (4, "R-02", [event("plan/mode", {}, seq="5")]),
     "a seed marker without data": (3, "H-02", [event("session/end-seed", None)]),
     "an inheritance marker in an unseeded log": (4, "H-02", [event("session/end-seed", {"inherited": True})]),
