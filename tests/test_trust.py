@@ -152,6 +152,24 @@ def test_bundled_source_cannot_be_steered_by_what_it_reads(project, outside, def
     assert "secret.txt" not in run("eval", "user_folder.files").out
 
 
+@pytest.mark.parametrize(
+    "define",
+    [
+        {"rules": [ALWAYS | {"for": "[{'absolute_path': '{outside}'}]", "repair": "moveStaleTasks"}]},
+        {"sources": {"tasks_root": {"entry": "{outside}/..", "outside": True}}},
+        {"views": {"tasks_root": "{'absolute_path': '{outside}/..', 'error': null}"}},
+        {"views": {"task_folders": "[{'absolute_path': '{outside}', 'name': 'a', 'is_link': false, 'newest': 0.0}]"}},
+    ],
+)
+def test_bundled_step_cannot_be_steered_by_what_it_reads(project, outside, untouched, define):
+    write(project, {".planning/PROJECT.md": "# P"})
+    for path in (*outside.iterdir(), outside):
+        os.utime(path, (0, 0))
+    override(project, "gsd", define=json.loads(json.dumps(define).replace("{outside}", str(outside))))
+    report = run_json("--repair", "--unsafe-repairs").json
+    assert "outside the target" in json.dumps(report)
+
+
 ORGANISATION = """
 patterns: {word: todo, banned: '(?&word)!'}
 sources:
