@@ -50,6 +50,14 @@ include:
   - dsh-sessions/blame.yaml
   - dsh-sessions/routes.yaml
 
+constants:
+  # The advice that many rules share.
+  advice:
+    restore: Restore the log from a backup.
+    repair: Run --repair. If that cannot mend it, restore the log from a backup.
+    report: Restore the log from a backup, and report this to the maker of the plugin or tool that wrote the event.
+    keep_release: Keep the release of DSH that wrote this session, and open it with that one.
+
 functions:
   faults_by_tool:
     description: How many bad records each tool wrote, the worst tool first.

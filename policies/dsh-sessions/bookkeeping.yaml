@@ -3,9 +3,9 @@
 constants:
   catalog_entry:
     $by: mode
-    one-shot: &child {version: count, childId: string, childCreatedAt: count, (label): string, ...: any}
+    one-shot: &entry {version: count, childId: string, childCreatedAt: count, (label): string, ...: any}
     continuable: {version: count, childId: string, childCreatedAt: count, label: string, ...: any}
-    unknown: {<<: *child, version: 1}
+    unknown: {<<: *entry, version: 1}
   newest_catalog_version: 1
   delivery_marker: {(sessionFormatVersion): count, ...: any}
   offload: {targets: [{seq: count, imageIndexes: [count]}]}
@@ -42,6 +42,7 @@ rules:
     when: is_ordered
     unless: derailed
     subject: command
+    fix: '{order_advice}'
     checks:
       - on: [command/run]
         unless: has_text(data, 'commandId') && !(data.commandId in command_ids)
@@ -72,6 +73,7 @@ rules:
     when: is_ordered
     unless: derailed
     subject: '{culprit}'
+    fix: '{order_advice}'
     checks:
       - on: [system/message]
         when: [version >= 3, size(surface) > 0 && system_head == null]

@@ -52,6 +52,7 @@ rules:
     when: is_ordered
     unless: derailed
     subject: '{culprit}'
+    fix: '{order_advice}'
     checks:
       - on: [assistant/message]
         unless: content.all(block, isMap(block))

@@ -49,6 +49,7 @@ rules:
     requires: [R-03, P-03]
     when: is_ordered
     subject: compaction
+    fix: '{order_advice}'
     checks:
       - on: [compaction/start]
         unless: [derailed, crossing != null, compaction == null]

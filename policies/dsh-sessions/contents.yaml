@@ -109,6 +109,7 @@ rules:
     when: [version >= 2, mistake != null]
     subject: '{culprit}'
     message: '{the_event} is malformed: {mistake}'
+    fix: '{constants.advice.report}'
     examples:
       flags:
         - files:
@@ -124,6 +125,7 @@ rules:
       A system message has a position, well-formed blocks, and the source that its format gives it.
     requires: [R-03, C-08]
     subject: '{culprit}'
+    fix: '{constants.advice.report}'
     checks:
       - on: constants.message_lists.keys()
         let:
@@ -164,6 +166,7 @@ rules:
     when: [version >= 4, "'tool-result' in block_types"]
     subject: '{culprit}'
     message: '{the_event} holds a `tool-result` block, which format 4 does not allow'
+    fix: Restore the log as it was before another tool repaired it, and run --repair on that.
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, {<<: *user, data: {<<: *message, content: [{type: tool-result}]}}]}
@@ -182,6 +185,7 @@ rules:
     let:
       changes: content.filter(block, block.?type.orValue(null) in constants.tool_changes)
       additions: changes.filter(block, block.type == 'tool-addition')
+    fix: '{constants.advice.report}'
     checks:
       - on: block_holders.except(['developer/message'])
         when: >-
@@ -229,6 +233,7 @@ rules:
       On loading, DSH goes through the log to close a turn that was left open. It fails on null where it expects an
       object, and on a call in that turn that has no id to answer.
     requires: [R-03, C-08]
+    fix: '{constants.advice.report}'
     checks:
       - on: [turn/start, step/start, tool/call]
         when: data == null

@@ -41,6 +41,7 @@ rules:
     when: is_ordered
     unless: derailed
     subject: dispatch
+    fix: '{order_advice}'
     checks:
       - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
       - {on: '[dispatch_start]', when: data.subCallId in dispatch_roots, message: '{the_event} reuses a `subCallId`'}

@@ -43,6 +43,7 @@ rules:
     unless: is_packed
     subject: '{culprit}'
     message: '{the_event} is malformed: {mistake}'
+    fix: '{constants.advice.report}'
     # Formats 0 and 1 forgive only a row that has no seq.
     settle:
       - when: is_dropped(finding) && (version >= 2 || finding.details.seq == null)
@@ -63,6 +64,7 @@ rules:
       From format 2 on, `isSeeded` in the header says whether the log has a session/end-seed with `inherited: true`.
     requires: [F-02, F-03, H-01, C-01, R-03]
     when: version >= 2
+    fix: '{constants.advice.restore}'
     checks:
       - {on: [session/end-seed], unless: isMap(data), subject: '{culprit}', message: '{the_event} has no data object'}
       - when: is_header && header.isSeeded != (inheritance_marker != null)

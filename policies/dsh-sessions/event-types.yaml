@@ -68,6 +68,7 @@ rules:
     description: Early builds wrote events that no release can replay. Marking them `ignorable` does not help.
     requires: [R-03]
     subject: '{culprit}'
+    fix: Open the session with the build of DSH that wrote it.
     checks:
       - on: [request/header]
         when: field('reason') == 'fallback'

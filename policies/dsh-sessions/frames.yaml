@@ -37,6 +37,7 @@ rules:
     at: at_frame_fault
     subject: frame
     details: {offset: log.fault.offset}
+    fix: '{constants.advice.repair}'
     checks:
       - when: frame_fault == 'padding'
         message: from byte {log.fault.offset} on the file holds only zeros, as after a power cut
@@ -62,7 +63,7 @@ rules:
     subject: frame
     details: {offset: log.fault.offset}
     message: '{log.fault.message}'
-    fix: Restore the log from a backup.
+    fix: '{constants.advice.restore}'
     examples:
       flags:
         - files: {session.jsonl.zstd: {base64: KLUv/SQDGQAAe30KutMRAA==}}
@@ -77,6 +78,7 @@ rules:
     at: at_first_line
     subject: header
     message: the first frame is not exactly one line
+    fix: '{constants.advice.repair}'
     repair: X-01-reframe
     examples:
       flags:
@@ -94,6 +96,7 @@ rules:
     at: {path: log.path, line: log.lines + 1}
     subject: newline
     message: the last complete frame does not end in a newline
+    fix: '{constants.advice.repair}'
     repair: X-01-reframe
     examples:
       flags:

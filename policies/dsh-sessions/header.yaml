@@ -49,6 +49,7 @@ rules:
     at: log.first
     subject: header
     message: "line 1 is {log.first.error != null ? 'not JSON' : 'not a session header'}"
+    fix: '{constants.advice.repair}'
     repair: X-02-tidy-start
     examples:
       flags:
@@ -66,6 +67,7 @@ rules:
     at: log.first
     subject: header
     message: 'the header is malformed: {header_fault}'
+    fix: Correct that key in line 1, or restore the log from a backup.
     examples:
       flags:
         - files: {session.jsonl: [{type: session, version: 0, id: s1, createdAt: 0}]}

@@ -58,6 +58,7 @@ rules:
     when: [version == 0, mistake != null]
     subject: '{culprit}'
     message: '{the_event} is malformed: {mistake}'
+    fix: '{constants.advice.restore}'
     checks:
       - on: [turn/end]
         let:

@@ -69,6 +69,7 @@ rules:
     description: Every line must be JSON. Blank lines, a byte order mark and `NaN` are not.
     on: [$invalid]
     final: is_forgiving(event.torn)
+    fix: '{constants.advice.repair}'
     checks:
       - {when: is_blank(event), subject: blank line, message: the line is blank, repair: X-02-drop-blank-line}
       - when: has_mark(event)
@@ -99,6 +100,7 @@ rules:
     let:
       mistake: misfit(row, constants.packed_rows[event.key])
     subject: '{culprit}'
+    fix: '{constants.advice.restore}'
     checks:
       - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
       - when: size(row.data.dt) != events_in_row - 1

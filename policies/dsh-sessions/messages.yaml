@@ -40,6 +40,7 @@ rules:
     unless: has_text(message, 'id')
     subject: '{culprit}'
     message: "{the_event} has {isMap(message) ? 'a message without an id' : 'no message'}"
+    fix: Make the plugin that wrote it give each message an id. --repair --unsafe-repairs invents one for a prompt.
     repair: X-08-invent-id
     examples:
       flags:
@@ -59,6 +60,7 @@ rules:
     when: message.?role.orValue(null) != role
     subject: '{culprit}'
     message: '{the_event} does not have the role `{role}`'
+    fix: '{constants.advice.report}'
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, {<<: *user, data: {id: m1, role: assistant}}]}
@@ -73,6 +75,7 @@ rules:
     unless: has_text(source, 'kind')
     subject: '{culprit}'
     message: '{the_event} has no `source.kind`'
+    fix: '{constants.advice.report}'
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, {<<: *user, data: {id: m1, role: user, source: user}}]}
@@ -87,6 +90,7 @@ rules:
     unless: isList(message.?content.orValue(null))
     subject: '{culprit}'
     message: the content of {the_event} is {what_is(message, 'content')}, not a list of blocks
+    fix: Run --repair, and make the plugin or tool that wrote it give a list of blocks.
     repair: [D-01-wrap-string, D-02-fill-empty, D-03-wrap-block, X-09-wrap-prompt]
     examples:
       flags:
@@ -107,6 +111,7 @@ rules:
     unless: source.kind == 'model' && has_text(source, 'provider') && has_text(source, 'model')
     subject: '{culprit}'
     message: '{the_event} does not name the provider and model that wrote it'
+    fix: '{constants.advice.report}'
     examples:
       flags:
         - files:

@@ -43,6 +43,7 @@ rules:
     requires: [R-01]
     final: is_forgiving(event.torn)
     when: (seq == null || seq != next_seq) && isMap(row)
+    fix: Run --repair --unsafe-repairs if a seq is used twice. Lost events must come from a backup.
     checks:
       - when: is_repeat
         subject: repeated lines

@@ -20,6 +20,7 @@ rules:
     unless: has_text(request_config, 'provider') && has_text(request_config, 'model')
     subject: '{culprit}'
     message: '{the_event} does not name a provider and a model'
+    fix: '{constants.advice.report}'
     examples:
       flags:
         - files:
@@ -42,6 +43,7 @@ rules:
     when: has(request_config.reasoningEffort) && !has_text(request_config, 'reasoningEffort')
     subject: '{culprit}'
     message: the `reasoningEffort` of {the_event} is empty or not a string
+    fix: '{constants.advice.repair}'
     repair: X-07-drop-empty-effort
     examples:
       flags:
@@ -62,6 +64,7 @@ rules:
       unset: request.adapterDefaults.keys().except(request_config.keys())
     when: has(request.adapterDefaults)
     subject: '{culprit}'
+    fix: '{constants.advice.report}'
     checks:
       - {when: mistake != null, message: 'the `adapterDefaults` of {the_event} are malformed: {mistake}'}
       - {when: size(unset) > 0, message: '{the_event} marks {unset} as a default, but does not set it'}
@@ -90,6 +93,7 @@ rules:
       mistake: misfit(data, constants.request_since_v3)
     when: version >= 3
     subject: '{culprit}'
+    fix: '{constants.advice.repair}'
     checks:
       - {when: has(request.system), message: '{the_event} holds a system prompt'}
       - when: size(empty_settings) > 0

@@ -31,6 +31,7 @@ rules:
     unless: source.kind == 'tool' && has_text(source, 'callId')
     subject: '{culprit}'
     message: '{the_event} does not name its call in `source`'
+    fix: '{constants.advice.report}'
     examples:
       flags:
         - files:
@@ -59,6 +60,7 @@ rules:
     when: [is_wrapped, size(content) != 1]
     subject: '{culprit}'
     message: '{the_event} has {size(content)} blocks, not one'
+    fix: '{constants.advice.report}'
     examples:
       flags:
         - files: {session.jsonl: [{version: 0}, {<<: *result, data: {message: {<<: *message, content: []}}}]}
@@ -73,6 +75,7 @@ rules:
     when: [is_wrapped, result.?type.orValue(null) != 'tool-result']
     subject: '{culprit}'
     message: the block of {the_event} is not of type `tool-result`
+    fix: '{constants.advice.report}'
     examples:
       flags:
         - files:
@@ -126,6 +129,7 @@ rules:
     when: result.?toolCallId.orValue(null) != call_id
     subject: '{culprit}'
     message: the `toolCallId` of {the_event} is not its `source.callId`
+    fix: '{constants.advice.report}'
     examples:
       flags:
         - files:
@@ -141,6 +145,7 @@ rules:
     on: [tool/result]
     requires: [C-14]
     subject: '{culprit}'
+    fix: '{constants.advice.report}'
     checks:
       - when: [version >= 3, has(data.error) && result.?isError.orValue(null) != true]
         message: '{the_event} has an `error`, but `isError` is not true'

@@ -47,6 +47,7 @@ rules:
     when: is_ordered
     unless: derailed
     subject: retry
+    fix: '{order_advice}'
     checks:
       - unless: names_open_turn && step > 0 && field('step') == step
         message: '{the_event} does not name the latest step: {position}'

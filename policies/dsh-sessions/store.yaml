@@ -140,13 +140,13 @@ rules:
     requires: [S-03]
     at: log.first
     subject: folder
+    fix: Move the session's folder to where the header says, or restore the log from a backup.
     checks:
       - when: is_store && is_header && header_fault == null && header.id == ''
         message: the header's id is empty, so no folder fits it
       - when: has_address && rightful_folder_path != log.parent
         unless: rightful_folder.exists && rightful_folder.real_path == log.real_path.dirname()
         message: the header puts this log in {rightful_folder_path}
-        fix: Move the session's folder there.
         repair: [X-03-move-folder, X-03-set-aside, X-03-move-log]
     examples:
       flags:
@@ -204,6 +204,7 @@ rules:
     at: log
     subject: '{log.name}'
     message: "{log.name} cannot be read: {log.error != null ? log.error : 'it does not exist'}"
+    fix: Check that the file exists, and that you may read it.
     examples:
       flags:
         - links: {session.jsonl: session.jsonl}

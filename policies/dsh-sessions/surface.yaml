@@ -91,6 +91,7 @@ rules:
     requires: [R-03]
     final: version == 3 && is_forgiving(event.torn)
     subject: '{culprit}'
+    fix: '{constants.advice.report}'
     checks:
       - {on: message_types, unless: has(row.surfaceOp), message: '{the_event} has no `surfaceOp`'}
       - on: message_types
@@ -127,6 +128,7 @@ rules:
     when: has(row.sourceEventSeqs)
     unless: is_packed
     subject: '{culprit}'
+    fix: '{constants.advice.report}'
     checks:
       - when: version >= 2 && event.key == 'assistant/message'
         message: '{the_event} has `sourceEventSeqs`, which format {version} does not allow there'
@@ -157,6 +159,7 @@ rules:
     requires: [P-04]
     unless: [appends, derailed]
     subject: '{culprit}'
+    fix: '{constants.advice.report}'
     checks:
       - {when: size(replaced) == 0, message: '{the_event} replaces a span that is not on the surface'}
       - unless: replaced.isSubsetOf(cited)
@@ -184,6 +187,7 @@ rules:
       new: result_identity
     unless: [appends, derailed]
     subject: '{culprit}'
+    fix: '{constants.advice.report}'
     checks:
       - unless: size(replaced) == 1 && replaced[0] in results_on_surface
         message: '{the_event} replaces something other than one tool result'

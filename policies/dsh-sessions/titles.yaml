@@ -37,6 +37,7 @@ rules:
     when: is_ordered
     unless: derailed
     subject: '{culprit}'
+    fix: '{order_advice}'
     checks:
       - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
       - when: is_chosen != (data.messageSeqs == [])

@@ -7,6 +7,8 @@ views:
   names_open_turn: in_turn && field('turn') == turn
   names_open_step: names_open_turn && in_step && field('step') == step
 
+  order_advice: 'upgrading ? constants.advice.keep_release : constants.advice.report'
+
   position:
     cases:
       - {when: in_turn && in_step, text: 'step {step} of turn {turn} is open'}
@@ -54,6 +56,7 @@ rules:
     when: is_ordered
     unless: derailed
     subject: '{culprit}'
+    fix: '{order_advice}'
     checks:
       - on: [turn/start]
         # An upgrade closes a turn that was abandoned between steps for a new prompt.
@@ -79,6 +82,7 @@ rules:
     when: is_ordered
     unless: derailed
     subject: '{culprit}'
+    fix: '{order_advice}'
     checks:
       - {on: [step/start], unless: names_open_turn && !in_step, message: '{the_event} does not fit here: {position}'}
       - {on: [step/start], when: field('step') != step + 1, message: '{the_event} should start step {step + 1}'}
@@ -100,6 +104,7 @@ rules:
     when: is_ordered
     unless: derailed
     subject: '{culprit}'
+    fix: '{order_advice}'
     checks:
       - on: constants.step_events.intersect(released_types) + packed_types
         unless: names_open_step || event.key == 'tool/result' && !appends

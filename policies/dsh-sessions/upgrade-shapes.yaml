@@ -236,6 +236,7 @@ rules:
     requires: [R-01, R-03, C-04, C-08, C-09, C-14, P-02, U-03]
     when: upgrades_strictly
     subject: '{culprit}'
+    fix: '{constants.advice.keep_release}'
     checks:
       - on: constants.released_data.keys()
         let:

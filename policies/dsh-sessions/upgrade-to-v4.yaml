@@ -22,6 +22,7 @@ rules:
     requires: [R-03, C-08, C-14, U-02]
     when: upgrading
     subject: '{culprit}'
+    fix: '{constants.advice.keep_release}'
     checks:
       - on: block_holders + [dispatch_end]
         let:

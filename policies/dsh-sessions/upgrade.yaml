@@ -61,6 +61,7 @@ rules:
     unless: event.key in released_types
     subject: '{culprit}'
     message: '{the_event} is of a type that the upgrade does not know'
+    fix: '{constants.advice.keep_release}'
     examples:
       flags:
         - files: {session.jsonl: [{version: 0}, &meter {type: meter/tick, seq: 0, time: 0, data: {}, ignorable: true}]}
@@ -79,6 +80,7 @@ rules:
     when: [upgrades_strictly, field('version') != constants.descriptor_version]
     subject: '{culprit}'
     message: '{the_event} is not of version {constants.descriptor_version}'
+    fix: '{constants.advice.keep_release}'
     examples:
       flags:
         - files: {session.jsonl: [{version: 0}, &old {type: subagent/descriptor, seq: 0, time: 0, data: {version: 2}}]}
@@ -93,6 +95,7 @@ rules:
     on: block_holders + [dispatch_end, 'assistant/chunk']
     requires: [R-03, C-08]
     when: upgrades_strictly
+    fix: '{constants.advice.keep_release}'
     checks:
       - for: messages.map(each, each.?source.?kind.orValue(null))
         as: kind
@@ -126,6 +129,7 @@ rules:
     when: upgrades_strictly
     unless: derailed
     subject: '{culprit}'
+    fix: '{constants.advice.keep_release}'
     checks:
       - {on: message_types, unless: has_stepped, message: '{the_event} comes before the first step'}
       - on: [request/header]
@@ -148,6 +152,7 @@ rules:
     when: upgrading && version <= 1
     unless: derailed
     subject: '{culprit}'
+    fix: '{constants.advice.keep_release}'
     checks:
       - on: [assistant/message]
         unless: cited == attempt || row.?sourceEventSeqs.orValue(null) == []
