@@ -14,6 +14,7 @@ from policy_check.engine.snapshot.decoding import line_and_column
 from policy_check.engine.snapshot.json_text import Outline, check_limits, outline, tidy, tokens
 
 _MOST_EXACT_DIGITS = 19
+_DIGITS_TO_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
 
 class Json(DataDocument):
@@ -27,12 +28,18 @@ class Json(DataDocument):
     def parse(self, text: str) -> Parsed:
         try:
             check_limits(text)
-            value = json.loads(text, parse_int=_integer, parse_constant=partial(_refuse_constant, text))
+            parse_int = _integer if _has_long_number(text) else int
+            value = json.loads(text, parse_int=parse_int, parse_constant=partial(_refuse_constant, text))
         except json.JSONDecodeError as error:
             offset, problem = _explain(error)
             line, column = line_and_column(text, offset)
             return Parsed(None, f"line {line}, column {column}: {problem}", line)
         return Parsed(value, find_key_lines=lambda: dict(_key_lines(outline(text), "")))
+
+
+def _has_long_number(text: str) -> bool:
+    """Costs less than a call for each number, and a tenth of what a regular expression would."""
+    return b"0" * _MOST_EXACT_DIGITS in text.encode(errors="surrogatepass").translate(_DIGITS_TO_ZEROS)
 
 
 def _integer(digits: str) -> int | float:

@@ -17,6 +17,8 @@ _COMMENT = r"(?://[^\n]*|/\*(?s:.*?)(?:\*/|\Z))"
 _STRING_OR_COMMENT = rf"(?m)(?P<string>{_STRING})|^[ \t]*+(?>{_COMMENT})[ \t]*+\n|(?<![ \t])[ \t]*+{_COMMENT}"
 _STRING_OR_TRAILING_COMMA = rf"(?P<string>{_STRING})|,(?=\s*+[\]}}])"
 _ALL_BUT_MARKS = bytes(range(256)).translate(None, b'"[]{},:')
+_BRACES_TO_BRACKETS = bytes.maketrans(b"{}", b"[]")
+_INNER_LEVELS = 3
 _DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
@@ -52,14 +54,20 @@ def check_limits(text: str) -> None:
 
 def _is_surely_within_limits(text: str) -> bool:
     """Several times quicker than going token by token."""
-    if len(text) <= limits.MAX_JSON_VALUES and text.count("[") + text.count("{") <= limits.MAX_NESTING:
-        return True
-    unescaped = text.encode(errors="surrogatepass").replace(b"\\\\", b"").replace(b'\\"', b"")
+    data = text.encode(errors="surrogatepass")
+    if b"\\" in data:
+        data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     # Most strings hold no mark, so that their quotes meet and can go at once.
-    marks = unescaped.translate(None, _ALL_BUT_MARKS).replace(b'""', b"").decode()
-    skeleton = re.sub('"[^"]*"?', "", marks)
-    depths = accumulate(map(_DEPTH_STEPS.__getitem__, skeleton.replace(",", "").replace(":", "")))
-    return sum(map(skeleton.count, ",:[{")) < limits.MAX_JSON_VALUES and max(depths, default=0) <= limits.MAX_NESTING
+    marks = data.translate(_BRACES_TO_BRACKETS, _ALL_BUT_MARKS).replace(b'""', b"")
+    skeleton = re.sub(b'"[^"]*"?', b"", marks)
+    if len(skeleton) - skeleton.count(b"]") >= limits.MAX_JSON_VALUES:
+        return False
+    # Nearly all brackets are in the innermost levels, which go at once too.
+    brackets = skeleton.translate(None, b",:")
+    for _ in range(_INNER_LEVELS):
+        brackets = brackets.replace(b"[]", b"")
+    depths = accumulate(map(_DEPTH_STEPS.__getitem__, brackets.decode()), initial=0)
+    return max(depths) + _INNER_LEVELS <= limits.MAX_NESTING
 
 
 def outline(text: str) -> Outline:

@@ -43,6 +43,12 @@ def test_nesting_up_to_the_limit_is_read_and_brackets_in_strings_do_not_count(tm
     assert read(tmp_path, "[" * limits.MAX_NESTING + '"[["' + "]" * limits.MAX_NESTING).error is None
 
 
+@pytest.mark.parametrize(("opener", "closer"), [("[", "]"), ('{"a":', "}"), ('["\\"]",', "]")])
+def test_one_level_more_is_refused_though_every_bracket_is_closed(tmp_path, opener, closer):
+    levels = limits.MAX_NESTING + 1
+    assert "nesting is deeper" in read(tmp_path, opener * levels + "0" + closer * levels).error
+
+
 def test_too_many_values_are_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_JSON_VALUES", 5)
     assert read(tmp_path, '{"a": [1, 2]}').error is None
@@ -52,6 +58,7 @@ def test_too_many_values_are_refused(tmp_path, monkeypatch):
 def test_an_integer_past_64_bits_is_approximate(tmp_path):
     value = read(tmp_path, f"[{2**63 - 1}, {-(2**63)}, {2**63}, {'9' * 5000}]").value
     assert [type(number) for number in value] == [int, int, float, float]
+    assert type(read(tmp_path, str(2**63)).value) is float
 
 
 def test_an_absent_file_has_no_value_and_no_error(tmp_path):
