@@ -13,6 +13,10 @@ import zstandard
 MAGIC = b"\x28\xb5\x2f\xfd"
 PIECE_SIZE = 1 << 19
 
+# Each read allocates all that it asks for, and a larger buffer would be fetched from the system every time.
+_RUN_PART_SIZE = 1 << 16
+_MOST_RUN_PARTS = 32
+
 _BLOCK_HEADER_SIZE = 3
 _CHECKSUM_SIZE = 4
 _HAS_CHECKSUM = 0x04
@@ -133,15 +137,15 @@ class Inflater:
     def run_of_frames(self, data: bytes) -> bytes | None:
         """The text of several complete frames; None if one is damaged, or the text is too long to hold."""
         reader = self._context.stream_reader(data, read_across_frames=True)
-        text = b""
+        parts = []
         try:
-            while piece := reader.read(PIECE_SIZE):
-                text += piece
-                if len(text) > 4 * PIECE_SIZE:
+            while part := reader.read(_RUN_PART_SIZE):
+                parts.append(part)
+                if len(parts) > _MOST_RUN_PARTS:
                     return None
         except zstandard.ZstdError:
             return None
-        return text
+        return b"".join(parts)
 
 
 def read_at(file: BinaryIO, start: int, size: int) -> bytes:

@@ -20,7 +20,7 @@ from policy_check.engine.snapshot.records.frames import (
     read_at,
 )
 
-_WINDOW_SIZE = 1 << 16
+_WINDOW_SIZE = 1 << 15
 
 
 class Torn(TypedDict):
