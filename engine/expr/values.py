@@ -74,6 +74,8 @@ def describe(value: object) -> str:
 
 def equal(left: Any, right: Any) -> bool:
     kind = type(left)
+    if kind is str:
+        return bool(left == right)
     if kind is list:
         if type(right) is not list or len(left) != len(right):
             return False

@@ -12,7 +12,7 @@ from policy_check.engine.expr.errors import ExpressionError
 from policy_check.engine.expr.nodes import Conditional, Constant, Let, Logical, Name, Node
 
 # A lazy variable's code is repeated at each read if it is this short; a closure would cost more to make than to run.
-_MAX_REPEATED_LINES = 8
+_MAX_REPEATED_LINES = 30
 # Longer chains of `?:` are written flat, since Python limits indentation.
 _MAX_NESTED_CASES = 4
 
@@ -115,6 +115,10 @@ def _let(node: Let, code: Translator) -> Value:
 @contextmanager
 def bound(node: Let, code: Translator) -> Iterator[None]:
     """Brings a lazy variable into scope."""
+    if isinstance(node.value, Name) and node.value.name in code.scope:
+        with code.within({**code.scope, node.name: code.scope[node.value.name]}):
+            yield
+        return
     variable = _LazyVariable(node.value, code)
     with code.within({**code.scope, node.name: variable.read}):
         yield

@@ -228,6 +228,8 @@ def distinct(items: list[Any]) -> list[Any]:
 
 @function("duplicates")
 def duplicates(items: list[Any]) -> list[Any]:
+    if len(items) < 2:
+        return []
     keys = _identities(items)
     if len(set(keys)) == len(keys):
         return []

@@ -152,7 +152,7 @@ def test_no_text_of_a_policy_becomes_code():
         ("x < 0 || x < 1 || cel.bind(y, x + x, y < 0 || y > 0)", 1),
     ],
 )
-@pytest.mark.parametrize("value", ["costly", "[1].map(i, [costly].filter(j, j > i))[0][0]"], ids=["short", "long"])
+@pytest.mark.parametrize("value", ["costly", "[costly]" + ".map(i, i + 0)" * 10 + "[0]"], ids=["short", "long"])
 def test_a_bound_value_is_computed_when_first_read_and_once(value, body, reads):
     program, env = Program(["costly"], {}), Counting()
     program.define("main", [], parse(f"cel.bind(x, {value}, {body})"))
