@@ -43,7 +43,7 @@ views:
     description: The number of the event, or of the first one in a packed row.
     let:
       claimed: 'is_packed ? row.?seq0.orValue(null) : row.?seq.orValue(null)'
-    when: isInt(claimed) && claimed >= 0 && claimed <= constants.largest_whole
+    when: [isInt(claimed), claimed >= 0, claimed <= constants.largest_whole]
     value: claimed
 
   tool:

@@ -99,16 +99,17 @@ rules:
     final: is_forgiving(event.torn)
     let:
       mistake: misfit(row, constants.packed_rows[event.key])
+      gaps: row.data.dt
     subject: '{culprit}'
     fix: '{constants.advice.restore}'
     checks:
       - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
-      - when: size(row.data.dt) != events_in_row - 1
-        message: '{the_event} has {events_in_row} tokens, but {size(row.data.dt)} gaps between them'
+      - when: size(gaps) != events_in_row - 1
+        message: '{the_event} has {events_in_row} tokens, but {size(gaps)} gaps between them'
       - let:
-          is_usual: row.time0 <= constants.latest_time && row.data.dt.allWhole(0, constants.longest_usual_gap)
-          last_time: 'row.data.dt.fold(time, gap, row.time0, abs(time) > constants.largest_whole ? time : time + gap)'
-        when: '!is_usual && abs(last_time) > constants.largest_whole'
+          is_usual: row.time0 <= constants.latest_time && gaps.allWhole(0, constants.longest_usual_gap)
+          last_time: 'gaps.fold(time, gap, row.time0, abs(time) > constants.largest_whole ? time : time + gap)'
+        when: ['!is_usual', abs(last_time) > constants.largest_whole]
         message: the times of {the_event} grow too large
     settle: *dropped
     examples:

@@ -42,7 +42,7 @@ rules:
     on: [$any]
     requires: [R-01]
     final: is_forgiving(event.torn)
-    when: (seq == null || seq != next_seq) && isMap(row)
+    when: [seq == null || seq != next_seq, isMap(row)]
     fix: Run --repair --unsafe-repairs if a seq is used twice. Lost events must come from a backup.
     checks:
       - when: is_repeat
