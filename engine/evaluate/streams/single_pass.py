@@ -96,10 +96,10 @@ class StreamPass:
                         break
             except Exception:
                 is_sound = False
-            if is_sound:
-                update(plan.usual_changes)
-            else:
+            if not is_sound:
                 self._examine()
+            elif plan.usual_changes:
+                update(plan.usual_changes)
 
     def _examine(self) -> None:
         """The record in the slots, rule by rule."""
