@@ -59,7 +59,8 @@ runs:
         [ -z "$SARIF" ] || args+=(--output "sarif=$SARIF")
         while read -r line; do [ -z "$line" ] || args+=(--policy "$line"); done <<< "$POLICIES"
         while read -r line; do [ -z "$line" ] || args+=("$line"); done <<< "$MORE_ARGS"
-        # A bare name such as `test` would be taken for a command, so the folder does not come first.
+        # A bare name such as `test` would be taken for a command.
+        [[ ! "$TARGET" =~ ^[a-z]+$ ]] || TARGET="./$TARGET"
         "$POLICY_CHECK" "${args[@]}" "$TARGET" && status=0 || status=$?
         if [ -f "$out/report.json" ]; then
           echo "report=$out/report.json" >> "$GITHUB_OUTPUT"
