@@ -134,4 +134,4 @@ def _index_problems(ledger: Ledger, key: str) -> Iterator[str]:
 
 
 def _has_link(ledger: Ledger, link: str) -> bool:
-    return bool(ledger.value("SELECT 1 FROM runs WHERE link = ?1 UNION SELECT 1 FROM gaps WHERE link = ?1", link))
+    return bool(ledger.value("SELECT 1 FROM runs WHERE link = ? UNION SELECT 1 FROM gaps WHERE link = ?", link, link))

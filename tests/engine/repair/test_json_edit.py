@@ -94,7 +94,7 @@ def test_unsetting_what_is_not_there_changes_nothing(keys):
 @pytest.mark.parametrize(
     ("text", "keys", "value", "cause"),
     [
-        ('{"a": 1,}', ["a"], 2, "not valid JSON.*line 1 column 9"),
+        ('{"a": 1 2}', ["a"], 2, "not valid JSON.*line 1 column 9"),
         ('{"a": NaN}', ["a"], 2, "NaN is not a JSON value"),
         ("{} {}", ["a"], 2, "Extra data"),
         ('{"a": 1}', ["a", "b"], 2, r'value at \["a"\] is not an object'),

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from policy_check.engine import check
+from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.repair import rounds
 from policy_check.engine.repair.differences import merge
 from support.disks import posix_only
@@ -84,8 +85,10 @@ def test_a_mode_runs_only_its_own_safe_repairs(repaired):
 
 def test_no_policy_can_make_a_plain_check_write(repaired, target):
     always_on = "  default: {repairs: [createSettings]}\n"
-    always_on += "  on: {description: d, rules: also, takes: {type: integer, default: 1}, repairs: [createSettings]}\n"
     repaired({"packages/a/": None}, PACKAGES + always_on, repair=False)
+    by_default = "  on: {description: d, takes: {type: integer, default: 1}, repairs: [createSettings]}\n"
+    with pytest.raises(PolicyCheckError, match="would always be on"):
+        repaired({}, PACKAGES + by_default, repair=False)
     assert contents(target / "packages/a") == {}
 
 
