@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 from policy_check.engine.discovery import Project, StrPath, configured
@@ -70,4 +69,4 @@ def _performed(jobs: Sequence[Job], request: RepairRequest, tree: RecordingTree,
 def _checked(jobs: Sequence[Job], tree: RecordingTree, effort: Effort, run_id: str) -> Report:
     report = combined([Evaluation(job, tree, effort=effort).report(run_id) for job in jobs])
     pending = filter(None, map(pending_notice, {job.target for job in jobs}))
-    return replace(report, notices=[*pending, *report.notices])
+    return report._replace(notices=[*pending, *report.notices])

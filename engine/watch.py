@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from threading import Event
 from typing import TypeVar
 
@@ -67,12 +66,12 @@ class Watch:
             self.jobs = self._load()
             self.latest = _checked(self.jobs, self._effort)
         except PolicyCheckError as error:
-            self.latest = replace(earlier, notices=[f"cannot check for now: {error}"])
+            self.latest = earlier._replace(notices=[f"cannot check for now: {error}"])
         findings = [finding for finding in self.latest.findings if _identity(finding) not in self._told]
         held_back = {key: finding for key, finding in self._told.items() if finding.path in self._follower.mid_write}
         self._told = held_back | {_identity(finding): finding for finding in self.latest.findings}
         failures, notices = _new(self.latest.failures, earlier.failures), _new(self.latest.notices, earlier.notices)
-        return replace(self._no_news(), findings=findings, failures=failures, notices=notices)
+        return self._no_news()._replace(findings=findings, failures=failures, notices=notices)
 
     def repair(self) -> Report:
         """Runs the safe repairs, if the last check found work for them. What is still there is not soon tried again."""
@@ -85,14 +84,14 @@ class Watch:
             self._retry_at = dict.fromkeys(wanting, now + self._interval * _INTERVALS_BETWEEN_RETRIES)
             report = run(self.jobs, RepairRequest(repair=True, spared_paths=live), effort=self._effort)
         except PolicyCheckError as error:
-            return replace(self._no_news(), notices=[f"cannot repair for now: {error}"])
+            return self._no_news()._replace(notices=[f"cannot repair for now: {error}"])
         left = {finding.fingerprint for finding in report.findings}
         self._retry_at = {fingerprint: at for fingerprint, at in self._retry_at.items() if fingerprint in left}
         # A finding that comes back after its repair is news again.
         self._told = {key: finding for key, finding in self._told.items() if finding.fingerprint in left}
         notices = _new(report.notices, self.latest.notices)
-        return replace(
-            self._no_news(), run_id=report.run_id, repairs_performed=report.repairs_performed, notices=notices
+        return self._no_news()._replace(
+            run_id=report.run_id, repairs_performed=report.repairs_performed, notices=notices
         )
 
     def _no_news(self) -> Report:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from policy_check.engine.audit.history import Selection, list_runs
@@ -66,7 +65,7 @@ class Site:
         undone = undo_run(run_id)
         news = f"Undid run {run_id}: {counted(len(undone.restored), 'path')} restored, {len(undone.removed):,} removed."
         report = self.report(None)
-        self._latest = replace(report, notices=[news, *undone.notices, *report.notices])
+        self._latest = report._replace(notices=[news, *undone.notices, *report.notices])
         return self._latest
 
     def undoable(self) -> list[str]:

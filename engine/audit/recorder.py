@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from policy_check.engine.audit.chain import Run
 from policy_check.engine.audit.contents import sha256
@@ -27,7 +26,7 @@ def recorded(report: Report, jobs: Sequence[Job], tree: RecordingTree) -> Report
         notices = _record(report, jobs, tree)
     except PolicyCheckError as error:
         notices = [f"this run was not recorded: {error}"]
-    return replace(report, notices=[*report.notices, *notices])
+    return report._replace(notices=[*report.notices, *notices])
 
 
 def _record(report: Report, jobs: Sequence[Job], tree: RecordingTree) -> list[str]:

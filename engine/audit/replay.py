@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from policy_check.engine.audit.chain import Run
 from policy_check.engine.audit.comparison import compared
@@ -31,7 +30,7 @@ def replay(name: str, policy: str | None = None, *, keep_overrides: bool = False
         report = evaluated(jobs, RecordedTree(ledger.fetch, run), run.id)
         recorded = report_of(ledger.fetch, run)
     news = _against_the_record(run, recorded, report, same_policy=policy is None)
-    return replace(report, notices=[*report.notices, *notices, news])
+    return report._replace(notices=[*report.notices, *notices, news])
 
 
 def evaluated(jobs: Sequence[Job], tree: RecordedTree, run_id: str) -> Report:

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NotRequired, TypedDict
 
 from policy_check.engine.audit.chain import Run
-from policy_check.engine.audit.contents import Content, Fetch, decoded, document
+from policy_check.engine.audit.contents import Content, Fetch, decoded, document, shaped
 from policy_check.engine.report.model import Failure, Finding, PolicyStamp, Report
 from policy_check.engine.report.printable import counted
 
@@ -34,6 +33,14 @@ class StoredReport(TypedDict):
     special_status: str | None
 
 
+_FIELDS = {
+    "policies": PolicyStamp._fields,
+    "findings": Finding._fields,
+    "waived": Finding._fields,
+    "failures": Failure._fields,
+}
+
+
 def report_content(report: Report, *, private: bool) -> Content:
     """`private` is whether the run read a source of which only digests are kept."""
     if private:
@@ -42,10 +49,10 @@ def report_content(report: Report, *, private: bool) -> Content:
     return document(
         "report",
         {
-            "policies": [vars(policy) for policy in report.policies],
+            "policies": [policy._asdict() for policy in report.policies],
             "findings": [finding.to_json() for finding in report.findings],
             "waived": [finding.to_json() for finding in report.waived],
-            "failures": [vars(failure) for failure in report.failures],
+            "failures": [failure._asdict() for failure in report.failures],
             "notices": [*report.notices, *left_out * bool(report.outputs or report.texts)],
             "repairs_performed": list(report.repairs_performed),
             "was_repairing": report.was_repairing and not report.repairs_planned,
@@ -55,7 +62,13 @@ def report_content(report: Report, *, private: bool) -> Content:
 
 
 def stored_report(fetch: Fetch, key: str) -> StoredReport:
-    return decoded(fetch(key), StoredReport, "a run's report")
+    what = "a run's report"
+    stored = decoded(fetch(key), dict[str, Any], what)
+    # The records are stored by name, but their types are checked by position.
+    for name, fields in _FIELDS.items():
+        records = shaped(stored.get(name), list[dict[str, Any]], what)
+        stored[name] = [[record.get(field) for field in fields] for record in records]
+    return shaped(stored, StoredReport, what)
 
 
 def report_of(fetch: Fetch, run: Run) -> Report:
@@ -65,9 +78,8 @@ def report_of(fetch: Fetch, run: Run) -> Report:
 def _without_free_text(report: Report) -> Report:
     """A finding says what its rule's author chose, but an error may quote any value that was being computed."""
     count = len(report.notices)
-    return replace(
-        report,
-        failures=[replace(failure, message=WITHHELD) for failure in report.failures],
+    return report._replace(
+        failures=[failure._replace(message=WITHHELD) for failure in report.failures],
         notices=[f"{counted(count, 'note')} not recorded, as notes may quote a private source"] * bool(count),
         repairs_performed=list(map(_without_error, report.repairs_performed)),
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from policy_check.engine.errors import EvaluationError, LimitError
@@ -109,4 +108,4 @@ def position(at: Any) -> tuple[str | None, int | None]:
 
 
 def counted(finding: Finding, occurrences: int) -> Finding:
-    return finding if occurrences == 1 else replace(finding, details={**finding.details, "occurrences": occurrences})
+    return finding if occurrences == 1 else finding._replace(details={**finding.details, "occurrences": occurrences})

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Any
 
 from policy_check.engine.evaluate.baseline import BASELINE_FILE, read_baseline
@@ -29,7 +28,7 @@ class Tailoring:
             if finding is None:
                 continue
             if not rule.locked_at and (waiver := self._waiver(finding)):
-                outcome.waived.append(replace(finding, waiver=waiver))
+                outcome.waived.append(finding._replace(waiver=waiver))
             else:
                 outcome.matches.append(match._replace(finding=finding))
 
@@ -46,7 +45,7 @@ class Tailoring:
         if next((override for override in reversed(overrides) if override.params), None) is not self.variant:
             return None
         severity = next((o.severities[rule.code] for o in reversed(overrides) if rule.code in o.severities), None)
-        finding = replace(finding, severity=severity) if severity else finding
+        finding = finding._replace(severity=severity) if severity else finding
         return None if finding.severity == "off" else finding
 
     def _waiver(self, finding: Finding) -> dict[str, Any] | None:

@@ -1,7 +1,5 @@
 """A compiled policy: plain, immutable data that is quick to load from the cache."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 

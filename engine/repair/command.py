@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 from policy_check.engine.diversion import refuse_diversion
 from policy_check.engine.evaluate.effort import PLAIN, Effort
@@ -46,7 +45,7 @@ def run_with_repairs(
         attempts, notices = _repair(jobs, request, disk, effort)
         report = check()
     notices = [*report.notices, *disk.notices, *notices]
-    return replace(report, was_repairing=True, repairs_performed=attempts, notices=notices)
+    return report._replace(was_repairing=True, repairs_performed=attempts, notices=notices)
 
 
 def _dry_run(jobs: Sequence[Job], request: RepairRequest, untouched: Report) -> Report:
@@ -55,8 +54,8 @@ def _dry_run(jobs: Sequence[Job], request: RepairRequest, untouched: Report) -> 
     with failing_as("cannot show the plan"):
         changes = preview(draft.tree, untouched.target)
     notices = [*untouched.notices, *notices]
-    planned = replace(untouched, repairs_planned=attempts, changes_planned=changes, plan_id=plan_id_of(draft.tree))
-    return replace(planned, was_repairing=True, notices=notices)
+    planned = untouched._replace(repairs_planned=attempts, changes_planned=changes, plan_id=plan_id_of(draft.tree))
+    return planned._replace(was_repairing=True, notices=notices)
 
 
 def _require_same_plan(jobs: Sequence[Job], request: RepairRequest, draft: OnOverlay) -> None:

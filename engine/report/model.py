@@ -1,9 +1,9 @@
-"""What a run found. This is the library's public result, and the source of every output format."""
+"""What a run found. This is the library's public result, and the source of every output format.
 
-from __future__ import annotations
+These are named tuples only because dataclasses would slow every start by a tenth: read them by name.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 SEVERITIES = ("error", "warning", "info")
@@ -19,8 +19,7 @@ REPORT_KEYS = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Finding:
+class Finding(NamedTuple):
     code: str
     rule: str
     severity: str
@@ -43,11 +42,10 @@ class Finding:
         return f"{self.path}:{self.line}" if self.path and self.line else self.path or ""
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self).items() if key != "waiver" or value}
+        return {key: value for key, value in self._asdict().items() if key != "waiver" or value}
 
 
-@dataclass(frozen=True, kw_only=True)
-class Failure:
+class Failure(NamedTuple):
     """A rule or an output that could not be evaluated. A run with one cannot pass."""
 
     policy: str
@@ -56,8 +54,7 @@ class Failure:
     message: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class PolicyStamp:
+class PolicyStamp(NamedTuple):
     name: str
     version: str
     digest: str
@@ -71,12 +68,11 @@ class RuleStamp(NamedTuple):
     description: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Report:
+class Report(NamedTuple):
     run_id: str
     target: str
     policies: Sequence[PolicyStamp]
-    rules: Sequence[RuleStamp] = field(default=(), compare=False)
+    rules: Sequence[RuleStamp] = ()
     """Those that were on. They are not in the JSON form."""
     findings: Sequence[Finding] = ()
     waived: Sequence[Finding] = ()
@@ -86,18 +82,18 @@ class Report:
     repairs_planned: Sequence[Mapping[str, Any]] = ()
     changes_planned: Sequence[Mapping[str, Any]] = ()
     """What a dry run would do to each path. A `diff` quotes the file, so it must not be stored."""
-    plan_id: str | None = field(default=None, compare=False)
+    plan_id: str | None = None
     """Stands for exactly those changes. It is not in the JSON form."""
     was_repairing: bool = False
     """Whether repairs were asked for, if only as a dry run."""
-    outputs: Mapping[str, Any] = field(default_factory=dict)
+    outputs: Mapping[str, Any] = {}
     """The keys that modes add to the JSON form."""
     texts: Sequence[str] = ()
     """What modes say to a person."""
     quiet: bool = False
     """Whether the text form is only `texts`."""
     special_status: str | None = None
-    seconds_by_rule: Mapping[str, float] = field(default_factory=dict, compare=False)
+    seconds_by_rule: Mapping[str, float] = {}
 
     @property
     def errors(self) -> list[Finding]:
@@ -148,17 +144,17 @@ class Report:
             **{key: list(getattr(self, key)) for key in REPAIR_KEYS if getattr(self, key)},
             **self.outputs,
             "waived": [finding.to_json() for finding in self.waived],
-            "failures": [vars(failure) for failure in self.failures],
+            "failures": [failure._asdict() for failure in self.failures],
             "notices": list(self.notices),
             "run": {"id": self.run_id, "target": self.target},
-            "policies": [vars(policy) for policy in self.policies],
+            "policies": [policy._asdict() for policy in self.policies],
         }
 
 
 def combined(reports: Sequence[Report]) -> Report:
     """One report of a run in which several policies took part."""
     merged: dict[str, Any] = {}
-    for name in (each.name for each in fields(Report)):
+    for name in Report._fields:
         values = [getattr(report, name) for report in reports]
         if isinstance(values[0], Mapping):
             merged[name] = {key: item for value in values for key, item in value.items()}

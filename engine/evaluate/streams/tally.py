@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import Any
 
 from policy_check.engine import limits
@@ -56,7 +55,7 @@ class Tally:
         for sighting in self._by_code.get(rule.code, {}).values():
             finding = counted(sighting.finding, sighting.count)
             if sighting.unlisted:
-                finding = replace(finding, details={**finding.details, "unlisted": sighting.unlisted})
+                finding = finding._replace(details={**finding.details, "unlisted": sighting.unlisted})
             if settled := self._settled(finding, sighting, environment):
                 yield settled
 
@@ -104,4 +103,4 @@ class Tally:
         if verdict["severity"] == "off":
             return None
         severity = max(finding.severity, verdict["severity"], key=(*SEVERITIES, "off").index)
-        return replace(finding, severity=severity, message=verdict.get("message", finding.message).strip())
+        return finding._replace(severity=severity, message=verdict.get("message", finding.message).strip())

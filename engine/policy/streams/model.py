@@ -1,7 +1,5 @@
 """A compiled stream. Fields that hold a `str` name a definition by its key, unless they say otherwise."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 ANY, INVALID, HEADER = SPECIAL_KEYS = ("$any", "$invalid", "$header")

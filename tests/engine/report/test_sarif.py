@@ -1,4 +1,3 @@
-from dataclasses import replace
 from urllib.parse import unquote_to_bytes
 
 import pytest
@@ -44,7 +43,7 @@ def test_a_clean_run_still_has_the_rules_and_the_policy(project):
 
 
 def test_a_report_that_was_read_back_takes_its_rules_from_its_findings(project):
-    run = read(replace(report(project, finding()), rules=()))
+    run = read(report(project, finding())._replace(rules=()))
     assert [(rule.id, rule.name) for rule in run.tool.driver.rules] == [("N1", "open-items")]
 
 
