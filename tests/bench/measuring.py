@@ -18,7 +18,7 @@ POLICY_CHECK = Path(sys.executable).with_name("policy-check")
 class Command(NamedTuple):
     arguments: tuple
     folder: Path
-    """Where it runs. Its home folder and policy-check's own are made beside it, unless `state` is given."""
+    """Where it runs. A home folder is made beside it, which has the cache and the ledger unless `state` is given."""
     state: Path | None = None
     prepare: Callable[[], object] | None = None
     """Called before each run, and not timed."""
@@ -34,7 +34,8 @@ class Measure(NamedTuple):
 def measure(command):
     home = command.folder.parent / "home"
     home.mkdir(exist_ok=True)
-    environment = os.environ | {"HOME": str(home), "POLICY_CHECK_HOME": str(command.state or home / "policy-check")}
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
+    environment |= {"HOME": str(home), "POLICY_CHECK_HOME": str(command.state or "")}
     if command.prepare:
         command.prepare()
     with tempfile.TemporaryFile() as output:
