@@ -16,7 +16,8 @@ from policy_check.engine.audit.index import store
 from policy_check.engine.audit.ledger import writing
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "library"
-ROUNDS = 9
+ROUNDS = 5
+ROUNDS_OF_CHECKS = 25
 RUNS = 100_000
 TARGETS = 50
 RUNS_PER_REPORT = 2
@@ -54,16 +55,17 @@ def main():
         measure(command(large, "--policy", "gsd"))
         os.environ["POLICY_CHECK_HOME"] = str(large)
         code, fingerprint = fill(RUNS)
+        checks = {"base": command(small, "--policy", "gsd"), "check": command(large, "--policy", "gsd")}
+        times = in_turn(checks, ROUNDS_OF_CHECKS)
         commands = {
-            "check": command(large, "--policy", "gsd"),
             "audit list": command(large, "audit", "list"),
             "audit list --code": command(large, "audit", "list", "--code", code),
             "audit list, no match": command(large, "audit", "list", "--code", "none"),
             "audit why CODE": command(large, "audit", "why", code),
             "audit why FINGERPRINT": command(large, "audit", "why", fingerprint),
         }
-        times = in_turn({"base": command(small, "--policy", "gsd"), **commands}, ROUNDS)
-    for name in commands:
+        times |= in_turn(commands, ROUNDS)
+    for name in ("check", *commands):
         show_ratio(f"{name}, {RUNS:,} runs / check, new ledger", times[name], times["base"])
 
 

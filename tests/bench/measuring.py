@@ -38,16 +38,17 @@ def measure(command):
     environment |= {"HOME": str(home), "POLICY_CHECK_HOME": str(command.state or "")}
     if command.prepare:
         command.prepare()
-    with tempfile.TemporaryFile() as output:
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
-        process = subprocess.Popen(command.arguments, cwd=command.folder, env=environment, stdout=output)
+        process = subprocess.Popen(command.arguments, cwd=command.folder, env=environment, stdout=output, stderr=errors)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)
         output.seek(0)
-        printed = output.read().decode()
+        errors.seek(0)
+        printed, complaints = output.read().decode(), errors.read().decode()
     if process.returncode not in (0, 1) or "not recorded" in printed:
-        sys.exit(f"{command.arguments} failed:\n{printed[-2000:]}")
+        sys.exit(f"{command.arguments} failed:\n{printed[-2000:]}{complaints}")
     return Measure(seconds, usage.ru_maxrss * BYTES_PER_RSS_UNIT / MEGABYTE, printed)
 
 
