@@ -34,7 +34,7 @@ def as_sarif(report: Report) -> str:
             _result(finding, indexes[finding.policy, finding.code], repository.path_of(finding))
             for finding in (*report.findings, *report.waived)
         ],
-        "properties": {"runId": report.run_id, "status": report.status, "policies": [*map(vars, report.policies)]},
+        "properties": {"runId": report.run_id, "status": report.status, "policies": report.to_json()["policies"]},
     }
     return json_text({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
 
