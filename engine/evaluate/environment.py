@@ -11,7 +11,7 @@ from typing import Any
 from policy_check.engine.errors import EvaluationError, PolicyCheckError
 from policy_check.engine.evaluate.effort import PLAIN, Effort
 from policy_check.engine.evaluate.job import Job
-from policy_check.engine.expr.runtime import Module
+from policy_check.engine.expr.runtime import Module, budget
 from policy_check.engine.policy.model import Source
 from policy_check.engine.policy.patterns import expand, written_patterns
 from policy_check.engine.snapshot.snapshot import Snapshot, escape_glob
@@ -80,6 +80,11 @@ class Environment(dict[str, Any]):
     def call(self, key: str, *arguments: Any) -> Any:
         """The value of one of the policy's definitions."""
         return self.context.module.call(key, self, *arguments)
+
+    def evaluate(self, key: str, *arguments: Any) -> Any:
+        """As `call`, with a work budget of its own: for a definition that is no part of a rule."""
+        with budget():
+            return self.call(key, *arguments)
 
     def forget(self) -> None:
         """Frees the values of a scope's item. Whatever is read again is computed again."""

@@ -51,16 +51,17 @@ class Evaluation:
     def report(self, run_id: str) -> Report:
         """Run every rule and output."""
         check_choices(self.root)
-        outcome = self.check(self.rules, modes=self.modes)
+        rules = self.rules
+        outcome = self.check(rules, modes=self.modes)
         # Flags may narrow a run, and then a waiver that matches nothing is no news.
-        codes_run = [] if self.job.options or outcome.failures else [rule.code for rule in self.rules]
+        codes_run = [] if self.job.options or outcome.failures else [rule.code for rule in rules]
         waivers = self.tailoring.notices(codes_run, outcome.waived)
         statuses = {rule.code: rule.status for rule in self.policy.rules if rule.status}
         return Report(
             run_id=run_id,
             target=self.job.target,
             policies=[PolicyStamp(name=self.policy.name, version=self.policy.version, digest=self.policy.digest)],
-            rules=[RuleStamp(self.policy.name, r.code, r.name, r.severity, r.description) for r in self.rules],
+            rules=[RuleStamp(self.policy.name, r.code, r.name, r.severity, r.description) for r in rules],
             findings=outcome.findings,
             waived=outcome.waived,
             failures=outcome.failures,

@@ -7,7 +7,6 @@ from typing import Any
 
 from policy_check.engine.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.engine.evaluate.environment import Context, Environment
-from policy_check.engine.expr.runtime import budget
 from policy_check.engine.policy.model import DEFAULT_MODE, Option, Policy, flag_of
 from policy_check.engine.policy.values import checked, from_text
 
@@ -42,8 +41,7 @@ def check_choices(root: Environment) -> None:
         # A variable that lingers in the shell must not stop a mode that has no use for it.
         if option.choices is None or value is None or (not given and active.isdisjoint(option.read_by)):
             continue
-        with budget():
-            choices = root.call(option.choices)
+        choices = root.evaluate(option.choices)
         if not isinstance(choices, Collection) or isinstance(choices, str):
             raise PolicyCheckError(f"policy {root.context.policy.name}: the `choices` of {option.flag} are not a list")
         if value not in choices:

@@ -51,8 +51,7 @@ def ask(environment: Environment, setting: str, default: Any, *arguments: Any) -
     defined = environment.context.policy.repairing.settings.get(setting)
     if defined is None or defined.scope not in (None, environment.scope):
         return default
-    with budget():
-        return environment.call(defined.key, *arguments)
+    return environment.evaluate(defined.key, *arguments)
 
 
 class Sight(NamedTuple):

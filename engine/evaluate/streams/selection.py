@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from policy_check.engine.errors import EvaluationError
 from policy_check.engine.evaluate.environment import Environment
-from policy_check.engine.expr.runtime import budget
 from policy_check.engine.expr.values import describe
 from policy_check.engine.policy.model import Mode, Policy, Rule
 
@@ -57,8 +56,7 @@ def file_of(environment: Environment) -> Records | None:
 
     stream = environment.context.policy.stream
     assert stream
-    with budget():
-        file = environment.call(stream.name)
+    file = environment.evaluate(stream.name)
     if file is not None and not isinstance(file, Records):
         raise EvaluationError(f"`{stream.name}` must be `from` a file of a `records` source, not {describe(file)}")
     return file
