@@ -72,7 +72,7 @@ class Project:
         job = Job(policy, target.as_posix(), file, {}, self.allowed_paths, allowed_variables)
         if self.named or policy.target.default is None or self._marked_folder(policy.target):
             return job
-        default = Evaluation(job, DiskTree()).root.call(policy.target.default)
+        default = Evaluation(job, DiskTree()).root.evaluate(policy.target.default)
         if not isinstance(default, str):
             raise UsageError(f"policy {policy.name} gives no default folder", "name the folder to check")
         elsewhere = Project(default, self.allowed_paths)

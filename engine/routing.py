@@ -97,9 +97,7 @@ def _output(root: Environment, output: Output, findings: list[Json], *arguments:
     by_scope: dict[str | None, list[Json]] = defaultdict(list)
     for finding in findings:
         by_scope[finding["scope"]].append(finding)
-    with budget():
-        items = root.within(output.scope)
-    values = (_value(item, output.key, by_scope[item.id], *arguments) for item in items)
+    values = (_value(item, output.key, by_scope[item.id], *arguments) for item in root.within(output.scope))
     return [value for value in values if value is not None]
 
 

@@ -28,9 +28,9 @@ ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n
 needs_a_memory_cap = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 
 
-def refusal(*arguments, **lowered):
+def refusal(*arguments, first="--no-audit", **lowered):
     """What the command prints. A limit that takes many seconds to reach is `lowered`."""
-    command = [sys.executable, "-c", CAPPED_COMMAND, json.dumps(lowered), "--no-audit", *arguments]
+    command = [sys.executable, "-c", CAPPED_COMMAND, json.dumps(lowered), first, *arguments]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120)
     printed = done.stdout + done.stderr
     assert done.returncode in (1, 2), printed
@@ -155,6 +155,15 @@ class TestPolicies:
     def test_endless_loops_run_out_of_work(self, project):
         body = "views: {n: 'range(10000)'}" + rules(R="when: 'n.exists(a, n.exists(b, n.exists(c, a + b + c < 0)))'")
         assert "steps" in refusal_of(project, body, MAX_EXPRESSION_STEPS=1_000_000)
+
+    @pytest.mark.parametrize(
+        ("first", "body"),
+        [("--no-audit", 'target: {default: "%s ? null : null"}'), ("snapshot", 'scopes: {s: {for: "[%s]", id: s}}')],
+    )
+    def test_endless_loops_outside_any_rule_run_out_of_work_too(self, project, first, body):
+        loops = "n.exists(a, n.exists(b, n.exists(c, a + b + c < 0)))"
+        policy = write_policy(project, "views: {n: 'range(10000)'}\n" + body % loops)
+        assert "steps" in refusal("--policy", policy, first=first, MAX_EXPRESSION_STEPS=1_000_000)
 
     def test_regular_expression_that_backtracks_runs_out_of_time(self, project):
         body = "patterns: {p: '^(a|aa)+$'}" + rules(R=f"when: \"'{'a' * 200}!'.matches(patterns.p)\"")

@@ -97,7 +97,7 @@ class Environment(dict[str, Any]):
             return [self]
         if scope not in self._scopes:
             self._scopes[scope] = [
-                self._child(scope, instance["id"], instance["item"]) for instance in self.call(scope)
+                self._child(scope, instance["id"], instance["item"]) for instance in self.evaluate(scope)
             ]
         return self._scopes[scope]
 

@@ -10,7 +10,6 @@ from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.findings import Match
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.evaluate.outcome import Outcome
-from policy_check.engine.expr.runtime import budget
 from policy_check.engine.policy.model import Rule
 from policy_check.engine.report.model import Failure
 from policy_check.engine.snapshot.overlay import Overlay
@@ -112,8 +111,7 @@ class Inspector:
         return {each.id for each in self._items(evaluation) if (each.scope, each.id) != self._unit[:2]}
 
     def _items(self, evaluation: Evaluation) -> list[Environment]:
-        with budget():
-            return evaluation.root.within(self._followed) if self._followed else []
+        return evaluation.root.within(self._followed) if self._followed else []
 
     def _check(self, rules: Sequence[Rule], environment: Environment) -> Outcome:
         scope = environment.scope
