@@ -1,6 +1,7 @@
 """The panel and the HTML report in headless Chromium. A script error or a breach of the CSP fails any of these."""
 
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -37,6 +38,15 @@ def page(browser):
     assert complaints == []
 
 
+@contextmanager
+def panel_open_in(page, *arguments):
+    with served(*arguments) as (_, address):
+        page.goto(address)
+        yield
+        # A request that is still under way when the server stops would count as a complaint.
+        page.wait_for_load_state("networkidle")
+
+
 def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth") > page.viewport_size["width"]
 
@@ -49,8 +59,7 @@ def test_a_broken_project_is_previewed_repaired_and_put_back(project, page):
     shutil.copytree(EXAMPLE, project, dirs_exist_ok=True)
     (project / ".planning/STATE.md").unlink()
     broken = contents(project)
-    with served(project) as (_, address):
-        page.goto(address)
+    with panel_open_in(page, project):
         expect(page.locator(".title .pill")).to_have_text("broken")
         expect(page.locator(".marked").first).to_contain_text('"workflow"')
         page.get_by_role("link", name="Preview repairs").click()
@@ -73,8 +82,7 @@ def test_a_broken_project_is_previewed_repaired_and_put_back(project, page):
 def test_five_thousand_findings_and_none_fit_a_phone_in_light_and_dark(project, page):
     shopping_project(project, **{"long-name" * 9: f"gold {'x' * 200}\n" * 4999})
     page.set_viewport_size(PHONE)
-    with served() as (_, address):
-        page.goto(address)
+    with panel_open_in(page):
         expect(page.locator(".pager").first).to_contain_text("1–50 of 5,000 findings")
         assert not overflows(page)
         page.get_by_label("Severity").select_option("warning")
