@@ -1,7 +1,10 @@
+import math
 import os
 
 import pytest
 from hypothesis import settings
+
+from support.streams import compiling_after
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -26,3 +29,10 @@ def project(tmp_path, monkeypatch):
     folder.mkdir()
     monkeypatch.chdir(folder)
     return folder
+
+
+@pytest.fixture(scope="module", params=["examined", "by shortcuts"])
+def both_ways(request):
+    """Runs a test once with every record examined rule by rule, and once with shortcuts from the first record on."""
+    with compiling_after(0 if request.param == "by shortcuts" else math.inf):
+        yield

@@ -6,7 +6,7 @@ import marshal
 import os
 import time
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from policy_check.engine.errors import EvaluationError, PolicyCheckError
 from policy_check.engine.evaluate.effort import PLAIN, Effort
@@ -16,6 +16,9 @@ from policy_check.engine.policy.model import Source
 from policy_check.engine.policy.patterns import expand, written_patterns
 from policy_check.engine.snapshot.snapshot import Snapshot, escape_glob
 from policy_check.engine.snapshot.tree import Tree
+
+if TYPE_CHECKING:
+    from policy_check.engine.evaluate.streams.plans import Plan
 
 PathParts = list[tuple[str, bool]]
 """Pieces of text, each with whether its wildcards count."""
@@ -31,6 +34,8 @@ class Context:
         self.module = _module(job.policy.program)
         self.snapshot = Snapshot(tree, job.target, job.allowed_paths)
         self.notices: dict[str, None] = {}
+        self.plans: dict[object, Plan] = {}
+        """Those made for the records of one file, which may serve the next."""
 
     def variable(self, source: Source) -> str | None:
         name = str(source.argument)

@@ -1,7 +1,5 @@
 """Running the rules and outputs of one environment: the whole target's, or those of one item of a scope."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.findings import Match, matches_of
 from policy_check.engine.evaluate.outcome import Outcome
-from policy_check.engine.evaluate.streams.selection import output_keys, select
 from policy_check.engine.evaluate.tailoring import Tailoring
 from policy_check.engine.expr.values import plain, show
 from policy_check.engine.policy.model import Mode, Rule
@@ -97,17 +94,16 @@ class ScopeRun:
                     lines = text if isinstance(text, list) else [text]
                     outcome.texts += [show(line) for line in lines if line not in (None, "")]
 
-    def _start_stream(self, reported: Collection[str], modes: Sequence[Mode]) -> StreamRun | None:
+    def _start_stream(self, reported: Collection[str], modes: Sequence[Mode]) -> "StreamRun | None":
         """The pass comes first, so that any rule can read what it found out about the file."""
         policy = self.environment.context.policy
         if policy.stream is None or policy.stream.scope != self.environment.scope:
             return None
-        selection = select(policy, reported, output_keys(modes))
-        if not (selection.rules or selection.state):
-            return None
         from policy_check.engine.evaluate.streams.run import StreamRun
+        from policy_check.engine.evaluate.streams.selection import output_keys, select
 
-        return StreamRun(self.environment, selection)
+        selection = select(policy, reported, output_keys(modes))
+        return StreamRun(self.environment, selection) if selection.rules or selection.state else None
 
     def _matches(self, rule: Rule) -> list[Match]:
         environment = self.environment

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from policy_check.engine.expr.errors import ExpressionError
 from policy_check.engine.expr.nodes import Binary, Call, Comprehension, Constant, Has, Let, Name, Node, Select
+from policy_check.engine.expr.values import type_name
+
+N = TypeVar("N", bound=Node)
 
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 
@@ -13,6 +17,19 @@ _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
 def children(node: Node) -> list[Node]:
     """Found from the node's fields, so that a new kind of node needs no entry here."""
     return [] if isinstance(node, Constant) else _nodes_in(vars(node).values())
+
+
+def with_children(node: N, change: Callable[[Node], Node]) -> N:
+    """A copy of the node, with each of its children changed."""
+
+    def changed(value: Any) -> Any:
+        if isinstance(value, Node):
+            return change(value)
+        return tuple(map(changed, value)) if type(value) is tuple else value
+
+    if isinstance(node, Constant):
+        return node
+    return type(node)(**{name: changed(value) for name, value in vars(node).items()})
 
 
 def walk(node: Node) -> Iterator[Node]:
@@ -54,20 +71,23 @@ def warnings(node: Node) -> list[ExpressionError]:
         if isinstance(found, Binary) and found.operator in _COMPARISONS
         for quotient, other in ((found.left, found.right), (found.right, found.left))
         if isinstance(quotient, Binary) and quotient.operator == "/"
-        if _number_type(quotient) is int and _number_type(other) is float
+        if evident_type(quotient) == "int" and evident_type(other) == "double"
     ]
 
 
-def _number_type(node: Node) -> type | None:
+def evident_type(node: Node) -> str | None:
+    """The type that the value must have, in a few plain cases."""
     match node:
-        case Constant(value) if type(value) in (int, float):
-            return type(value)
+        case Constant(value):
+            return type_name(value)
         case Call("size" | "int") | Comprehension("count"):
-            return int
+            return "int"
         case Call("double"):
-            return float
+            return "double"
         case Binary("+" | "-" | "*" | "/" | "%", left, right):
-            return _number_type(left) or _number_type(right)
+            return evident_type(left) or evident_type(right)
+        case Binary():
+            return "bool"
     return None
 
 

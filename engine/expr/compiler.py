@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 from collections.abc import Collection, Mapping, Sequence
 
 from policy_check.engine.expr.codegen import Symbols, Translator, Value, render
@@ -36,5 +37,5 @@ class Program:
             code=compile(source, "<policy>", "exec", dont_inherit=True),
             constants=dict(self._symbols.constants),
             definitions=dict(self._symbols.definitions),
-            sites=[site for _, site in self._lines],
+            sites=marshal.dumps([site for _, site in self._lines]),
         )

@@ -107,6 +107,13 @@ class ListOf(Node):
 
 
 @dataclass(frozen=True)
+class Concatenation(Node):
+    """The items of several lists."""
+
+    lists: tuple[Node, ...]
+
+
+@dataclass(frozen=True)
 class MapOf(Node):
     entries: tuple[tuple[Node, Node], ...]
 
@@ -147,6 +154,16 @@ class Slot(Node):
     filled_by: str | None = None
     type: str = "any"
     """Of a slot that is always filled."""
+    body: Node | None = None
+    """That of the definition, if it is to be written out where the slot is first read."""
+
+
+@dataclass(frozen=True)
+class Screened(Node):
+    """The body of a definition that gives null as soon as one of the tests holds, and else the value."""
+
+    tests: tuple[Node, ...]
+    value: Node
 
 
 @dataclass(frozen=True)

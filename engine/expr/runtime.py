@@ -1,8 +1,8 @@
 """Runs compiled expressions. A check with a cached policy imports this, and neither the parser nor the compiler."""
 
-from __future__ import annotations
-
+import marshal
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from types import CodeType, FrameType, TracebackType
 from typing import Any, TypedDict
 
@@ -29,13 +29,14 @@ class Compiled(TypedDict):
     code: CodeType
     constants: dict[str, Any]
     definitions: dict[str, str]
-    sites: list[Site]
+    sites: bytes
+    """A marshalled list with the site of each line, which only an error needs."""
 
 
 class Module:
     def __init__(self, compiled: Compiled) -> None:
         self._definitions = compiled["definitions"]
-        self._sites = compiled["sites"]
+        self._stored_sites = compiled["sites"]
         self._globals: dict[str, Any] = {
             **vars(values),
             **vars(operations),
@@ -79,6 +80,11 @@ class Module:
         if isinstance(error, EvaluationError) and error.span is None:
             error.span = span
         return error
+
+    @cached_property
+    def _sites(self) -> list[Site]:
+        sites: list[Site] = marshal.loads(self._stored_sites)
+        return sites
 
     def _innermost(self, traceback: TracebackType | None) -> TracebackType | None:
         generated = None

@@ -38,6 +38,7 @@ class Option:
 
 
 ABSENT = Option(None)
+NO_KEYS: Map = {}
 
 _TYPE_NAMES = {
     type(None): "null",

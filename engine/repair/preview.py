@@ -96,7 +96,7 @@ def _decompressed(path: str, file: BinaryIO) -> bytes:
     """The lines of the sound frames, until there are too many to show."""
     content = bytearray()
     for lines in LineReader(path, compressed=True).complete_lines(file):
-        content += b"".join(line + b"\n" for line in lines)
+        content += b"".join(lines)
         if len(content) > MAX_TEXT_BYTES:
             break
     return bytes(content)

@@ -59,5 +59,5 @@ def _lines(snapshot: Snapshot, path: str) -> Iterator[str | bytes]:
 
 
 def _shortened(line: str | bytes) -> str:
-    text = line if isinstance(line, str) else line.decode(errors="replace").removesuffix("\r")
+    text = line if isinstance(line, str) else line.decode(errors="replace").removesuffix("\n").removesuffix("\r")
     return text if len(text) <= MAX_LINE_LENGTH else f"{text[:MAX_LINE_LENGTH]}…"

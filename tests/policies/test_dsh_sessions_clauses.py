@@ -5,6 +5,8 @@ import pytest
 from policy_check.engine import check
 from support.session_logs import MODEL, PROMPT_PLUGIN, SessionLog, text_blocks
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 HERE = {"turn": 1, "step": 1}
 CALL = {"type": "tool-call", "id": "c", "name": "bash", "arguments": "{}"}
 WRAPPER = {"type": "tool-result", "toolCallId": "c", "content": []}

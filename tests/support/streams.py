@@ -1,8 +1,12 @@
 """A small policy for logs, to which a test adds its state and rules."""
 
+import tempfile
 import textwrap
+from contextlib import contextmanager
+from unittest.mock import patch
 
 from policy_check.engine import check
+from policy_check.engine.evaluate.streams import shortcuts
 from support.frames import framed, line
 from support.policies import write, write_policy
 
@@ -16,6 +20,19 @@ streams:
     from: log
     key: event.value.type
 """
+
+
+@contextmanager
+def compiling_after(records):
+    """Shortcuts are compiled after this many records, and none from before is used."""
+    shortcuts._shared_shortcut.cache_clear()
+    with (
+        tempfile.TemporaryDirectory() as cache,
+        patch.object(shortcuts, "RECORDS_BEFORE_COMPILING", records),
+        patch.object(shortcuts, "cache_entry", lambda *key: f"{cache}/{hash(key)}"),
+    ):
+        yield
+    shortcuts._shared_shortcut.cache_clear()
 
 
 def log_policy(folder, body, stream=""):

@@ -1,17 +1,13 @@
 """Which file, rules and state a pass needs. Whatever nothing reads is left out, and costs nothing."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from policy_check.engine.errors import EvaluationError
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.expr.values import describe
 from policy_check.engine.policy.model import Mode, Policy, Rule
-
-if TYPE_CHECKING:
-    from policy_check.engine.snapshot.records.document import Records
+from policy_check.engine.snapshot.records.document import Records
 
 
 class Selection(NamedTuple):
@@ -33,7 +29,7 @@ def select(policy: Policy, reported: Collection[str], keys: Iterable[str] = (), 
         keys |= {check.key for rule in rules for check in rule.checks}
         needs = [stream.needs[key] for key in keys if key in stream.needs]
         state.update(*(each.state for each in needs))
-        updates = [update for name in state for update in stream.state[name].updates]
+        updates = [update for update in stream.updates if update.state in state]
         required = set[str]().union(*(rule.requires for rule in rules), *(update.requires for update in updates))
         read = {name for update in updates for name in update.trigger.state}
         if required <= codes and read <= state:
@@ -52,8 +48,6 @@ def output_keys(modes: Iterable[Mode]) -> list[str]:
 
 
 def file_of(environment: Environment) -> Records | None:
-    from policy_check.engine.snapshot.records.document import Records
-
     stream = environment.context.policy.stream
     assert stream
     file = environment.evaluate(stream.name)

@@ -7,9 +7,10 @@ from typing import Any
 
 from policy_check.engine.errors import EvaluationError, LimitError, PolicyCheckError
 from policy_check.engine.evaluate.environment import Environment
-from policy_check.engine.evaluate.streams.plans import Body, Change, Plan, Planner
+from policy_check.engine.evaluate.streams.plans import MAX_PLANS, Body, Plan, Planner
 from policy_check.engine.evaluate.streams.selection import Selection
-from policy_check.engine.evaluate.streams.state import Slots
+from policy_check.engine.evaluate.streams.shortcuts import Changes
+from policy_check.engine.evaluate.streams.state import Slots, actions_on, detached
 from policy_check.engine.evaluate.streams.tally import Tally
 from policy_check.engine.expr.operations import wrong_type
 from policy_check.engine.expr.runtime import UNSET, budget
@@ -20,9 +21,6 @@ from policy_check.engine.policy.streams import model as layout
 from policy_check.engine.policy.streams.model import CONTENT, ERROR, FIXED, LINE, TORN, VALUE, Stream, Update
 from policy_check.engine.snapshot.records.document import Record, Records
 from policy_check.engine.snapshot.records.javascript_json import parse_quickly
-
-# A file may give every record a key of its own.
-_MAX_PLANS = 2000
 
 
 class StreamPass:
@@ -59,8 +57,8 @@ class StreamPass:
         self._plans: dict[str | None, Plan] = {}
         self._special_plans: dict[str, Plan] = {}
         with budget():
+            self._actions = actions_on(self._slots, environment, selection.state)
             self._planner = Planner(environment, stream, self._slots, selection)
-        self._postponed = self._planner.postponed
         self.tally = Tally(environment, stream, self._slots, file.path if file else "", for_repairs)
 
     def move_to(self, environment: Environment, file: Records | None) -> None:
@@ -78,7 +76,7 @@ class StreamPass:
 
     def _feed(self, lines: list[bytes]) -> None:
         """The hot loop. It only finds out that a record is sound; any other is examined again, from the start."""
-        slots, plans, update = self._slots, self._plans, self._update
+        slots, plans, actions = self._slots, self._plans, self._actions
         key_of = self._module.function(self._stream.key)
         views, no_views = slice(self._first_view, None), self._no_views
         for number, content in enumerate(lines, slots[LINE] + 1):
@@ -87,21 +85,18 @@ class StreamPass:
             meter.left = MAX_EXPRESSION_STEPS
             try:
                 slots[VALUE] = parse_quickly(content)
-                plan = plans[key_of(slots)]
+                plan = plans.get(key_of(slots)) or self._plan()
                 slots[FIXED] = plan.fixed
-                is_sound = True
-                for screen in plan.screens:
-                    if screen(slots):
-                        is_sound = False
-                        break
+                changes = plan.shortcut.run(slots)
             except Exception:
-                is_sound = False
-            if not is_sound:
-                self._examine()
-            elif plan.usual_changes:
-                update(plan.usual_changes)
+                changes = None
+            for update, arguments in self._examine() if changes is None else changes:
+                try:
+                    actions[update](arguments)
+                except PolicyCheckError as error:
+                    self._note_failure(self._stream.updates[update], error)
 
-    def _examine(self) -> None:
+    def _examine(self) -> Changes:
         """The record in the slots, rule by rule."""
         slots = self._slots
         slots[self._first_view :] = self._no_views
@@ -121,8 +116,10 @@ class StreamPass:
                 if fires:
                     fired.add(code)
         meter.left = MAX_EXPRESSION_STEPS
-        self._update(change for update, change in plan.changes if self._is_due(update, fired, unsound))
+        due = (each for each in plan.updates if self._is_due(each[0], fired, unsound))
+        changes = [change for update, body in due for change in self._changes(update, body)]
         slots[ERROR] = None
+        return changes
 
     def _plan(self) -> Plan:
         slots = self._slots
@@ -134,7 +131,7 @@ class StreamPass:
             return self._special_plans[kind]
         key = self._key()
         if key not in self._plans:
-            if len(self._plans) == _MAX_PLANS:
+            if len(self._plans) == MAX_PLANS:
                 self._plans.clear()
             self._plans[key] = self._planner.plan(layout.ANY, key, self._running)
         return self._plans[key]
@@ -170,7 +167,7 @@ class StreamPass:
     def _end(self, final_rule: Rule) -> None:
         """From now on the other rules run only as far as that one, or an update, depends on them."""
         self.ended_by = final_rule.code
-        updates = (update for name in self.selection.state for update in self._stream.state[name].updates)
+        updates = (update for update in self._stream.updates if update.state in self.selection.state)
         self._running = self._with_guards({final_rule.code}.union(*(update.requires for update in updates)))
         self._plans.clear()
         self._special_plans.clear()
@@ -184,20 +181,16 @@ class StreamPass:
             return False
         return not (unsound and update.requires) or unsound.isdisjoint(self._with_guards(update.requires))
 
-    def _update(self, changes: Iterable[Change]) -> None:
-        slots = self._slots
-        for compute, apply, state in changes:
-            try:
-                for arguments in compute(slots):
-                    apply(arguments)
-            except Exception as error:
-                self.state_errors.setdefault(state, self._explained(error))
-        while self._postponed:
-            apply, arguments, state = self._postponed.popleft()
-            try:
-                apply(arguments)
-            except PolicyCheckError as error:
-                self.state_errors.setdefault(state, self._explained(error))
+    def _changes(self, update: Update, body: Body) -> Changes:
+        try:
+            changes: Changes = detached(body(self._slots)) if update.may_alias else body(self._slots)
+        except Exception as error:
+            self._note_failure(update, error)
+            return []
+        return changes
+
+    def _note_failure(self, update: Update, error: Exception) -> None:
+        self.state_errors.setdefault(update.state, self._explained(error))
 
     def _explained(self, error: Exception) -> PolicyCheckError:
         """A limit ends the pass instead, or every further record could take as long to reach it."""

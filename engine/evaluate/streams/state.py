@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from copy import copy
 from functools import partial
 from typing import Any
@@ -15,8 +15,19 @@ from policy_check.engine.policy.streams.model import State
 
 Slots = list[Any]
 
+Action = Callable[[Any], None]
 
-class Cell:
+
+def actions_on(slots: Slots, environment: Environment, names: Collection[str]) -> dict[int, Action]:
+    """Puts this state into its slots, and gives what applies each of its updates, by number."""
+    stream = environment.context.policy.stream
+    assert stream
+    cells = {name: _Cell(slots, state, environment) for name, state in stream.state.items() if name in names}
+    updates = enumerate(stream.updates)
+    return {number: cells[update.state].action(update.action) for number, update in updates if update.state in cells}
+
+
+class _Cell:
     """One state in its slot. Each action is a method that takes what the update's body gave."""
 
     def __init__(self, slots: Slots, state: State, environment: Environment) -> None:
@@ -28,10 +39,10 @@ class Cell:
             self._excess = slice(most, None) if state.keep_first or not most else slice(-most)
         slots[state.slot] = copy(state.initial)
 
-    def action(self, name: str) -> Callable[[Any], None]:
+    def action(self, name: str) -> Action:
         if name == "set" and self._kind is None:
             return partial(self._slots.__setitem__, self._slot)
-        method: Callable[[Any], None] = getattr(self, f"_{name}")
+        method: Action = getattr(self, f"_{name}")
         return method
 
     def _set(self, value: Any) -> None:

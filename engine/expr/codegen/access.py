@@ -81,6 +81,8 @@ def _or(code: Translator, optional: Node, other: Node) -> Value:
 
 
 def _optional_step(node: Select | Index, code: Translator, default: Value | None = None) -> Value:
+    if _names_a_key(node):
+        return _optional_keys(node, code, str(default or "ABSENT"))
     target, key = _target(node.target, code), _key(node, code)
     usual = f"type({target}) is dict"
     if key.type not in ("string", "int"):
@@ -90,6 +92,27 @@ def _optional_step(node: Select | Index, code: Translator, default: Value | None
     if _is_optional_chain(node.target):
         general = f"{missing} if {target} is ABSENT else {general}"
     return code.assign(f"{target}.get({key}, {missing}) if {usual} else {general}")
+
+
+def _optional_keys(node: Node, code: Translator, missing: str) -> Value:
+    """`a.?b.?c` as a whole. Most values that are asked for a key are maps, and a `try` is cheaper than a test."""
+    keys = []
+    while isinstance(node, (Select, Index)) and _names_a_key(node):
+        keys.append(_key(node, code))
+        node = node.target
+    last, *others = keys
+    result, usual = code.variable(), _target(node, code).code
+    general = usual
+    for key in reversed(others):
+        usual, general = f"{usual}.get({key}, NO_KEYS)", f"probe({general}, {key})"
+    code.line(f"try: {result} = {usual}.get({last}, {missing})")
+    code.line(f"except AttributeError: {result} = probe({general}, {last}, {missing})")
+    return Value(result)
+
+
+def _names_a_key(node: Select | Index) -> bool:
+    is_word = isinstance(node, Select) or (isinstance(node.index, Constant) and type(node.index.value) is str)
+    return node.optional and is_word
 
 
 def _target(node: Node, code: Translator) -> Value:

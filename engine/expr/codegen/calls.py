@@ -21,10 +21,11 @@ class Inline(NamedTuple):
     parameters: tuple[str, ...]
     result: str
     code: str
+    tests: str | None = None
 
 
 def _type_test(kind: str) -> Inline:
-    return Inline(("any",), "bool", TYPE_TESTS[kind])
+    return Inline(("any",), "bool", TYPE_TESTS[kind], kind)
 
 
 _INLINE = {
@@ -64,8 +65,9 @@ def _call(node: Call, code: Translator) -> Value:
     if name in _INLINE:
         inline = _INLINE[name]
         _check_count(node, len(inline.parameters))
-        arguments = map(code.named, _arguments(node, inline.parameters, code))
-        return Value(f"({inline.code.format(*arguments)})", inline.result)
+        first, *others = map(code.named, _arguments(node, inline.parameters, code))
+        tested = Value(first.code, inline.tests) if inline.tests and first.type == "any" else None
+        return Value(f"({inline.code.format(first, *others)})", inline.result, tests=tested)
     if name in FUNCTIONS:
         return _library_call(node, code)
     raise _unknown_function(node, code)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr.codegen.translator import Translator, translate
@@ -12,7 +12,7 @@ from policy_check.engine.expr.errors import ExpressionError
 from policy_check.engine.expr.nodes import Conditional, Constant, Let, Logical, Name, Node
 
 # A lazy variable's code is repeated at each read if it is this short; a closure would cost more to make than to run.
-_MAX_REPEATED_LINES = 30
+MAX_REPEATED_LINES = 30
 # Longer chains of `?:` are written flat, since Python limits indentation.
 _MAX_NESTED_CASES = 4
 
@@ -86,20 +86,28 @@ def _is_constant(node: Node, value: bool) -> bool:
     return isinstance(node, Constant) and node.value is value
 
 
+@contextmanager
+def provided(condition: Node, code: Translator) -> Iterator[None]:
+    test = code.condition(condition)
+    with code.under(f"if {test}:"):
+        code.learn(test.tests)
+        yield
+
+
 def branch(node: Conditional, code: Translator, finish: Callable[[Node], None]) -> None:
     """Writes the tests of a conditional, and has `finish` write each outcome."""
     cases = [node]
     while isinstance(cases[-1].otherwise, Conditional):
         cases.append(cases[-1].otherwise)
     if len(cases) <= _MAX_NESTED_CASES or code.is_deep:
-        with code.under(f"if {code.condition(node.condition)}:"):
+        with provided(node.condition, code):
             finish(node.then)
         with code.under("else:"):
             finish(node.otherwise)
         return
     with code.under("while True:"):
         for case in cases:
-            with code.under(f"if {code.condition(case.condition)}:"):
+            with provided(case.condition, code):
                 finish(case.then)
                 code.line("break")
         finish(cases[-1].otherwise)
@@ -134,21 +142,32 @@ class _LazyVariable:
         self.lines: int | None = None
         self.closure = ""
         self.declaration = code.placeholder()
-        with code.aside(self.declaration):
-            code.line(f"{self.value} = UNSET")
+        self.is_declared = False
+        self.declared_among, self.nesting = code.declared, code.nesting
         code.declared.add(self.value.code)
 
     def read(self) -> Value:
         code, name = self.code, self.value.code
         if isinstance(self.node, Constant):
             return code.value(self.node)
-        if name not in code.computed:
-            with code.within(self.scope), code.under(f"if {name} is UNSET:"):
-                repeat = self.lines is None or self.lines <= _MAX_REPEATED_LINES
+        if name not in code.known:
+            with code.within(self.scope), self._if_unset():
+                repeat = self.lines is None or self.lines <= MAX_REPEATED_LINES
                 code.line(f"{name} = {self._in_line() if repeat else self._by_closure()}")
             code.assigned.add(name)
-            code.computed |= {name}
-        return self.value
+            code.learn(self.value)
+        return code.known[name]
+
+    def _if_unset(self) -> AbstractContextManager[None]:
+        """The first read needs no test, unless it is in a loop or a closure, and so may be made again."""
+        code = self.code
+        if self.lines is None and code.declared is self.declared_among and code.nesting == self.nesting:
+            return nullcontext()
+        if not self.is_declared:
+            self.is_declared = True
+            with code.aside(self.declaration):
+                code.line(f"{self.value} = UNSET")
+        return code.under(f"if {self.value} is UNSET:")
 
     def check_if_unread(self) -> None:
         """A mistake is reported even in a step that nothing reads."""

@@ -9,7 +9,16 @@ from policy_check.engine.expr.codegen.access import unwrapped, wrapped
 from policy_check.engine.expr.codegen.control import bound, branch
 from policy_check.engine.expr.codegen.translator import Translator, translate
 from policy_check.engine.expr.codegen.writer import Value
-from policy_check.engine.expr.nodes import Comprehension, Conditional, Constant, IfPresent, Let, ListOf, Node
+from policy_check.engine.expr.nodes import (
+    Comprehension,
+    Concatenation,
+    Conditional,
+    Constant,
+    IfPresent,
+    Let,
+    ListOf,
+    Node,
+)
 from policy_check.engine.expr.work import ITEM_STEPS, OBJECT_STEPS
 
 
@@ -24,7 +33,9 @@ def visiting(node: Comprehension, code: Translator, backwards: bool = False) -> 
     names = node.variables[1:] if node.initial else node.variables
     variables = [Value(code.variable()) for _ in names]
     target, subject = code.operand(node.target), code.constant(f"the target of `{node.macro}`")
-    if len(names) == 2:
+    if len(names) == 2 and target.type == "list":
+        items = Value(f"enumerate({target})")
+    elif len(names) == 2:
         items = code.assign(f"pairs_to_visit({target}, {subject})")
     elif target.type == "list":
         items = target
@@ -87,27 +98,38 @@ def _map(node: Comprehension, code: Translator) -> Value:
 
 def _flat_map(node: Comprehension, code: Translator) -> Value:
     result = code.assign("[]", "list")
-
-    def extend(body: Node) -> None:
-        """Appends directly where it can, so that `test ? [x] : []` builds no list per item."""
-        match body:
-            case Let():
-                with bound(body, code):
-                    extend(body.body)
-            case Conditional():
-                branch(body, code, extend)
-            case ListOf(()) | Constant([]):
-                pass
-            case ListOf((element,)) if not isinstance(element, IfPresent):
-                code.line(f"{result}.append({code.value(element)})")
-            case _:
-                more = code.named(code.typed(body, "list", "each result of `flatMap`"))
-                code.charge(f"len({more}) * {ITEM_STEPS}")
-                code.line(f"{result} += {more}")
-
     with visiting(node, code):
-        extend(node.body)
+        _extend(result, node.body, code)
     return result
+
+
+@translate.register
+def _concatenation(node: Concatenation, code: Translator) -> Value:
+    result = code.assign("[]", "list")
+    for part in node.lists:
+        _extend(result, part, code)
+    return result
+
+
+def _extend(result: Value, part: Node, code: Translator) -> None:
+    """Appends directly where it can, so that `test ? [x] : []` builds no list."""
+    match part:
+        case Let():
+            with bound(part, code):
+                _extend(result, part.body, code)
+        case Conditional():
+            branch(part, code, lambda outcome: _extend(result, outcome, code))
+        case ListOf(()) | Constant([]):
+            pass
+        case ListOf((element,)) if not isinstance(element, IfPresent):
+            code.line(f"{result}.append({code.value(element)})")
+        case Comprehension("flatMap"):
+            with visiting(part, code):
+                _extend(result, part.body, code)
+        case _:
+            more = code.named(code.typed(part, "list", "each result of `flatMap`"))
+            code.charge(f"len({more}) * {ITEM_STEPS}")
+            code.line(f"{result} += {more}")
 
 
 def _transform_map(node: Comprehension, code: Translator) -> Value:

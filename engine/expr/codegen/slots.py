@@ -2,22 +2,72 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
+
+from policy_check.engine.expr.codegen.control import MAX_REPEATED_LINES, bound, provided
 from policy_check.engine.expr.codegen.translator import Translator, translate
 from policy_check.engine.expr.codegen.writer import Value
-from policy_check.engine.expr.nodes import Apply, Slot
+from policy_check.engine.expr.nodes import Apply, Conditional, Constant, Let, Node, Screened, Slot, Unary
 
 
 @translate.register
 def _slot(node: Slot, code: Translator) -> Value:
-    place = "env" + "".join(f"[{index}]" for index in node.indexes)
-    if node.filled_by is None:
-        return Value(place, node.type)
     name = "s" + "_".join(map(str, node.indexes))
-    if name not in code.computed:
+    if name not in code.known:
+        _load(name, node, code)
+        code.learn(Value(name, code.symbols.result_types.get(node.filled_by or "", node.type)))
+    return code.known[name]
+
+
+def _load(name: str, node: Slot, code: Translator) -> None:
+    place, sizes = "env" + "".join(f"[{index}]" for index in node.indexes), code.written_out
+    if node.filled_by is None:
         code.line(f"{name} = {place}")
-        code.line(f"if {name} is UNSET: {name} = {place} = {code.symbols.definition(node.filled_by)}(env)")
-        code.computed |= {name}
-    return Value(name, code.symbols.result_types.get(node.filled_by, "any"))
+    elif node.body is None or sizes is None or sizes.get(name, 0) > MAX_REPEATED_LINES:
+        code.line(f"if ({name} := {place}) is UNSET: {name} = {place} = {code.symbols.definition(node.filled_by)}(env)")
+    else:
+        before = code.lines
+        with code.under(f"if ({name} := {place}) is UNSET:") if name in sizes or code.nesting else nullcontext():
+            code.line(f"{name} = {place} = {code.value(node.body)}")
+        sizes[name] = code.lines - before
+
+
+@translate.register
+def _screened(node: Screened, code: Translator) -> Value:
+    code.written_out = {}
+    for test in node.tests:
+        _leave_if(test, True, code)
+    return code.value(node.value)
+
+
+def _leave_if(test: Node, outcome: bool, code: Translator) -> None:
+    """Leaves straight from the part that decides, so that what was computed on the way stays known to the rest."""
+    match test:
+        case Constant(bool(holds)):
+            if holds == outcome:
+                code.line("return")
+        case Let():
+            with bound(test, code):
+                _leave_if(test.body, outcome, code)
+        case Conditional(condition, Constant(bool(holds)), rest):
+            _leave_by(condition, True, holds, rest, outcome, code)
+        case Conditional(condition, rest, Constant(bool(holds))):
+            _leave_by(condition, False, holds, rest, outcome, code)
+        case _:
+            value = code.condition(test)
+            code.line(f"if {value}: return" if outcome else f"if not {value}: return")
+            code.learn(None if outcome else value.tests)
+
+
+def _leave_by(condition: Node, case: bool, holds: bool, rest: Node, outcome: bool, code: Translator) -> None:
+    if holds == outcome:
+        _leave_if(condition, case, code)
+        _leave_if(rest, outcome, code)
+    elif isinstance(rest, Constant) and rest.value is outcome:
+        _leave_if(condition, not case, code)
+    else:
+        with provided(Unary("!", condition) if case else condition, code):
+            _leave_if(rest, outcome, code)
 
 
 @translate.register

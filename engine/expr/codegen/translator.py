@@ -26,6 +26,8 @@ TYPE_TESTS = {
     "string, a list or a map": "(type({0}) is list or type({0}) is str or is_map({0}))",
 }
 
+_NARROWER_TYPES = {"number": ("int", "double"), "string, a list or a map": ("string", "list", "map")}
+
 # A variable is a value, or something that writes the code to compute one when it is read.
 Scope = Mapping[str, Value | Callable[[], Value]]
 
@@ -67,6 +69,8 @@ class Translator(Writer):
         self.declared: set[str] = set()
         self.assigned: set[str] = set()
         self.calls = 0
+        self.written_out: dict[str, int] | None = None
+        """How many lines it took to fill each slot. None where slots are filled by calls."""
         self.result_type = "any"
         """Of the function that was finished last."""
 
@@ -79,7 +83,7 @@ class Translator(Writer):
         self.span = node.span or outer
         value = self._in_closure(node) if self.is_deep else translate(node, self)
         self.span = outer
-        return value
+        return self.known.get(value.code, value)
 
     def operand(self, node: Node) -> Value:
         return self.named(self.value(node))
@@ -97,12 +101,13 @@ class Translator(Writer):
         return self.typed(node, "bool", "a condition")
 
     def expect(self, value: Value, kind: str, subject: str) -> Value:
-        if kind in ("any", value.type) or (kind == "number" and value.type in ("int", "double")):
+        if kind in ("any", value.type) or value.type in _NARROWER_TYPES.get(kind, ()):
             return value
         value = self.named(value)
         complaint = f"wrong_type({self.constant(subject)}, {self.constant(kind)}, {value})"
         self.line(f"if not {TYPE_TESTS[kind].format(value)}: {complaint}")
-        return Value(value.code, kind)
+        self.learn(tested := Value(value.code, kind))
+        return tested
 
     def constant(self, value: object) -> Value:
         return Value(self.symbols.constant(value), type_name(value), value)
@@ -115,10 +120,10 @@ class Translator(Writer):
 
     def function(self, name: str, parameters: Sequence[str], node: Node) -> Block:
         """The `def` of a Python function that returns the node's value."""
-        outer = self.declared, self.assigned, self.calls
-        self.declared, self.assigned, self.calls = set(), set(), 0
+        outer = self.declared, self.assigned, self.calls, self.written_out
+        self.declared, self.assigned, self.calls, self.written_out = set(), set(), 0, None
         with self.aside(nesting=-self.nesting) as definition, self.under(f"def {name}({', '.join(parameters)}):"):
-            self.computed = frozenset()
+            self.known = {}
             steps, opening = self.steps, self.placeholder()
             result = self.value(node)
             self.line(f"return {result}")
@@ -129,7 +134,7 @@ class Translator(Writer):
                 # Without loops, only a function that makes several calls can multiply the work.
                 if self.calls > 1:
                     self.charge(self.steps - steps + OBJECT_STEPS)
-        self.declared, self.assigned, self.calls = outer
+        self.declared, self.assigned, self.calls, self.written_out = outer
         return definition
 
     def call(self, function: str, *arguments: object) -> Value:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from typing import Any, NamedTuple
@@ -24,6 +24,8 @@ class Value(NamedTuple):
     code: str
     type: str = "any"
     constant: Any = VARIES
+    tests: Value | None = None
+    """If this is the test of a type: the variable, as it is where the test holds."""
 
     def __str__(self) -> str:
         return self.code
@@ -49,8 +51,8 @@ class Writer:
         # What the lines so far cost to run once, in steps of the work budget.
         self.steps = 0
         self.lines = 0
-        # The lazy variables that are sure to be computed by now.
-        self.computed: frozenset[str] = frozenset()
+        # The lazy variables that are sure to be computed by now, and the variables whose type has been tested.
+        self.known: Mapping[str, Value] = {}
         self._numbers = count()
 
     def variable(self) -> str:
@@ -73,6 +75,11 @@ class Writer:
         """The value in a variable, so that it can be used twice."""
         return value if value.code.isidentifier() else self.assign(value.code, value.type)
 
+    def learn(self, value: Value | None) -> None:
+        """It holds to the end of the block."""
+        if value:
+            self.known = {**self.known, value.code: value}
+
     def charge(self, steps: str | int) -> None:
         self.line(f"meter.left -= {steps}")
         self.line("if meter.left < 0: meter.exhausted()")
@@ -85,11 +92,11 @@ class Writer:
     @contextmanager
     def aside(self, block: Block | None = None, nesting: int = 0) -> Iterator[Block]:
         """Writes to another block: one that may not run, so what it computes is not relied on afterwards."""
-        outer = self.block, self.nesting, self.computed
+        outer = self.block, self.nesting, self.known
         self.block = [] if block is None else block
         self.nesting += nesting
         yield self.block
-        self.block, self.nesting, self.computed = outer
+        self.block, self.nesting, self.known = outer
 
     @contextmanager
     def under(self, header: str) -> Iterator[None]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from policy_check.engine.expr.library.lists import each
+from policy_check.engine.expr.library.lists import difference, each
 from policy_check.engine.expr.library.registry import function
 from policy_check.engine.expr.operations import map_key, wrong_type
 from policy_check.engine.expr.values import KEY_TYPES, Map
@@ -16,19 +16,6 @@ _ENTRY_STEPS = 4 * ITEM_STEPS
 
 def _keys(items: list[Any], name: str) -> list[Any]:
     return each(items, KEY_TYPES, "string or a number", name)
-
-
-def _chosen(entries: Map, names: list[Any], function_name: str, *, keep: bool) -> Map:
-    """Plain loops, which for the few keys of a record take half the time of comprehensions."""
-    charge(_ENTRY_STEPS * (len(entries) + len(names)))
-    for name in names:
-        if type(name) not in KEY_TYPES:
-            _keys(names, function_name)
-    named, chosen = set(names), {}
-    for key in entries:
-        if (key in named) is keep:
-            chosen[key] = entries[key]
-    return chosen
 
 
 def _built(entries: Map) -> Map:
@@ -80,12 +67,31 @@ def merge(base: Map, changes: Map) -> Map:
 
 @function("without")
 def without(entries: Map, names: list[Any]) -> Map:
-    return _chosen(entries, names, "without", keep=False)
+    charge(_ENTRY_STEPS * (len(entries) + len(names)))
+    # A document must not compute the fields that are left out.
+    if type(entries) is not dict:
+        return pick(entries, difference(list(entries), _keys(names, "without")))
+    kept = entries.copy()
+    for name in names:
+        if type(name) not in KEY_TYPES:
+            _keys(names, "without")
+        if name in kept:
+            del kept[name]
+    return kept
 
 
 @function("pick")
 def pick(entries: Map, names: list[Any]) -> Map:
-    return _chosen(entries, names, "pick", keep=True)
+    """Plain loops, which for the few keys of a record take half the time of comprehensions."""
+    charge(_ENTRY_STEPS * (len(entries) + len(names)))
+    for name in names:
+        if type(name) not in KEY_TYPES:
+            _keys(names, "pick")
+    named, picked = set(names), {}
+    for key in entries:
+        if key in named:
+            picked[key] = entries[key]
+    return picked
 
 
 @function("hasOnly")

@@ -4,8 +4,6 @@ A function's annotations are its signature in the language: generated code check
 relies on the result's. A parameter named `regex` or `query` is checked at load when it is given as a literal.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 

@@ -6,7 +6,7 @@ A shape is plain data. It is turned once into a function that gives a value's fi
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from policy_check.engine.errors import EvaluationError, did_you_mean
 from policy_check.engine.expr.library.lists import all_strings, all_whole
@@ -23,9 +23,9 @@ _LONGEST_KEY_SHOWN = 40
 _MOST_SHAPES_KEPT = 1024
 
 
-class Misfit(NamedTuple):
-    problem: str
-    keys: tuple[Any, ...] = ()
+class Misfit:
+    def __init__(self, problem: str, keys: tuple[Any, ...] = ()) -> None:
+        self.problem, self.keys = problem, keys
 
     def under(self, key: Any) -> Misfit:
         return Misfit(self.problem, (key, *self.keys))

@@ -7,6 +7,8 @@ from dataclasses import replace
 
 from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
+from policy_check.engine.expr.analysis import children, evident_type
+from policy_check.engine.expr.values import type_name
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.lowering import NULL, Clause, map_of
 from policy_check.engine.policy.model import Check, Rule
@@ -15,6 +17,7 @@ from policy_check.engine.policy.places import Place
 from policy_check.engine.policy.streams.model import FIRST_STATE, Needs, State, Stream, Update
 from policy_check.engine.policy.streams.reads import Reads, defined_name
 from policy_check.engine.policy.streams.slots import Slots
+from policy_check.engine.policy.streams.syntax import set_aside
 from policy_check.engine.policy.streams.triggers import FALSE, Draft, action_of, arguments_of, draft, screen, settlement
 
 _BOUNDS = ("keep_first", "keep_last")
@@ -38,7 +41,9 @@ class StreamCompilation:
         self._key = add("stream key", key or place, lower.expression(key) if key else NULL)
         self._details = {name: add(f"detail {name}", at, lower.value(at)) for name, at in place.entries("details")}
         definitions.feeders[self._name] = [*self._details.values(), self._key]
-        self._updates = {name: self._add_state(name, place) for name, place in outline["state"].items()}
+        self._updates: list[tuple[str, Draft]] = []
+        for name, state in outline["state"].items():
+            self._add_state(name, state)
 
     def add_check(self, key: str, clause: Clause, raw_finding: dict[str, nodes.Node]) -> None:
         definitions, final = self._definitions, clause.find("final")
@@ -51,8 +56,9 @@ class StreamCompilation:
             definitions.feeders[key].append(self._settlers[key])
 
     def stream(self, rules: Collection[Rule]) -> Stream:
-        reads = Reads(self._definitions, self._name, self._updates)
-        slots = Slots(self._definitions, reads, list(self._updates), self._outline["constants"])
+        state = {name: self._type_of(name) for name in self._outline["state"]}
+        reads = Reads(self._definitions, self._name, state)
+        slots = Slots(self._definitions, reads, state, self._outline["constants"])
         checks = [check for rule in rules for check in rule.checks]
         repair_keys = self._link_repairs(checks)
         off_records = {name for check in checks if check.key not in self._checks for name in check.repairs}
@@ -63,6 +69,9 @@ class StreamCompilation:
         drafts_by_code = {r.code: [self._checks[c.key] for c in r.checks if c.key in self._checks] for r in rules}
         named = [self._name, *self._outline["views"]]
         needy = [*self._keys_in_scope(checks), *self._keys_of_repairs(repair_keys)]
+        screens = {code: screen(code, drafts, reads, slots) for code, drafts in drafts_by_code.items() if drafts}
+        updates = tuple(self._update(name, update, reads, slots) for name, update in self._updates)
+        syntax, fixed_reads = set_aside(self._definitions, screens.values(), updates)
         return Stream(
             name=self._name,
             scope=self._definitions.scope(self._name),
@@ -70,17 +79,21 @@ class StreamCompilation:
             key=slots.variant(self._key),
             details={name: slots.variant(key) for name, key in self._details.items()},
             checks={key: check.trigger(reads, slots) for key, check in self._checks.items()},
-            screens={code: screen(code, drafts, reads, slots) for code, drafts in drafts_by_code.items() if drafts},
+            screens=screens,
+            syntax=syntax,
+            fixed_reads=fixed_reads,
             settlers=self._settlers,
             repair_keys=repair_keys,
-            state={name: self._state(slot, name, reads, slots) for slot, name in enumerate(self._updates, FIRST_STATE)},
+            state={name: self._state(slot, name) for slot, name in enumerate(state, FIRST_STATE)},
+            updates=updates,
             per_record=frozenset(name for name in named if reads.of_stream([name]) - reads.state),
             needs={key: self._needs(key, reads) for key in needy},
+            name_slots=slots.of_names,
             fixed_slots=slots.fixed_count,
             view_slots=slots.view_count,
         )
 
-    def _add_state(self, name: str, place: Place) -> list[Draft]:
+    def _add_state(self, name: str, place: Place) -> None:
         definitions, lower = self._definitions, self._definitions.lower
         definitions.add(name, place, nodes.Name(self._name), kind="state")
         bounds = [f"state {name} {key}" for key in _BOUNDS if place.has(key)]
@@ -89,30 +102,36 @@ class StreamCompilation:
                 raise bound.key_error("only a list can be bounded")
             definitions.add(bounds[0], bound, lower.expression(bound))
         codes = [rule.get("code") for rule in self._outline.rules if runs_on_records(rule)]
-        drafts = []
-        for number, update in enumerate(place.each("updates")):
+        definitions.feeders[name] = [*bounds]
+        for number, update in enumerate(place.each("updates"), len(self._updates)):
             for code in [*update.each("requires"), *update.each("if_fired")]:
                 if code.value not in codes:
                     raise code.error(f"no rule with `on` has the code `{code.value}`", did_you_mean(code.value, codes))
-            arguments = arguments_of(lower, update, action_of(place, update))
-            drafts.append(draft(definitions, self._name, f"state {name} {number}", Clause([update]), arguments))
-        definitions.feeders[name] = [*bounds, *(update.key for update in drafts)]
-        return drafts
+            change = nodes.ListOf((nodes.Constant(number), arguments_of(lower, update, action_of(place, update))))
+            found = draft(definitions, self._name, f"state {name} {number}", Clause([update]), change)
+            self._updates.append((name, found))
+            definitions.feeders[name].append(found.key)
 
-    def _state(self, slot: int, name: str, reads: Reads, slots: Slots) -> State:
+    def _state(self, slot: int, name: str) -> State:
         place = self._outline["state"][name]
         keep_first, keep_last = (f"state {name} {key}" if place.has(key) else None for key in _BOUNDS)
-        updates = tuple(
-            Update(
-                trigger=update.trigger(reads, slots),
-                action=action_of(place, update.place),
-                requires=frozenset(update.place.words("requires")),
-                if_fired=frozenset(update.place.words("if_fired")),
-                may_alias=any(map(self._changes_in_place, reads.exposed_state(update.body([])))),
-            )
-            for update in self._updates[name]
+        return State(slot, place.get("initial"), self._changes_in_place(name), keep_first, keep_last)
+
+    def _update(self, state: str, update: Draft, reads: Reads, slots: Slots) -> Update:
+        return Update(
+            state=state,
+            trigger=update.trigger(reads, slots),
+            action=action_of(self._outline["state"][state], update.place),
+            requires=frozenset(update.place.words("requires")),
+            if_fired=frozenset(update.place.words("if_fired")),
+            may_alias=any(map(self._changes_in_place, reads.exposed_state(update.body([])))),
         )
-        return State(slot, place.get("initial"), self._changes_in_place(name), keep_first, keep_last, updates)
+
+    def _type_of(self, state: str) -> str:
+        """That of its initial value, unless an update might change it."""
+        kind = type_name(self._outline["state"][state].get("initial"))
+        stored = (children(update.result)[-1] for name, update in self._updates if name == state)
+        return kind if self._changes_in_place(state) or all(evident_type(each) == kind for each in stored) else "any"
 
     def _changes_in_place(self, state: str) -> bool:
         place = self._outline["state"][state]
@@ -142,10 +161,10 @@ class StreamCompilation:
 
     def _keep_records_apart(self, reads: Reads, slots: Slots, repair_keys: Iterable[str]) -> None:
         """Refuses a record or state where there is none. What reads the record is compiled only for records."""
-        triggers = [*self._checks.values(), *(update for updates in self._updates.values() for update in updates)]
+        triggers = [*self._checks.values(), *(update for _, update in self._updates)]
         on_records = {*repair_keys, *self._definitions.feeders[self._name], *(trigger.key for trigger in triggers)}
         before_records = {trigger.on for trigger in triggers if isinstance(trigger.on, str)}
-        before_records |= {f"state {name} {key}" for name in self._updates for key in _BOUNDS}
+        before_records |= {f"state {name} {key}" for name in reads.state for key in _BOUNDS}
         for key, definition in self._definitions.by_key.items():
             read = reads.of_stream(reads.direct_of(key))
             if read and (key in before_records or definition.kind in ("sources", "scopes")):

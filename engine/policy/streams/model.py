@@ -10,6 +10,9 @@ NAMES, FIXED, VALUE, LINE, ERROR, TORN, CONTENT, FIRST_STATE = range(8)
 KEY = 0
 """The slot of the record's key, among the fixed values."""
 
+SHORTCUT = "shortcut"
+"""The key of the definition that a specialised program is made for."""
+
 
 def on_a_record(key: str) -> str:
     """The key of the form of a definition that takes such a list."""
@@ -24,7 +27,7 @@ class Trigger(NamedTuple):
     gate: str | None
     """Its conditions that are fixed for a file and key."""
     body: str
-    """The rest: gives a list of raw findings, or of an update's arguments."""
+    """The rest: gives a list of raw findings, or of pairs of an update's number and its arguments."""
     state: frozenset[str]
     """The names of the state that it reads."""
 
@@ -37,7 +40,28 @@ class Screen(NamedTuple):
     """For each check's key, the fixed slot that must say whether the check applies."""
 
 
+class Syntax(NamedTuple):
+    """What shortcuts are made from: the screens, the bodies of the updates, and all that those use."""
+
+    pickled: bytes
+    digest: str
+
+
+Known = tuple[int, bool | str]
+"""A fixed slot, with its value if that is a bool, and else the name of its type."""
+
+
+class Recipe(NamedTuple):
+    """What tells one shortcut of a stream from another."""
+
+    screens: tuple[str, ...]
+    updates: tuple[str, ...]
+    known: tuple[Known, ...]
+
+
 class Update(NamedTuple):
+    state: str
+    """The name of what it changes."""
     trigger: Trigger
     action: str
     requires: frozenset[str]
@@ -53,7 +77,6 @@ class State(NamedTuple):
     """Whether it is a list or map whose items are changed."""
     keep_first: str | None
     keep_last: str | None
-    updates: tuple[Update, ...]
 
 
 class Needs(NamedTuple):
@@ -76,13 +99,20 @@ class Stream(NamedTuple):
     """By the key of the check; only those with `on`."""
     screens: dict[str, Screen]
     """By the rule's code."""
+    syntax: Syntax
+    fixed_reads: dict[str, dict[int, str]]
+    """For each screen and each body of an update, the fixed slots that it may read, and what fills them."""
     settlers: dict[str, str]
     """By the key of the check."""
     repair_keys: dict[str, tuple[str, ...]]
     """The definitions of each repair that such a check names."""
     state: dict[str, State]
+    updates: tuple[Update, ...]
+    """An update's number is its place here."""
     per_record: frozenset[str]
     """The names that have a value only on a record."""
     needs: dict[str, Needs]
+    name_slots: dict[str, int]
+    """The fixed slots through which anything from outside the stream is read."""
     fixed_slots: int
     view_slots: int

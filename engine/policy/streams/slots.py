@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any
 
 from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
-from policy_check.engine.expr.analysis import walk
+from policy_check.engine.expr.analysis import walk, with_children
 from policy_check.engine.expr.nodes import Node, Slot
 from policy_check.engine.policy.definitions import Definition, Definitions
 from policy_check.engine.policy.lowering import bind
@@ -32,17 +31,21 @@ _FIELD_SLOTS = {
 
 
 class Slots:
-    """Puts what it writes into `definitions.rewritten`."""
+    """Puts what it writes into `definitions.rewritten`. `state` has the type of each, by its name."""
 
     def __init__(
-        self, definitions: Definitions, reads: Reads, state: Sequence[str], constants: Mapping[str, Place]
+        self, definitions: Definitions, reads: Reads, state: Mapping[str, str], constants: Mapping[str, Place]
     ) -> None:
         self._constants = constants
         self._numbers = count()
         self._definitions = definitions
         self._reads = reads
         self._first_view = layout.FIRST_STATE + len(state)
-        self._names: dict[str, Node] = {name: Slot((slot,)) for slot, name in enumerate(state, layout.FIRST_STATE)}
+        self._names: dict[str, Node] = {
+            name: Slot((slot,), type=state[name]) for slot, name in enumerate(state, layout.FIRST_STATE)
+        }
+        self.of_names: dict[str, int] = {}
+        """The fixed slots of the names from outside the stream."""
         self.fixed_count = layout.KEY + 1
         self.view_count = 0
 
@@ -88,7 +91,7 @@ class Slots:
                 return nodes.Comprehension(node.macro, *parts, initial and inner(initial), span=node.span)
             case nodes.Call(name, arguments, method=False) if self._needs_variant(name, len(arguments)):
                 return self._call(node, [inner(argument) for argument in arguments], hoisting)
-        return _with_children(node, inner)
+        return with_children(node, inner)
 
     def _call(self, call: nodes.Call, arguments: list[Node], hoisting: bool) -> Node:
         """A small function that calls no other is written out in place."""
@@ -151,7 +154,10 @@ class Slots:
             if isinstance(alias := self._definitions.rewritten[key].body, Slot):
                 return alias
         if self._reads.is_fixed([name]):
-            return Slot((layout.FIXED, self.new_fixed_slot()), key)
+            index = self.new_fixed_slot()
+            if not self._reads.of_stream([name]):
+                self.of_names[name] = index
+            return Slot((layout.FIXED, index), key)
         self.view_count += 1
         return Slot((self._first_view + self.view_count - 1,), key)
 
@@ -164,14 +170,3 @@ class Slots:
 
 def _holds_still(stand_in: Node | None) -> bool:
     return isinstance(stand_in, nodes.Constant) or (isinstance(stand_in, Slot) and stand_in.indexes[0] == layout.FIXED)
-
-
-def _with_children(node: Node, change: Callable[[Node], Node]) -> Node:
-    def changed(value: Any) -> Any:
-        if isinstance(value, Node):
-            return change(value)
-        return tuple(map(changed, value)) if type(value) is tuple else value
-
-    if isinstance(node, nodes.Constant):
-        return node
-    return type(node)(**{name: changed(value) for name, value in vars(node).items()})

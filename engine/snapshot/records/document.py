@@ -15,7 +15,6 @@ from policy_check.engine.lazy import LazyMap, field
 from policy_check.engine.snapshot.entry import Entry
 from policy_check.engine.snapshot.failures import describe
 from policy_check.engine.snapshot.records.frames import is_compressed
-from policy_check.engine.snapshot.records.javascript_json import parse
 from policy_check.engine.snapshot.records.lines import Fault, LineReader, Torn
 
 
@@ -80,7 +79,7 @@ class Records(Entry):
         digest = sha256()
         with self.reading() as file:
             for line in _lines(self.new_reader(), file):
-                digest.update(line + b"\n")
+                digest.update(line)
         return digest.hexdigest()
 
     @cached_property
@@ -127,10 +126,13 @@ def _lines(reader: LineReader, file: BinaryIO) -> Iterator[bytes]:
 
 class Record(LazyMap):
     def __init__(self, file: Records, line: int, content: bytes, *, torn: bool, key: str | None = None) -> None:
-        self.file, self._line, self._content, self._torn, self._key = file, line, content, torn, key
+        self.file, self._line, self._torn, self._key = file, line, torn, key
+        self._content = content.removesuffix(b"\n")
 
     @cached_property
     def _parsed(self) -> tuple[Any, str | None]:
+        from policy_check.engine.snapshot.records.javascript_json import parse
+
         try:
             return parse(self._content)
         except LimitError as error:

@@ -1,10 +1,9 @@
 """Cuts a file, plain or in zstd frames, into lines, and notes what is wrong with its frames."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from io import BytesIO
 from typing import BinaryIO, TypedDict
 
 from policy_check.engine import limits
@@ -37,7 +36,7 @@ class Fault(TypedDict):
 
 
 class LineReader:
-    """Gives a file's lines in batches, without their newlines.
+    """Gives a file's lines in batches, each with its newline.
 
     It stops after the last complete frame, or a plain file's last newline, and can go on from there once the file
     has grown. Its attributes describe what has been read so far.
@@ -115,16 +114,18 @@ class LineReader:
         self._text_size += len(text)
         if self._text_size > limits.MAX_STREAM_BYTES:
             raise LimitError(f"{self.name} holds more than {limits.MAX_STREAM_BYTES >> 30} GiB of text")
-        lines = text.split(b"\n")
+        # Several times quicker than `split`, which looks at one byte at a time.
+        lines = BytesIO(text).readlines()
+        rest = b"" if text.endswith(b"\n") or not lines else lines.pop()
         if self._unfinished:
-            self._unfinished += lines[0]
-            if len(self._unfinished) > limits.MAX_LINE_BYTES:
+            self._unfinished += lines[0] if lines else rest
+            if len(self._unfinished) > limits.MAX_LINE_BYTES + bool(lines):
                 # The error outlives the pass, and holds on to this reader.
                 self._unfinished.clear()
                 raise LimitError(f"{self.name}: line {self.lines + 1} is longer than {limits.MAX_LINE_BYTES >> 20} MiB")
-            if len(lines) == 1:
+            if not lines:
                 return []
             lines[0] = bytes(self._unfinished)
-        self._unfinished = bytearray(lines.pop())
+        self._unfinished = bytearray(rest)
         self.lines += len(lines)
         return lines

@@ -4,6 +4,8 @@ from policy_check.engine import check
 from support.policies import write, write_policy
 from support.streams import check_log, found, rules, typed
 
+pytestmark = pytest.mark.usefixtures("both_ways")
+
 NUMBERS = [{"type": "n", "n": n} for n in (1, 2, 3)]
 
 

@@ -20,7 +20,8 @@ SKIPPABLE = b"\x50\x2a\x4d\x18\x00\x00\x00\x00"
 def read(data, compressed=True):
     reader, file = LineReader("log", compressed), io.BytesIO(data)
     lines = list(chain.from_iterable(chain(reader.complete_lines(file), reader.recovered_lines(file))))
-    return lines, reader
+    assert all(line.count(b"\n") == 1 for line in lines)
+    return [line.removesuffix(b"\n") for line in lines], reader
 
 
 def flipped(data, position, bits=0xFF):
@@ -65,7 +66,7 @@ def test_a_growing_file_gives_each_line_once(log, sizes, compressed):
     whole = b"".join(frames if compressed else [line + b"\n" for line in lines])
     reader = LineReader("log", compressed)
     states = [io.BytesIO(whole[:size]) for size in [*sorted(sizes), len(whole)]]
-    assert [line for file in states for batch in reader.complete_lines(file) for line in batch] == lines
+    assert [line[:-1] for file in states for batch in reader.complete_lines(file) for line in batch] == lines
 
 
 @given(logs(), st.data())

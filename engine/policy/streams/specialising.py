@@ -1,0 +1,113 @@
+"""Compiles all that a sound record goes through into one function, for one set of fixed values.
+
+Such a shortcut may fail where the rules would not, since its record is then examined rule by rule. Whenever it does
+give a value, that is the one which the rules would give.
+"""
+
+from __future__ import annotations
+
+import marshal
+import pickle
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from policy_check.engine.expr.analysis import with_children
+from policy_check.engine.expr.compiler import Program
+from policy_check.engine.expr.errors import ExpressionError
+from policy_check.engine.expr.nodes import (
+    Apply,
+    Concatenation,
+    Conditional,
+    Constant,
+    Let,
+    ListOf,
+    Logical,
+    Node,
+    Screened,
+    Slot,
+    Unary,
+)
+from policy_check.engine.policy.streams.model import FIXED, SHORTCUT, Recipe, Syntax
+
+Trees = Mapping[str, tuple[tuple[str, ...], Node]]
+"""The arguments and the body of each definition, by its key."""
+
+NULL, TRUE, FALSE = Constant(None), Constant(True), Constant(False)
+
+
+def specialised(syntax: Syntax, recipe: Recipe) -> bytes | None:
+    """A marshalled program; None if it would be too large."""
+    try:
+        return marshal.dumps(dict[str, Any](_Specialiser(pickle.loads(syntax.pickled), recipe).program.build()))
+    except (ExpressionError, RecursionError):
+        return None
+
+
+class _Specialiser:
+    def __init__(self, syntax: Trees, recipe: Recipe) -> None:
+        self.program = Program((), {})
+        self._syntax = syntax
+        self._known = dict(recipe.known)
+        self._bodies: dict[str, Node] = {}
+        tests, updates = ([self._simplified(syntax[key][1]) for key in keys] for keys in recipe[:2])
+        self.program.define(SHORTCUT, (), Screened(tuple(tests), Concatenation(tuple(updates))))
+
+    def _simplified(self, node: Node) -> Node:
+        match node:
+            case Slot((first, index)) if first == FIXED and index in self._known:
+                known = self._known[index]
+                return Constant(known) if isinstance(known, bool) else Slot(node.indexes, type=known)
+            case Slot(filled_by=str(key)):
+                body = self._body(key)
+                return body if isinstance(body, Constant | Slot) else replace(node, body=body)
+            case Apply(key):
+                self._body(key)
+            case Conditional(condition, then, otherwise):
+                test = self._simplified(condition)
+                if isinstance(test, Constant) and isinstance(test.value, bool):
+                    return self._simplified(then if test.value else otherwise)
+                return _choice(test, self._simplified(then), self._simplified(otherwise))
+            case Logical(operator, operands):
+                return self._simplified(_in_turn(operator, operands))
+            case Unary("!", operand):
+                return _choice(self._simplified(operand), FALSE, TRUE)
+            case Let():
+                simpler = with_children(node, self._simplified)
+                return simpler.body if isinstance(simpler.body, Constant) else simpler
+        return with_children(node, self._simplified)
+
+    def _body(self, key: str) -> Node:
+        """Also adds the definition to the program."""
+        if key not in self._bodies:
+            arguments, body = self._syntax[key]
+            self._bodies[key] = self._simplified(body)
+            self.program.define(key, arguments, self._bodies[key])
+        return self._bodies[key]
+
+
+def _in_turn(operator: str, operands: tuple[Node, ...]) -> Node:
+    """`&&` or `||` that stops at an operand's error."""
+    node: Node = TRUE if operator == "&&" else FALSE
+    for operand in reversed(operands):
+        node = Conditional(operand, node, FALSE) if operator == "&&" else Conditional(operand, TRUE, node)
+    return node
+
+
+def _choice(test: Node, then: Node, otherwise: Node) -> Node:
+    """`test ? then : otherwise`. A test that is a choice itself is merged into it, unless that would repeat code."""
+    match test:
+        case Constant(bool(holds)):
+            return then if holds else otherwise
+        case Conditional(inner, Constant(bool(first)), Constant(bool(second))):
+            if first != second:
+                return _choice(inner, then, otherwise) if first else _choice(inner, otherwise, then)
+        case Conditional(inner, Constant(bool(holds)), rest) if _is_trivial(then if holds else otherwise):
+            return Conditional(inner, then if holds else otherwise, _choice(rest, then, otherwise))
+        case Conditional(inner, rest, Constant(bool(holds))) if _is_trivial(then if holds else otherwise):
+            return Conditional(inner, _choice(rest, then, otherwise), then if holds else otherwise)
+    return Conditional(test, then, otherwise)
+
+
+def _is_trivial(node: Node) -> bool:
+    return isinstance(node, Constant) or node == ListOf(())
