@@ -1,16 +1,6 @@
-"""Further processes that check items of a scope.
+"""Further processes that check items of a scope. They exchange pickles with this one."""
 
-They are plain child processes that exchange pickles. Those of `multiprocessing` would import the caller's main
-module again, which slows every start and runs an unguarded script twice.
-"""
-
-from __future__ import annotations
-
-import gc
-import os
 import pickle
-import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -24,6 +14,7 @@ from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.evaluate.outcome import Outcome
 from policy_check.engine.evaluate.scope_run import ScopeWork, Task
+from policy_check.engine.evaluate.streams.children import Child, started
 from policy_check.engine.policy.model import PathOverride
 from policy_check.engine.report.model import Finding
 from policy_check.engine.snapshot.recording import Answers, RecordingTree
@@ -53,10 +44,14 @@ def shared_out(tasks: Sequence[Task], briefing: Briefing, processes: int) -> Gen
     waiting = deque(sorted(tasks, reverse=True))
     delivered: SimpleQueue[Delivery] = SimpleQueue()
     message = pickle.dumps(briefing)
+    children = []
+    # All are started before the first thread is, or they could not be forked.
+    for _ in range(processes - 1):
+        with suppress(OSError):
+            children.append(started(serve))
     with ExitStack() as workers:
-        for _ in range(processes - 1):
-            with suppress(OSError):
-                workers.callback(_Worker(message, partial(_take, waiting, processes), delivered.put).stop)
+        for child in children:
+            workers.callback(_Worker(child, message, partial(_take, waiting, processes), delivered.put).stop)
         for _ in tasks:
             try:
                 delivery = (waiting.popleft(), None) if delivered.empty() else delivered.get()
@@ -79,31 +74,21 @@ def _take(waiting: deque[Task], processes: int) -> list[Task]:
 class _Worker:
     """A process, and the thread that feeds it. Each task that it takes is delivered, with None if it was not done."""
 
-    def __init__(self, briefing: bytes, take: Callable[[], list[Task]], deliver: Callable[[Delivery], None]) -> None:
-        # Never the current folder, which may be the checked one: code could have been planted there.
-        search_path = os.pathsep.join(folder for folder in sys.path if os.path.isabs(folder) and folder != os.getcwd())
-        # The worker collects garbage as seldom as this process does.
-        program = f"import gc; gc.set_threshold{gc.get_threshold()}; from {__name__} import serve; serve()"
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", program],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env={**os.environ, "PYTHONPATH": search_path},
-        )
+    def __init__(
+        self, child: Child, briefing: bytes, take: Callable[[], list[Task]], deliver: Callable[[Delivery], None]
+    ) -> None:
+        self._child = child
         self._thread = threading.Thread(target=self._feed, args=(briefing, take, deliver), daemon=True)
         self._thread.start()
 
     def stop(self) -> None:
-        self._process.kill()
+        with suppress(OSError):
+            self._child.kill()
         self._thread.join()
-        with suppress(OSError), self._process:
-            pass
+        self._child.close()
 
     def _feed(self, briefing: bytes, take: Callable[[], list[Task]], deliver: Callable[[Delivery], None]) -> None:
-        requests, replies = self._process.stdin, self._process.stdout
-        assert requests
-        assert replies
+        requests, replies = self._child.requests, self._child.replies
         owed: list[Task] = []
         try:
             _send(requests, briefing)
@@ -121,9 +106,8 @@ class _Worker:
                 deliver((task, None))
 
 
-def serve() -> None:
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     """A worker's life. However it ends, the parent does what is left undone, and so meets and reports any error."""
-    requests, replies = sys.stdin.buffer, sys.stdout.buffer
     briefing: Briefing = pickle.load(requests)
     tree = RecordingTree(briefing.host)
     evaluation = Evaluation(briefing.job, tree, briefing.variant)

@@ -1,5 +1,7 @@
 import os
+import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -8,10 +10,13 @@ from policy_check.engine.discovery import Project
 from policy_check.engine.evaluate.effort import Effort
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.scope_run import ScopeWork
-from policy_check.engine.evaluate.streams import fingerprints, spreading, workers
+from policy_check.engine.evaluate.streams import children, fingerprints, spreading, workers
 from policy_check.engine.snapshot.recording import RecordingTree
 from support.policies import write
 from support.streams import log_policy, rules, text_of, typed
+
+# The test runner's own threads are idle while a test forks.
+pytestmark = pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
 
 POLICY = """
 params: {bad: {default: bad, description: The type that is refused.}}
@@ -43,9 +48,10 @@ def checked_here(monkeypatch):
     return ids
 
 
-@pytest.fixture
-def workers_do_all(monkeypatch):
+@pytest.fixture(params=["spawned", *["forked"] * (sys.platform == "linux")])
+def workers_do_all(request, monkeypatch):
     """Even tiny logs are spread, and this process waits until its worker has taken them or ended."""
+    monkeypatch.setattr(children, "_is_single_threaded", lambda: request.param == "forked")
     monkeypatch.setattr(spreading, "BYTES_PER_PROCESS", 1)
     start = workers._Worker.__init__
     monkeypatch.setattr(workers._Worker, "__init__", lambda self, *given: start(self, *given) or self._thread.join())
@@ -147,6 +153,7 @@ def test_what_a_worker_leaves_undone_is_done_here(store, checked_here, monkeypat
     evaluation.root.within("log")
     if sabotage == "cannot start":
         monkeypatch.setattr(sys, "executable", str(store / "no-such-python"))
+        monkeypatch.setattr(os, "fork", Mock(side_effect=BlockingIOError), raising=False)
     else:
         write(store, {"logs/0.jsonl": "1\n"})
     assert [finding.position for finding in evaluation.report("run").findings] == ["logs/b.jsonl:2"]
@@ -172,6 +179,15 @@ def test_a_finding_from_a_worker_or_from_memory_can_be_repaired(store, earlier_c
         places(store)
     assert places(store, repair=True, processes=2) == []
     assert (store / "logs/b.jsonl").read_text() == text_of(*typed("ok"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="nothing is forked elsewhere")
+def test_a_process_with_threads_is_not_forked():
+    program = (
+        "import threading, time; from policy_check.engine.evaluate.streams.children import _is_single_threaded as ask;"
+        "before = ask(); threading.Thread(target=time.sleep, args=[60], daemon=True).start(); print(before, ask())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True False\n"
 
 
 def test_a_small_store_needs_no_worker(store, monkeypatch):
