@@ -1,6 +1,6 @@
 format: 1
 name: dsh-sessions
-version: 1.0.0
+version: 1.0.1
 description: >-
   Checks DeepSeek Harness (DSH) session logs, formats 0 to 4. An error means that DSH will not load the log,
   a warning that it loads without some of its events.

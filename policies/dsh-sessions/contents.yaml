@@ -38,6 +38,13 @@ constants:
   message_lists: {agent/inbox/spliced: inserted, session/title-llm-request: messages}
   other_block_holders: [assistant/attempt, compaction/summary, team/message/queued]
 
+functions:
+  types_streamed:
+    description: The types of the blocks that these entries of a stream start or end.
+    args: [entries]
+    value: >-
+      entries.map(entry, has(entry.chunk), entry.chunk.?blockType.orValue(entry.chunk.?block.?type.orValue(null)))
+
 views:
   message_holders: message_types + constants.message_lists.keys()
   block_holders: message_holders + constants.other_block_holders
@@ -55,20 +62,18 @@ views:
     cases:
       - {when: event.key == 'compaction/summary', value: "list_at(data, 'summary') + list_at(data, 'rawOutput')"}
       - {when: event.key == dispatch_end, value: "list_at(data, 'content')"}
+      - {when: is_message_event, value: content}
       - {value: "messages.flatMap(each, list_at(each, 'content'))"}
 
   block_types:
     description: The types of those blocks, and of any that a reply streamed.
     let:
-      stream:
-        cases:
-          - {when: event.key == 'assistant/chunk', value: '[data]'}
-          - {when: "event.key in ['assistant/message', 'assistant/attempt']", value: "list_at(data, 'stream')"}
-          - {value: '[]'}
-      chunks: stream.map(entry, has(entry.chunk), entry.chunk)
-    value: >-
-      blocks.map(block, block.?type.orValue(null))
-      + chunks.map(chunk, chunk.?blockType.or(chunk.?block.?type).orValue(null))
+      finished: blocks.map(block, block.?type.orValue(null))
+    cases:
+      - {when: event.key == 'assistant/chunk', value: "finished + types_streamed([data])"}
+      - when: event.key in ['assistant/message', 'assistant/attempt']
+        value: finished + types_streamed(list_at(data, 'stream'))
+      - {value: finished}
 
   plugin_messages:
     description: The positions in `messages` of those whose source is of the retired kind `plugin`.
@@ -189,7 +194,7 @@ rules:
     checks:
       - on: block_holders.except(['developer/message'])
         when: >-
-          block_types.exists(type, type in constants.tool_changes)
+          constants.tool_changes.exists(type, type in block_types)
           || messages.exists(each, each.?role.orValue(null) == 'developer')
         message: '{the_event} holds what only a developer message may'
       - on: [request/header]

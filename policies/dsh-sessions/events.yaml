@@ -15,8 +15,8 @@ streams:
     from: 'version <= constants.newest_format && log.readable ? log : null'
     header: true
     key: >-
-      upgrading && version == 0 && event.value.type in constants.renamed_since_v0
-        ? constants.renamed_since_v0[event.value.type] : event.value.type
+      upgrading && version == 0
+        ? constants.renamed_since_v0[?event.value.type].orValue(event.value.type) : event.value.type
     details: {seq: seq, type: event.key, tool: tool}
 
 functions:
@@ -28,12 +28,16 @@ functions:
   has_text:
     description: Whether a key holds a string that is not empty.
     args: [owner, key]
-    value: isString(owner[?key].orValue(null)) && owner[key] != ''
+    let:
+      found: owner[?key].orValue(null)
+    value: isString(found) && found != ''
 
   list_at:
     description: The list under a key, or an empty list.
     args: [owner, key]
-    value: 'isList(owner[?key].orValue(null)) ? owner[key] : []'
+    let:
+      found: owner[?key].orValue(null)
+    value: 'isList(found) ? found : []'
 
 views:
   row: event.value

@@ -18,15 +18,16 @@ functions:
     description: Text as DSH spells it in the name of a folder.
     args: [text]
     let:
+      is_only_dots: text.matches(patterns.only_dots)
       characters:
         for: text.split('')
         as: character
         let:
           codes: character.codeUnits().map(unit, '~' + hex(unit).upper().padStart(constants.digits_in_escape, '0'))
-        value: >-
-          character.matches(patterns.unescaped_character) && !text.matches(patterns.only_dots)
-            ? character : codes.join()
-    value: characters.join()
+        value: 'character.matches(patterns.unescaped_character) && !is_only_dots ? character : codes.join()'
+    cases:
+      - {when: text.findAll(patterns.unescaped_character).join() == text && !is_only_dots, value: text}
+      - {value: characters.join()}
 
 views:
   session_folders:
