@@ -6,13 +6,15 @@ import json
 import re
 from collections.abc import Iterator
 from functools import partial
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from policy_check.engine.lazy import field
 from policy_check.engine.snapshot.data_document import DataDocument, Parsed, extend_pointer
 from policy_check.engine.snapshot.decoding import line_and_column
 from policy_check.engine.snapshot.json_text import Outline, check_limits, outline, tidy, tokens
 
+# A shorter one is parsed in less time than it takes to import a quicker parser.
+_LARGE_TEXT = 1_000_000
 _MOST_EXACT_DIGITS = 19
 _DIGITS_TO_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
@@ -27,14 +29,23 @@ class Json(DataDocument):
 
     def parse(self, text: str) -> Parsed:
         try:
-            check_limits(text)
-            parse_int = _integer if _has_long_number(text) else int
-            value = json.loads(text, parse_int=parse_int, parse_constant=partial(_refuse_constant, text))
+            value = _value_of(text)
         except json.JSONDecodeError as error:
             offset, problem = _explain(error)
             line, column = line_and_column(text, offset)
             return Parsed(None, f"line {line}, column {column}: {problem}", line)
         return Parsed(value, find_key_lines=lambda: dict(_key_lines(outline(text), "")))
+
+
+def _value_of(text: str) -> Any:
+    if len(text) > _LARGE_TEXT:
+        from policy_check.engine.snapshot.large_json import usual_value
+
+        if value := usual_value(text):
+            return value
+    check_limits(text)
+    parse_int = _integer if _has_long_number(text) else int
+    return json.loads(text, parse_int=parse_int, parse_constant=partial(_refuse_constant, text))
 
 
 def _has_long_number(text: str) -> bool:

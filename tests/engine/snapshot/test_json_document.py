@@ -2,6 +2,7 @@ import pytest
 
 from policy_check.engine import limits
 from policy_check.engine.errors import EvaluationError
+from policy_check.engine.snapshot import json_document
 from support.disks import snapshot_of
 
 
@@ -93,3 +94,19 @@ def test_key_lines_are_by_json_pointer(tmp_path):
 )
 def test_tidying_drops_only_comments_and_trailing_commas(tmp_path, content, tidied):
     assert read(tmp_path, content).tidied == tidied
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '[1, 1.0, -0, -0.0, 1e2, 1E-400, 0.1, true, null, "é\\u00e9\\ud83d\\ude00", {"a": 1, "b": 2, "a": 3}]',
+        *(f"[{number}]" for number in (2**63 - 1, 2**63, -(2**63), -(2**63) - 1, 2**64, 10**30, "1e999", "NaN", "01")),
+        *('["\\ud800"]', '["\t"]', "[1,]", "[1] 2", "[]", "7", "[" * 7 + "]" * 7, "[" * 101 + "]" * 101),
+    ],
+)
+def test_a_large_file_is_read_as_a_small_one_is(tmp_path, monkeypatch, text):
+    small = read(tmp_path, text)
+    expected = repr(small.value), small.error
+    monkeypatch.setattr(json_document, "_LARGE_TEXT", 0)
+    large = read(tmp_path, text)
+    assert (repr(large.value), large.error) == expected
