@@ -1,7 +1,10 @@
 """The entry point of the process."""
 
+import atexit
 import gc
+import os
 import sys
+from contextlib import suppress
 
 # Most of a short run's objects live to its end, so the collector's usual rounds would find nothing, slowly.
 ALLOCATIONS_PER_COLLECTION = 100_000
@@ -9,12 +12,22 @@ ALLOCATIONS_PER_COLLECTION = 100_000
 
 def start() -> int:
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    statuses: list[int] = []
+    # Exit handlers run in reverse order, so this one comes after all others.
+    atexit.register(_leave, statuses)
     from policy_check.cli.main import main
 
-    status = main()
-    # Spares the collections that the interpreter makes as it exits.
-    gc.freeze()
-    return status
+    statuses.append(main())
+    return statuses[0]
+
+
+def _leave(statuses: list[int]) -> None:
+    """Spares the interpreter taking every module apart, which is a tenth of a short check."""
+    for status in statuses:
+        with suppress(OSError):
+            sys.stdout.flush()
+            sys.stderr.flush()
+        os._exit(status)
 
 
 if __name__ == "__main__":

@@ -1,24 +1,23 @@
 """The check itself, and a shortcut to it for the usual command lines."""
 
-from __future__ import annotations
-
+import gc
 import os
 from collections.abc import Sequence
-from itertools import product
 from typing import Any, NamedTuple
 
 from policy_check.cli.commands import COMMANDS
 from policy_check.cli.jobs import jobs_from
 from policy_check.cli.output import print_report, print_times
 from policy_check.cli.progress import progress_bar
-from policy_check.cli.report_files import report_files
-from policy_check.engine.diversion import refuse_diversion
 from policy_check.engine.errors import UsageError, did_you_mean
 from policy_check.engine.evaluate.effort import Effort
 from policy_check.engine.repair.request import NO_REPAIRS, RepairRequest
 from policy_check.engine.report.formats import FORMAT_NAMES
 from policy_check.engine.report.model import SEVERITIES
 from policy_check.engine.run import run
+
+# A check of documents keeps nearly all that it makes, and searching a large one for garbage would add a fifth.
+_ALLOCATIONS_PER_COLLECTION = 1_000_000
 
 
 class CheckArguments(NamedTuple):
@@ -39,10 +38,14 @@ class CheckArguments(NamedTuple):
 
 def perform_check(given: CheckArguments) -> int:
     _refuse_stray_command(given.words)
-    files = report_files(given.outputs)
     jobs = jobs_from(given.words, given.policies, given.settings, given.allowed_paths, given.allowed_variables)
-    for file, job in product(files, jobs):
-        refuse_diversion(file.path, job.target)
+    files = []
+    if given.outputs:
+        from policy_check.cli.report_files import report_files
+
+        files = report_files(given.outputs, [job.target for job in jobs])
+    if given.request == NO_REPAIRS and not any(job.policy.stream for job in jobs):
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     with progress_bar() as progress:
         effort = Effort(given.processes, not given.no_cache, progress)
         report = run(jobs, given.request, audit=not given.no_audit, effort=effort)

@@ -30,7 +30,7 @@ def evaluate(
     if policies or words or settings or (needs_a_policy(expression) and Project(None).policies(())):
         job = jobs_from(words, policies, settings, allowed_paths, allowed_variables)[0]
     else:
-        job = Job(empty_policy(), Project(None).start.as_posix())
+        job = Job(empty_policy(), Project(None).start)
     value = value_of(expression, job, DiskTree())
     if isinstance(value, str) and format_name == "text":
         say(value)

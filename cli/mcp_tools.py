@@ -100,7 +100,7 @@ class Toolbox:
         allow_repair: bool,
     ) -> None:
         project = Project(path, allowed_paths)
-        self._boundary = project.start / (project.file or "") if path is not None else None
+        self._boundary = Path(project.start, project.file or "") if path is not None else None
         self._allowed_paths = allowed_paths
         self._allowed_variables = allowed_variables
         self.tools: dict[str, Tool] = {}

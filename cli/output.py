@@ -5,13 +5,15 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from policy_check.cli.report_files import ReportFile
 from policy_check.engine.report.formats import json_text, rendered
 from policy_check.engine.report.model import Report
 from policy_check.engine.report.printable import printable
 from policy_check.engine.report.text import as_text
+
+if TYPE_CHECKING:
+    from policy_check.cli.report_files import ReportFile
 
 FORMATS_FOR_A_SCREEN = ("text", "github")
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import textwrap
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
@@ -48,6 +47,8 @@ def parse_words(words: Sequence[str], policies: Sequence[Policy]) -> tuple[str |
 
 
 def flags_help(policy: Policy) -> str:
+    import textwrap
+
     usages = {f"{option.flag} {option.placeholder}".strip(): option for option in policy.options.values()}
     width = max(map(len, usages), default=0) + 4
     rows = (

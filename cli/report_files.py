@@ -1,12 +1,12 @@
 """`--output FORMAT=FILE`: writing a report to files as well."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from policy_check.engine.diversion import refuse_diversion
 from policy_check.engine.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.engine.report.formats import FORMAT_NAMES, rendered
 from policy_check.engine.report.model import Report
@@ -25,7 +25,7 @@ class ReportFile(NamedTuple):
             raise PolicyCheckError(f"cannot write {self.path}: {error.strerror}") from error
 
 
-def report_files(outputs: Sequence[str] | None) -> list[ReportFile]:
+def report_files(outputs: Sequence[str] | None, targets: Sequence[str] = ()) -> list[ReportFile]:
     """Call this before the run, so that nothing is repaired for a report that cannot be written."""
     by_real_path: dict[str, ReportFile] = {}
     for file in map(_parsed, outputs or ()):
@@ -33,6 +33,8 @@ def report_files(outputs: Sequence[str] | None) -> list[ReportFile]:
             raise UsageError(f"--output cannot write {file.path}: {obstacle}")
         if by_real_path.setdefault(os.path.realpath(file.path), file).format_name != file.format_name:
             raise UsageError(f"--output names {file.path} for two formats")
+    for file, target in product(by_real_path.values(), targets):
+        refuse_diversion(file.path, target)
     return list(by_real_path.values())
 
 

@@ -50,14 +50,14 @@ class Baseline(NamedTuple):
 
 def write_override_file(project: Project, references: Sequence[str]) -> Path:
     jobs = project.jobs(references)
-    folder = Path(jobs[0].target) if project.start.is_relative_to(jobs[0].target) else project.start
+    folder = Path(jobs[0].target if Path(project.start).is_relative_to(jobs[0].target) else project.start)
     text = HEADER + "".join(line for job in jobs for line in _section(job.policy, folder))
     return _create({folder / OVERRIDE_FILE: text.encode()})[0]
 
 
-def copy_bundled_policy(name: str, folder: Path) -> list[Path]:
-    policy = load_policy(resolve(name, BUNDLED), None, DiskReader(os.fspath(folder)))
-    files = {folder / text.path.removeprefix(BUNDLED): text.content for text in policy.texts}
+def copy_bundled_policy(name: str, folder: str) -> list[Path]:
+    policy = load_policy(resolve(name, BUNDLED), None, DiskReader(folder))
+    files = {Path(folder, text.path.removeprefix(BUNDLED)): text.content for text in policy.texts}
     for path in files:
         refuse_diversion(path, folder)
     return _create(files)

@@ -8,7 +8,6 @@ import pickle
 import sys
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from policy_check.engine.folders import cache_folder, make_private
@@ -18,28 +17,30 @@ _DIGEST_SIZE = hashlib.sha256().digest_size
 _MAX_ENTRIES = 200
 
 
-def cache_entry(section: str, key: object) -> Path:
+def cache_entry(section: str, key: object) -> str:
     """The entry for a key, which is told from others by its `repr`. Each build of the engine has its own."""
-    return cache_folder() / section / hashlib.sha256(repr((_engine_stamp(), key)).encode()).hexdigest()
+    return os.path.join(cache_folder(), section, hashlib.sha256(repr((_engine_stamp(), key)).encode()).hexdigest())
 
 
-def read_entry(entry: Path) -> Any:
+def read_entry(entry: str) -> Any:
     try:
-        stored = entry.read_bytes()
+        with open(entry, "rb", buffering=0) as file:
+            digest, payload = file.read(_DIGEST_SIZE), file.read()
     except OSError:
         return None
-    digest, payload = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
     # Damaged code could crash the interpreter, or quietly give another result.
     return pickle.loads(payload) if hashlib.sha256(payload).digest() == digest else None
 
 
-def write_entry(entry: Path, value: object) -> None:
-    payload = pickle.dumps(value)
+def write_entry(entry: str, value: object) -> None:
+    from pathlib import Path
+
+    payload, unfinished = pickle.dumps(value), Path(f"{entry}.{os.getpid()}")
     with suppress(OSError):
-        unfinished = make_private(entry.parent) / f"{entry.name}.{os.getpid()}"
+        make_private(unfinished.parent)
         unfinished.write_bytes(hashlib.sha256(payload).digest() + payload)
         unfinished.replace(entry)
-        for stale in sorted(entry.parent.iterdir(), key=os.path.getmtime)[:-_MAX_ENTRIES]:
+        for stale in sorted(unfinished.parent.iterdir(), key=os.path.getmtime)[:-_MAX_ENTRIES]:
             stale.unlink()
 
 

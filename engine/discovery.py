@@ -6,7 +6,6 @@ import glob
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from policy_check.engine.errors import PolicyCheckError, UsageError, did_you_mean
@@ -17,6 +16,7 @@ from policy_check.engine.policy.loading import load_policy
 from policy_check.engine.policy.model import Policy, Target, flag_of
 from policy_check.engine.policy.parameters import with_params
 from policy_check.engine.policy.texts import BUNDLED, OVERRIDE_FILE, DiskReader, bundled_names, current_folder, resolve
+from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.disk import DiskTree
 from policy_check.engine.snapshot.snapshot import Snapshot
 
@@ -35,16 +35,15 @@ class Project:
         start = _real(path if path is not None else ".")
         if not os.path.exists(start):
             raise UsageError(f"{os.fspath(path or start)}: no such file or folder")
-        self.file = None if start.is_dir() else start.name
-        self.start = start.parent if self.file else start
-        self.allowed_paths = tuple(_real(allowed).as_posix() for allowed in allowed_paths)
+        self.file = None if os.path.isdir(start) else paths.split(start)[1]
+        self.start = _parent(start) if self.file else start
+        self.allowed_paths = tuple(map(_real, allowed_paths))
         self.folders = _with_parents(self.start)
-        found = (folder / OVERRIDE_FILE for folder in self.folders if os.path.lexists(folder / OVERRIDE_FILE))
-        override_file = next(found, None)
-        self.override_file = override_file.as_posix() if override_file else None
-        without_git = override_file.parent if override_file else self.start
+        candidates = (paths.join(folder, OVERRIDE_FILE) for folder in self.folders)
+        self.override_file = next(filter(os.path.lexists, candidates), None)
+        without_git = _parent(self.override_file) if self.override_file else self.start
         self.root = self.folders[-1] if _is_repository(self.folders[-1]) else without_git
-        self.read = DiskReader(os.fspath(self.root), self.allowed_paths)
+        self.read = DiskReader(self.root, self.allowed_paths)
 
     def jobs(self, references: Sequence[StrPath] = (), allowed_variables: Sequence[str] = ()) -> list[Job]:
         policies = self.policies(references)
@@ -69,26 +68,26 @@ class Project:
     def _job(self, policy: Policy, allowed_variables: tuple[str, ...]) -> Job:
         target = self._marked_folder(policy.target) or self.start
         file = self.file if target == self.start else None
-        job = Job(policy, target.as_posix(), file, {}, self.allowed_paths, allowed_variables)
+        job = Job(policy, target, file, {}, self.allowed_paths, allowed_variables)
         if self.named or policy.target.default is None or self._marked_folder(policy.target):
             return job
         default = Evaluation(job, DiskTree()).root.evaluate(policy.target.default)
         if not isinstance(default, str):
             raise UsageError(f"policy {policy.name} gives no default folder", "name the folder to check")
         elsewhere = Project(default, self.allowed_paths)
-        came_with_project = any(self.read.permits(Path(file)) for file in policy.target.foreign_files)
+        came_with_project = any(map(self.read.permits, policy.target.foreign_files))
         if (came_with_project or not policy.target.granted) and not self.read.permits(elsewhere.start):
             raise UsageError(f"policy {policy.name} would check {default}", "name the folder to check")
         policy = load_policy(policy.path, elsewhere.override_file or self.override_file, elsewhere.read)
-        return job._replace(policy=policy, target=elsewhere.start.as_posix(), file=elsewhere.file)
+        return job._replace(policy=policy, target=elsewhere.start, file=elsewhere.file)
 
-    def _marked_folder(self, target: Target) -> Path | None:
+    def _marked_folder(self, target: Target) -> str | None:
         for folder in self.folders if target.search_parents else [self.start]:
             if _is_marked(folder, target):
                 return folder
             # A policy that came with a tree may not climb out of it.
-            homes = (_real(Path(file).parent) for file in target.foreign_files)
-            if self.root.is_relative_to(folder) and any(home.is_relative_to(folder) for home in homes):
+            homes = (_real(os.path.dirname(file)) for file in target.foreign_files)
+            if paths.contains(folder, self.root) and any(paths.contains(folder, home) for home in homes):
                 break
         return None
 
@@ -130,30 +129,34 @@ def configured(jobs: Sequence[Job], params: Mapping[str, Any], options: Mapping[
     ]
 
 
-def _real(path: StrPath) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))
+def _real(path: StrPath) -> str:
+    return paths.real(os.path.expanduser(path))
 
 
-def _is_repository(folder: Path) -> bool:
-    return os.path.lexists(folder / ".git")
+def _parent(path: str) -> str:
+    return paths.split(path)[0]
 
 
-def _with_parents(start: Path) -> list[Path]:
+def _is_repository(folder: str) -> bool:
+    return os.path.lexists(paths.join(folder, ".git"))
+
+
+def _with_parents(start: str) -> list[str]:
     """The folder and those above it, as far as a repository's root, and stopping below the home folder."""
     home = _real(home_folder())
     folders = [start]
-    for parent in start.parents:
+    while (parent := _parent(folders[-1])) != folders[-1]:
         if _is_repository(folders[-1]) or home in (parent, folders[-1]):
             break
         folders.append(parent)
     return folders
 
 
-def _is_marked(folder: Path, target: Target) -> bool:
+def _is_marked(folder: str, target: Target) -> bool:
     """A bundled policy's markers may follow any link. Another's see only what its sources could."""
     if not target.foreign_files:
         return any(any(glob.iglob(marker, root_dir=folder, include_hidden=True)) for marker in target.markers)
-    snapshot = Snapshot(DiskTree(), folder.as_posix())
+    snapshot = Snapshot(DiskTree(), folder)
     for marker in target.markers:
         with suppress(PolicyCheckError):
             if any(entry["error"] is None for entry in snapshot.documents("entry", marker)):

@@ -1,49 +1,45 @@
 """Where policy-check keeps its own files: never in the checked tree, which could plant code there."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Callable
-from pathlib import Path
+import sys
 
 APPLICATION = "policy-check"
-NO_HOME = Path(os.devnull, "HOME-is-not-set")
+NO_HOME = os.path.join(os.devnull, "HOME-is-not-set")
 """For a user without a home folder, as in a container. Nothing can be found or made in it."""
 
 
-def home_folder() -> Path:
+def home_folder() -> str:
     home = os.path.expanduser("~")
-    return NO_HOME if home == "~" else Path(home)
+    return NO_HOME if home == "~" else home
 
 
-def cache_folder() -> Path:
+def cache_folder() -> str:
     """Compiled policies and remembered results. Safe to delete."""
-    if home := os.environ.get("POLICY_CHECK_HOME"):
-        return Path(home, "cache").absolute()
-    from platformdirs import user_cache_path
-
-    return _usual(user_cache_path)
+    return _folder("cache", ".cache")
 
 
-def state_folder() -> Path:
+def state_folder() -> str:
     """The ledger and the backup store."""
-    if home := os.environ.get("POLICY_CHECK_HOME"):
-        return Path(home, "state").absolute()
-    from platformdirs import user_state_path
-
-    return _usual(user_state_path)
+    return _folder("state", ".local/state")
 
 
-def make_private(folder: Path) -> Path:
+def make_private(folder: str | os.PathLike[str]) -> None:
     """Create a folder that only its owner can enter."""
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder
+    os.makedirs(folder, mode=0o700, exist_ok=True)
 
 
-def _usual(find: Callable[..., Path]) -> Path:
-    """Without a home folder, platformdirs either raises or, in older releases, gives a path in the current folder."""
-    try:
-        folder = find(APPLICATION, appauthor=False)
-    except RuntimeError:
-        return NO_HOME
-    return folder if folder.is_absolute() else NO_HOME
+def _folder(kind: str, xdg_default: str) -> str:
+    if home := os.environ.get("POLICY_CHECK_HOME"):
+        return os.path.join(home if os.path.isabs(home) else os.path.realpath(home), kind)
+    if sys.platform == "linux":
+        # What platformdirs would say, but importing it takes a twentieth of a check.
+        chosen = os.environ.get(f"XDG_{kind.upper()}_HOME", "")
+        folder = os.path.join(chosen if os.path.isabs(chosen) else f"{home_folder()}/{xdg_default}", APPLICATION)
+    else:
+        import platformdirs
+
+        try:
+            folder = getattr(platformdirs, f"user_{kind}_dir")(APPLICATION, appauthor=False)
+        except RuntimeError:
+            return NO_HOME
+    return folder if os.path.isabs(folder) else NO_HOME

@@ -39,7 +39,7 @@ class Watch:
     def __init__(self, load: Callable[[], Sequence[Job]], effort: Effort, *, repair: bool, interval: float) -> None:
         self._load, self._repairs, self._interval = load, repair, interval
         self._follower = Follower()
-        self._effort = effort._replace(processes=1, progress=None, follower=self._follower)
+        self._effort = Effort(1, effort.remember, follower=self._follower)
         self.jobs = load()
         self.latest = _checked(self.jobs, effort)
         self._told = {_identity(finding): finding for finding in self.latest.findings}

@@ -1,7 +1,5 @@
 """A run as the ledger has it, and the hash that ties it to all the runs before it."""
 
-from __future__ import annotations
-
 import time
 from typing import NamedTuple
 
@@ -36,7 +34,7 @@ class Link(NamedTuple):
     number: int
     digest: str
 
-    def followed_by(self, run: Run) -> Link:
+    def followed_by(self, run: Run) -> "Link":
         return Link(self.number + 1, sha256(encoded([self.number, self.digest, *run])))
 
 

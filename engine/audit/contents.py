@@ -1,7 +1,5 @@
 """What the ledger stores once per content: files, and JSON documents that name other contents by their keys."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 from collections.abc import Callable, Iterable
@@ -23,7 +21,7 @@ class Content(NamedTuple):
     key: str
     """`KIND/SHA-256`. With the kind in it, no checked file can pass for a document."""
     data: bytes
-    parts: Iterable[Content] = ()
+    parts: Iterable["Content"] = ()
     """The contents that it names."""
 
 

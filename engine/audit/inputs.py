@@ -1,7 +1,5 @@
 """The stored form of what a run asked of the world: a document for each folder, so that an edit stores little."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from typing import Any, NamedTuple, TypedDict
 

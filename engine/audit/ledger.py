@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from policy_check.engine.audit import schema
@@ -32,8 +31,8 @@ class LedgerError(PolicyCheckError):
     """The ledger cannot be opened, read or written."""
 
 
-def ledger_file() -> Path:
-    return state_folder() / "ledger.sqlite3"
+def ledger_file() -> str:
+    return os.path.join(state_folder(), "ledger.sqlite3")
 
 
 class Ledger:
@@ -122,7 +121,8 @@ def compact() -> None:
 
 
 def _connect() -> sqlite3.Connection:
-    file = make_private(ledger_file().parent) / ledger_file().name
+    make_private(state_folder())
+    file = ledger_file()
     # SQLite would make it readable to all. It gives its side files the mode of this one.
     with suppress(FileExistsError):
         os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
@@ -145,13 +145,15 @@ def _connect() -> sqlite3.Connection:
 
 def _connect_to_read() -> sqlite3.Connection:
     file = ledger_file()
-    if os.access(file, os.W_OK) and os.access(file.parent, os.W_OK):
+    if os.access(file, os.W_OK) and os.access(state_folder(), os.W_OK):
         return _connect()
     # A ledger that is absent or read-only is neither made nor migrated in place.
     database = sqlite3.connect(":memory:", isolation_level=None)
-    if file.exists():
+    if os.path.exists(file):
+        from pathlib import Path
+
         mode = "mode=ro" if os.path.exists(f"{file}-wal") else "immutable=1"
-        with closing(sqlite3.connect(f"{file.as_uri()}?{mode}", uri=True)) as original:
+        with closing(sqlite3.connect(f"{Path(file).as_uri()}?{mode}", uri=True)) as original:
             original.backup(database)
     schema.migrate(database)
     return database

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import os
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
 
@@ -72,7 +73,7 @@ def _prune_once(bounds: Bounds, drop_backups: bool, dry_run: bool) -> Pruned:
         with writing() as ledger:
             _drop(ledger, doomed, needed)
         compact()
-    size = ledger_file().stat().st_size if ledger_file().exists() else 0
+    size = os.path.getsize(ledger_file()) if os.path.exists(ledger_file()) else 0
     return Pruned(len(doomed), len(runs) - len(doomed), size, gone, spared)
 
 

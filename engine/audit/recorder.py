@@ -71,7 +71,7 @@ def _digests(target: str, stamps: dict[str, Stamp]) -> Answers:
 
 def _without_own_files(answers: Answers) -> Answers:
     """Were they inside the target, each run would store the ledger in itself, and backups of private files too."""
-    own = tuple(f"{DiskTree().real_path(folder.as_posix())}/" for folder in (state_folder(), cache_folder()))
+    own = tuple(f"{DiskTree().real_path(folder)}/" for folder in (state_folder(), cache_folder()))
     kept = dict(answers)
     for question, answer in answers.items():
         if type(answer) is bytes and question[1].startswith(own):

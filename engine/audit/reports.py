@@ -1,7 +1,5 @@
 """The stored form of a report. It leaves out whatever may quote a private source."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NotRequired, TypedDict
 

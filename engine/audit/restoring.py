@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Collection, Sequence
 from functools import cache
+from pathlib import Path
 
 from policy_check.engine.audit.contents import DamageError, Fetch
 from policy_check.engine.audit.ledger import Ledger, reading
@@ -100,7 +101,7 @@ def _texts(fetch: Fetch, stored: StoredPolicy) -> list[PolicyText]:
 
 @cache
 def _installed() -> dict[str, bytes]:
-    files = BUNDLED_FOLDER.rglob("*.yaml")
+    files = Path(BUNDLED_FOLDER).rglob("*.yaml")
     return {BUNDLED + file.relative_to(BUNDLED_FOLDER).as_posix(): file.read_bytes() for file in files}
 
 

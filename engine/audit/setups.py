@@ -1,7 +1,5 @@
 """The stored form of a run's jobs and their policies. A policy is stored as its texts, never as compiled code."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, TypedDict
 

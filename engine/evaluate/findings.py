@@ -1,7 +1,5 @@
 """From the raw findings of a check to those of a report."""
 
-from __future__ import annotations
-
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple

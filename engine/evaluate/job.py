@@ -1,7 +1,5 @@
 """One policy's part in a run: everything but the tree that decides its result."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 

@@ -11,7 +11,7 @@ from policy_check.engine.errors import AccessError, PolicyCheckError
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.findings import Match
 from policy_check.engine.expr.runtime import budget
-from policy_check.engine.policy.model import Policy
+from policy_check.engine.policy.model import Location, Policy
 from policy_check.engine.report.model import Failure, Finding
 
 
@@ -66,5 +66,5 @@ def located(policy: Policy, error: PolicyCheckError) -> str:
     from policy_check.engine.policy.places import place_of
     from policy_check.engine.policy.texts import display
 
-    pointed = place_of(policy, policy.origins[span[0]]).error("", span=(span[1], span[2]))
+    pointed = place_of(policy, Location(*policy.origins[span[0]])).error("", span=(span[1], span[2]))
     return f"{error} (at {display(pointed.path)}:{pointed.line}:{pointed.column})"

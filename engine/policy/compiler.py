@@ -86,7 +86,7 @@ class Compilation:
             waivers=tuple(self.settings.waivers),
             stream=self.stream,
             program=program,
-            origins=tuple(place.location for place in self.definitions.lower.origins),
+            origins=tuple((place.file.path, place.keys) for place in self.definitions.lower.origins),
             warnings=tuple(map(str, self.definitions.warnings())),
         )
 

@@ -220,8 +220,8 @@ class Policy(NamedTuple):
     stream: Stream | None
     program: bytes
     """The marshalled code of every definition."""
-    origins: tuple[Location, ...]
-    """Where each expression was written, by the number that its spans carry."""
+    origins: tuple[tuple[str, Keys], ...]
+    """Where each expression was written, by the number that its spans carry. A Location takes longer to load."""
     warnings: tuple[str, ...]
 
     @property

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import posixpath
+import stat
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from policy_check import policies
 from policy_check.engine.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.engine.limits import MAX_POLICY_BYTES, MEBIBYTE
+from policy_check.engine.snapshot import paths
 
 # Bundled files go by a name that is the same in every installation, so that a record of them is portable.
 BUNDLED = "bundled:"
-BUNDLED_FOLDER = Path(policies.__file__).parent
+BUNDLED_FOLDER = os.path.dirname(policies.__file__)
 OVERRIDE_FILE = ".policy-check.yaml"
 
 Read = Callable[[str, str | None], bytes]
@@ -21,7 +22,7 @@ Read = Callable[[str, str | None], bytes]
 
 
 def bundled_names() -> list[str]:
-    return sorted(path.stem for path in BUNDLED_FOLDER.glob("*.yaml"))
+    return sorted(name.removesuffix(".yaml") for name in os.listdir(BUNDLED_FOLDER) if name.endswith(".yaml"))
 
 
 def is_bundled(path: str) -> bool:
@@ -32,11 +33,11 @@ def resolve(reference: str, folder: str, exists: Callable[[str], bool] = os.path
     """The path that a reference means: `x` is always bundled, and `x.yaml` is a file in the folder if there is one."""
     is_word = "/" not in reference and os.sep not in reference
     if not is_bundled(folder) and (not is_word or "." in reference):
-        path = Path(os.path.normpath(os.path.join(folder, reference))).as_posix()
+        path = os.path.normpath(os.path.join(folder, reference)).replace(os.sep, "/")
         if not is_word or exists(path):
             return path
     path = f"{BUNDLED}{reference.removesuffix('.yaml')}.yaml"
-    if is_word and (BUNDLED_FOLDER / path.removeprefix(BUNDLED)).is_file():
+    if is_word and os.path.isfile(_on_disk(path)):
         return path
     hint = did_you_mean(reference.removesuffix(".yaml"), bundled_names())
     raise UsageError(
@@ -77,36 +78,36 @@ def current_folder() -> str:
 
 def display(path: str) -> str:
     """A path as a user would write it: from the current folder if it is below that."""
-    here = current_folder()
-    return Path(path).relative_to(here).as_posix() if Path(path).is_relative_to(here) else path
+    return paths.relative_to(current_folder().replace(os.sep, "/"), path)
 
 
 class DiskReader:
     """Reads policy files. One inside the checked project may be a stranger's, so it can name none outside."""
 
     def __init__(self, project: str, allowed: Sequence[str] = ()) -> None:
-        self.project = project
+        self.project = project.replace(os.sep, "/")
         self.allowed = allowed
 
     def __call__(self, path: str, referrer: str | None) -> bytes:
-        if is_bundled(path):
-            file = BUNDLED_FOLDER / path.removeprefix(BUNDLED)
-        else:
-            file = Path(path)
-            if referrer is not None and self._escapes(file, Path(referrer)):
-                raise PolicyCheckError(f"{display(path)} is outside the project", "allow it with --allow-path")
+        if referrer is not None and not is_bundled(path) and self._escapes(path, referrer):
+            raise PolicyCheckError(f"{display(path)} is outside the project", "allow it with --allow-path")
         try:
-            if file.exists() and not file.is_file():
+            status = os.stat(_on_disk(path))
+            if not stat.S_ISREG(status.st_mode):
                 raise PolicyCheckError(f"{display(path)} is not a regular file")
-            if file.stat().st_size > MAX_POLICY_BYTES:
+            if status.st_size > MAX_POLICY_BYTES:
                 raise PolicyCheckError(f"{display(path)} is larger than {MAX_POLICY_BYTES // MEBIBYTE} MiB")
-            return file.read_bytes()
+            with open(_on_disk(path), "rb", buffering=0) as file:
+                return file.read()
         except OSError as error:
             raise PolicyCheckError(f"cannot read {display(path)}: {error.strerror}") from error
 
-    def permits(self, path: Path) -> bool:
-        real = Path(os.path.realpath(path))
-        return any(real.is_relative_to(folder) for folder in (self.project, *self.allowed))
+    def permits(self, path: str) -> bool:
+        return any(paths.contains(folder, paths.real(path)) for folder in (self.project, *self.allowed))
 
-    def _escapes(self, file: Path, referrer: Path) -> bool:
-        return Path(os.path.realpath(referrer.parent)).is_relative_to(self.project) and not self.permits(file)
+    def _escapes(self, path: str, referrer: str) -> bool:
+        return paths.contains(self.project, paths.real(os.path.dirname(referrer))) and not self.permits(path)
+
+
+def _on_disk(path: str) -> str:
+    return os.path.join(BUNDLED_FOLDER, path.removeprefix(BUNDLED)) if is_bundled(path) else path

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import hashlib
 import os
-from pathlib import Path
 
 from policy_check.engine.folders import state_folder
 
 JOURNAL = "journal.json"
 
 
-def store_folder() -> Path:
-    return state_folder() / "backups"
+def store_folder() -> str:
+    return os.path.join(state_folder(), "backups")
 
 
-def history_folder(target: str) -> Path:
+def history_folder(target: str) -> str:
     """`target` is absolute, with its links resolved."""
-    return store_folder() / hashlib.sha256(os.fsencode(os.path.normcase(target))).hexdigest()[:32]
+    return os.path.join(store_folder(), hashlib.sha256(os.fsencode(os.path.normcase(target))).hexdigest()[:32])
 
 
 def pending_notice(target: str) -> str | None:
-    if not os.path.exists(history_folder(target) / JOURNAL):
+    if not os.path.exists(os.path.join(history_folder(target), JOURNAL)):
         return None
     return (
         "a repair of this folder was interrupted, or is still running; "

@@ -1,7 +1,5 @@
 """What the user asks of a run beyond a check. Light enough for every run to import."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import NamedTuple

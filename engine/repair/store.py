@@ -92,7 +92,7 @@ class History:
 
     def __init__(self, target: str) -> None:
         self.target = target
-        self.folder = history_folder(target)
+        self.folder = Path(history_folder(target))
         self.journal = self.folder / JOURNAL
 
     def runs(self) -> list[Run]:
@@ -120,13 +120,13 @@ class History:
                     raise RepairError(f"another policy-check is repairing {self.target}; try again later") from None
                 if not (self.folder / TARGET).exists():
                     journal.write_target(self.folder / TARGET, self.target)
-                    durable.sync_folder(store_folder())
+                    durable.sync_folder(self.folder.parent)
             yield
 
 
 def find_runs(id_start: str = "") -> Iterator[tuple[History, Run]]:
     """Only the targets that have such a run are read, so damage elsewhere in the store is no obstacle."""
-    for folder in sorted(store_folder().glob("*/*")):
+    for folder in sorted(Path(store_folder()).glob("*/*")):
         if RUN_FOLDER.fullmatch(folder.name) and (run := Run(folder)).id.startswith(id_start):
             yield History(journal.read_target(folder.parent / TARGET)), run
 

@@ -1,7 +1,5 @@
 """What JSON and YAML documents share: a value, or a syntax error as data."""
 
-from __future__ import annotations
-
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Turns a file's bytes into text, and text back into bytes in the way that the file was saved."""
 
-from __future__ import annotations
-
 import codecs
 from typing import NamedTuple
 

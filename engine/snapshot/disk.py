@@ -47,7 +47,7 @@ class DiskTree:
         # At a loop, realpath gives up and returns the rest unresolved, which may hold a link to anywhere.
         with contextlib.suppress(ValueError, OSError, RecursionError):
             for _ in range(limits.MAX_LINK_HOPS):
-                real, previous = os.path.realpath(real).replace(os.sep, "/"), real
+                real, previous = paths.real(real), real
                 if real == previous:
                     return real
         return path

@@ -137,7 +137,7 @@ QUESTIONS: dict[str, Callable[[_Repository, str], Any]] = {
 
 
 def _find_root(folder: str) -> str | None:
-    folder, name = paths.from_native(os.path.realpath(folder)), "."
+    folder, name = paths.real(folder), "."
     while name:
         marker = paths.join(folder, ".git")
         if os.path.isfile(marker) or os.path.lexists(paths.join(marker, "HEAD")):

@@ -1,7 +1,5 @@
 """What the JSON parser does not tell or tolerate: a text's size, the lines of its keys, and its comments."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator
@@ -26,7 +24,7 @@ class Outline(NamedTuple):
     """The line of a value's key (or of the value, if it has none), and the same for each value in it."""
 
     line: int
-    children: dict[str | int, Outline]
+    children: dict[str | int, "Outline"]
 
 
 def tokens(text: str) -> Iterator[re.Match[str]]:

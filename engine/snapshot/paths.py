@@ -12,6 +12,11 @@ def from_native(path: str | os.PathLike[str]) -> str:
     return os.path.abspath(path).replace(os.sep, "/")
 
 
+def real(path: str | os.PathLike[str]) -> str:
+    """As `from_native`, with its links resolved."""
+    return os.path.realpath(path).replace(os.sep, "/")
+
+
 def locate(folder: str, path: str) -> str:
     """Where `path` is, seen from `folder`, without `.`, `..` or doubled slashes. No link is looked at.
 

@@ -1,7 +1,5 @@
 """Finds out what is at a path and where it really is, asking the tree as little as possible."""
 
-from __future__ import annotations
-
 import errno
 from collections.abc import Mapping
 from typing import Literal, NamedTuple

@@ -1,11 +1,9 @@
 """The disk, with a log of every question that it was asked and of its answer."""
 
-from __future__ import annotations
-
 import errno
 import os
 from collections.abc import Mapping
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple, Self
 
 from policy_check.engine.errors import LimitError
 from policy_check.engine.snapshot.disk import DiskTree
@@ -28,7 +26,7 @@ class Stamp(NamedTuple):
     inode: int
 
     @classmethod
-    def of(cls, file: BinaryIO) -> Stamp:
+    def of(cls, file: BinaryIO) -> Self:
         status = os.fstat(file.fileno())
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
 
@@ -40,7 +38,7 @@ class Refusal(NamedTuple):
     message: str
 
     @classmethod
-    def of(cls, error: OSError | LimitError) -> Refusal:
+    def of(cls, error: OSError | LimitError) -> Self:
         if isinstance(error, LimitError):
             return cls(_LIMIT, str(error))
         return cls(errno.errorcode.get(error.errno or errno.EIO, "EIO"), error.strerror or str(error))

@@ -1,7 +1,5 @@
 """The one interface through which a run learns anything about the world."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, BinaryIO, Literal, NamedTuple, Protocol
 

@@ -3,8 +3,6 @@
 The data is built here from the parser's events. PyYAML's own composer recurses in C, where deep nesting is a crash.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from typing import Any, NamedTuple

@@ -1,5 +1,7 @@
 """What holds of every bundled policy."""
 
+from pathlib import Path
+
 import pytest
 
 from policy_check.engine.authoring.lint import lint
@@ -9,13 +11,13 @@ from policy_check.engine.policy.places import parsed
 from policy_check.engine.policy.texts import BUNDLED, BUNDLED_FOLDER, bundled_names
 from policy_check.engine.policy.validation import validate
 
-FILES = sorted(path.relative_to(BUNDLED_FOLDER).as_posix() for path in BUNDLED_FOLDER.rglob("*.yaml"))
+FILES = sorted(path.relative_to(BUNDLED_FOLDER).as_posix() for path in Path(BUNDLED_FOLDER).rglob("*.yaml"))
 
 
 @pytest.mark.parametrize("name", FILES)
 def test_file_follows_the_schema(name):
     """Loading trusts this test, and does not validate bundled files again."""
-    validate(parsed(BUNDLED + name, (BUNDLED_FOLDER / name).read_bytes()).at(), "policy")
+    validate(parsed(BUNDLED + name, (Path(BUNDLED_FOLDER) / name).read_bytes()).at(), "policy")
 
 
 @pytest.mark.parametrize("name", bundled_names())

@@ -64,8 +64,8 @@ def test_the_strict_policy_raises_every_cross_check_and_nothing_else(gsd):
 
 def test_an_edited_copy_changes_the_result_and_skips_only_what_looks_outside(gsd, tmp_path):
     copy = tmp_path / "copy"
-    shutil.copytree(BUNDLED_FOLDER / "gsd", copy / "gsd")
-    policy = shutil.copy(BUNDLED_FOLDER / "gsd.yaml", copy)
+    shutil.copytree(Path(BUNDLED_FOLDER) / "gsd", copy / "gsd")
+    policy = shutil.copy(Path(BUNDLED_FOLDER) / "gsd.yaml", copy)
     for name, old, new in [
         ("directories.yaml", r"\d{2,}", r"\d{3,}"),
         ("project.yaml", "unrecognised-file\n    severity: warning", "unrecognised-file\n    severity: error"),

@@ -78,7 +78,7 @@ def test_the_baseline_still_waives_its_finding(release):
 @pytest.mark.skipif(os.name == "nt", reason="the store is of a POSIX path")
 def test_the_repair_can_be_undone(release, project):
     # Only the target's path is changed, so that the test can work in a folder of its own.
-    moved = history_folder(RECORDED_TARGET).rename(history_folder(project.as_posix()))
+    moved = Path(history_folder(RECORDED_TARGET)).rename(history_folder(project.as_posix()))
     for file in moved.rglob("*.json"):
         file.write_text(file.read_text().replace(RECORDED_TARGET, json.dumps(project.as_posix())[1:-1]))
 

@@ -2,6 +2,7 @@
 
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 from policy_check.engine.audit.ledger import ledger_file
 from support.cli import run_json
@@ -40,6 +41,10 @@ class Notes:
 
     def record(self, *arguments):
         return self.check(*arguments).json["run"]["id"]
+
+
+def ledger_path():
+    return Path(ledger_file())
 
 
 def listed(*arguments):

@@ -1,7 +1,5 @@
 """The YAML at the top of a document. People and agents write it by hand, so it is read leniently."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Finds where tables start and end."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from itertools import pairwise

@@ -11,7 +11,7 @@ from policy_check.engine import check
 from policy_check.engine.audit import ledger, schema
 from policy_check.engine.audit.ledger import ledger_file
 from support.cli import run, run_json
-from support.ledgers import TWO_OPEN, listed, sql, verdict
+from support.ledgers import TWO_OPEN, ledger_path, listed, sql, verdict
 
 LATER_VERSION = ("ALTER TABLE runs ADD COLUMN note TEXT", "UPDATE runs SET note = 'migrated'")
 
@@ -80,7 +80,7 @@ def test_a_run_killed_at_any_statement_loses_no_other_and_leaves_no_trace(notes,
     notes.write(b=os.urandom(50_000).hex())
     for number in itertools.count():
         if not earlier:
-            for file in ledger_file().parent.glob("*"):
+            for file in ledger_path().parent.glob("*"):
                 file.unlink()
         if not killed_at_statement(number, lambda: check(notes.project, notes.policy)):
             break
@@ -94,24 +94,24 @@ def test_a_run_killed_at_any_statement_loses_no_other_and_leaves_no_trace(notes,
 
 def test_a_corrupt_ledger_does_not_stop_a_check_and_is_left_as_it_is(notes):
     notes.check()
-    ledger_file().write_bytes(b"rubbish" * 1000)
+    ledger_path().write_bytes(b"rubbish" * 1000)
 
     assert_checked_but_not_recorded(notes, "move it aside")
-    assert ledger_file().read_bytes() == b"rubbish" * 1000
+    assert ledger_path().read_bytes() == b"rubbish" * 1000
     listing = run("audit", "list")
     assert (listing.status, "cannot be read: file is not a database" in listing.err) == (2, True)
 
 
 def test_a_ledger_that_is_cut_short_does_not_stop_a_check(notes):
     notes.check()
-    os.truncate(ledger_file(), ledger_file().stat().st_size // 2)
+    os.truncate(ledger_file(), ledger_path().stat().st_size // 2)
 
     assert_checked_but_not_recorded(notes, "malformed")
 
 
 def test_a_ledger_whose_schema_is_not_text_does_not_stop_a_check(notes):
     notes.check()
-    ledger_file().write_bytes(ledger_file().read_bytes().replace(b"CREATE TABLE head", b"CREATE TA\xffLE head"))
+    ledger_path().write_bytes(ledger_path().read_bytes().replace(b"CREATE TABLE head", b"CREATE TA\xffLE head"))
 
     assert_checked_but_not_recorded(notes, "malformed")
 
@@ -133,8 +133,8 @@ def test_a_reader_does_not_hold_up_a_check(notes):
 
 
 def test_a_state_folder_that_cannot_be_made_does_not_stop_a_check(notes):
-    ledger_file().parent.parent.mkdir()
-    ledger_file().parent.touch()
+    ledger_path().parent.parent.mkdir()
+    ledger_path().parent.touch()
 
     assert_checked_but_not_recorded(notes, "exists")
 
@@ -142,16 +142,16 @@ def test_a_state_folder_that_cannot_be_made_does_not_stop_a_check(notes):
 @pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="needs a user whom modes bind")
 def test_a_read_only_ledger_does_not_stop_a_check_and_can_still_be_read(notes):
     first = notes.record()
-    ledger_file().chmod(0o400)
-    ledger_file().parent.chmod(0o500)
+    ledger_path().chmod(0o400)
+    ledger_path().parent.chmod(0o500)
 
     assert_checked_but_not_recorded(notes, "read-only")
     assert listed() == [first]
     assert run("audit", "replay", first).status == 0
 
-    ledger_file().parent.chmod(0o700)
+    ledger_path().parent.chmod(0o700)
     assert_checked_but_not_recorded(notes, "read-only")
-    ledger_file().chmod(0o600)
+    ledger_path().chmod(0o600)
     assert notes.check().json["notices"] == []
 
 
@@ -159,7 +159,7 @@ def test_asking_about_runs_makes_no_ledger(project):
     assert run("audit", "list").out == "No such run is recorded.\n"
     assert run_json("audit", "verify").json["runs"] == 0
     assert run("audit", "prune", "--keep", "1").status == 0
-    assert not ledger_file().parent.exists()
+    assert not ledger_path().parent.exists()
 
 
 def test_an_older_ledger_is_migrated_and_its_chain_goes_on(notes, monkeypatch):

@@ -53,7 +53,7 @@ def marked_logs(version):
 
 def everything_kept(export):
     """Each file as it is, and each part of it that is compressed. Backups are whole logs, and are meant to be."""
-    for folder in (state_folder(), cache_folder()):
+    for folder in map(Path, (state_folder(), cache_folder())):
         for file in folder.rglob("*"):
             if file.is_file() and "backups" not in file.relative_to(folder).parts:
                 yield file, file.read_bytes()

@@ -3,9 +3,8 @@ import os
 import pytest
 
 from policy_check.engine.audit import prune as pruning
-from policy_check.engine.audit.ledger import ledger_file
 from support.cli import run, run_json
-from support.ledgers import listed, sql, stored_keys, verdict
+from support.ledgers import ledger_path, listed, sql, stored_keys, verdict
 
 REPAIRING = (
     ("    fix: Close some.\n", "    repair: remove\n"),
@@ -74,7 +73,7 @@ def test_the_file_shrinks_to_the_size_asked_for(notes):
 
     pruned = prune("--max-size", "0.6")
 
-    assert 0.3 * 2**20 < ledger_file().stat().st_size == pruned["size"] <= 0.6 * 2**20
+    assert 0.3 * 2**20 < ledger_path().stat().st_size == pruned["size"] <= 0.6 * 2**20
     assert listed() == ids[::-1][: pruned["kept"]]
     assert prune("--max-size", "0.6")["dropped"] == 0
     assert "still larger" in run("audit", "prune", "--max-size", "0").err

@@ -6,10 +6,9 @@ import subprocess
 import pytest
 
 from policy_check.engine import check
-from policy_check.engine.audit.ledger import ledger_file
 from policy_check.engine.version import VERSION
 from support.cli import run, run_json
-from support.ledgers import TWO_OPEN, listed, sql, stored_keys, verdict
+from support.ledgers import TWO_OPEN, ledger_path, listed, sql, stored_keys, verdict
 from support.policies import write, write_policy
 
 EVERY_FILE = """
@@ -61,7 +60,7 @@ def test_the_commit_is_recorded(notes):
 def test_the_library_records_too_and_both_can_be_told_not_to(notes):
     notes.check("--no-audit")
     check(notes.project, notes.policy, audit=False)
-    assert not ledger_file().exists()
+    assert not ledger_path().exists()
 
     assert [check(notes.project, notes.policy).run_id] == listed()
 
@@ -92,7 +91,7 @@ def test_the_ledger_is_private_whatever_the_umask(notes):
     finally:
         os.umask(usual)
 
-    assert [stat.S_IMODE(path.stat().st_mode) for path in (ledger_file().parent, ledger_file())] == [0o700, 0o600]
+    assert [stat.S_IMODE(path.stat().st_mode) for path in (ledger_path().parent, ledger_path())] == [0o700, 0o600]
 
 
 def test_a_ledger_inside_the_target_is_not_stored_in_itself(project, monkeypatch):

@@ -2,9 +2,8 @@ import pytest
 import zstandard
 
 from policy_check.engine.audit.chain import Run
-from policy_check.engine.audit.ledger import ledger_file
 from support.cli import run
-from support.ledgers import TWO_OPEN, sql, verdict
+from support.ledgers import TWO_OPEN, ledger_path, sql, verdict
 
 
 @pytest.fixture
@@ -89,7 +88,7 @@ def test_a_head_that_was_kept_elsewhere_exposes_a_ledger_that_was_made_anew(runs
     notes.check()
     assert run("audit", "verify", "--head", head).status == 0
 
-    ledger_file().unlink()
+    ledger_path().unlink()
     notes.check()
     assert verdict()["ok"]
     assert run("audit", "verify", "--head", head).status == 1

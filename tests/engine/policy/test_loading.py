@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -23,7 +24,7 @@ def test_cached_policy_is_not_compiled_again(project):
         for _ in range(2)
     )
     assert {"lark", "jsonschema"} <= first
-    assert not {"lark", "jsonschema", "rich", "typer"} & second
+    assert not {"lark", "jsonschema", "rich", "typer", "dataclasses"} & second
 
 
 def test_patterns_of_a_cached_policy_are_not_compiled_again(project):
@@ -48,7 +49,7 @@ def test_change_to_an_included_file_is_seen(project):
 def test_damaged_cache_is_ignored(project, damage):
     policy = write_policy(project, RULE % "hello")
     messages(policy)
-    (entry,) = (cache_folder() / "policies").iterdir()
+    (entry,) = (Path(cache_folder()) / "policies").iterdir()
     entry.write_bytes(damage(entry.read_bytes()))
     assert messages(policy) == ["hello"]
 

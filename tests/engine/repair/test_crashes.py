@@ -99,7 +99,7 @@ def test_the_next_repair_rolls_an_interrupted_unit_back_and_leaves_no_stray_file
         notices = repair(trial.target, run="run2")
         assert notices == (["rolled back interrupted run run1"] if was_pending else [])
         assert contents(trial.target) in trial.stages
-        assert list(store_folder().rglob("*.tmp")) == []
+        assert list(Path(store_folder()).rglob("*.tmp")) == []
     assert number > 50
 
 

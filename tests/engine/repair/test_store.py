@@ -2,6 +2,7 @@ import hashlib
 import json
 import os
 import stat
+from pathlib import Path
 
 import pytest
 
@@ -35,7 +36,7 @@ def test_the_backup_and_the_journal_are_synced_before_the_target_is_touched(targ
 @posix_only
 def test_only_the_user_can_read_the_store(target):
     repair(build(target, {"f": "secret"}), EDIT)
-    modes = {stat.S_IMODE(path.stat().st_mode) for path in [store_folder(), *store_folder().rglob("*")]}
+    modes = {stat.S_IMODE(path.stat().st_mode) for path in [Path(store_folder()), *Path(store_folder()).rglob("*")]}
     assert modes == {0o700, 0o600}
 
 
@@ -110,7 +111,7 @@ def format_1_store(target, version=1):
         f"000001-r/files/{sha256('old')}": "old",
     }
     build(target, {"f": "new"})
-    return build(store_folder() / sha256(os.path.normcase(path))[:32], files)
+    return build(Path(store_folder()) / sha256(os.path.normcase(path))[:32], files)
 
 
 def test_a_store_in_format_1_can_be_undone(target):

@@ -63,7 +63,7 @@ def test_without_a_run_the_repairs_of_the_enclosing_target_are_undone_last_first
 def test_undoing_a_run_that_died_while_backing_up_spares_the_run_before(target, start):
     repaired = state(target)
     second = [step("discard", "edited")]
-    assert killed_once(lambda _: any(store_folder().glob("*/*-died")), lambda: repair(target, second, run="died"))
+    assert killed_once(lambda _: any(Path(store_folder()).glob("*/*-died")), lambda: repair(target, second, run="died"))
     assert undo_last(target).run == "died"
     assert state(target) == repaired
 
@@ -129,7 +129,7 @@ def test_a_file_that_was_discarded_and_made_anew_gets_its_own_mode_back(target, 
 
 def test_a_damaged_backup_stops_the_undo_before_it_starts(target, start):
     repaired = state(target)
-    next(file for file in store_folder().glob("*/*/files/*") if file.read_text() == "notes").write_text("rot")
+    next(file for file in Path(store_folder()).glob("*/*/files/*") if file.read_text() == "notes").write_text("rot")
     with pytest.raises(RepairError, match=r"the backup of .*old/notes, is damaged"):
         undo_run("first")
     assert state(target) == repaired
