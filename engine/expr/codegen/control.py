@@ -71,6 +71,8 @@ def _absorbing(block: Block, handler: str, code: Translator) -> Block:
 def _conditional(node: Conditional, code: Translator) -> Value:
     if _is_constant(node.then, True) and _is_constant(node.otherwise, False):
         return code.condition(node.condition)
+    if _is_constant(node.then, False) and _is_constant(node.otherwise, True):
+        return Value(f"(not {code.condition(node.condition)})", "bool")
     result, kinds = code.variable(), set()
 
     def keep(outcome: Node) -> None:
