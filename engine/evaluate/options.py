@@ -43,7 +43,7 @@ def check_choices(root: Environment) -> None:
             continue
         choices = root.evaluate(option.choices)
         if not isinstance(choices, Collection) or isinstance(choices, str):
-            raise PolicyCheckError(f"policy {root.context.policy.name}: the `choices` of {option.flag} are not a list")
+            raise PolicyCheckError(f"policy {policy.name}: the `choices` of {option.flag} are not a list")
         if value not in choices:
             words = [str(choice) for choice in choices]
             listed = ", ".join(words[:MAX_CHOICES_SHOWN]) + (", ..." if len(words) > MAX_CHOICES_SHOWN else "")

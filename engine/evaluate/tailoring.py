@@ -9,6 +9,7 @@ from policy_check.engine.evaluate.baseline import BASELINE_FILE, read_baseline
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.findings import Match
 from policy_check.engine.evaluate.outcome import Outcome
+from policy_check.engine.expr.library.paths import matches_glob
 from policy_check.engine.policy.model import PathOverride, Rule, Waiver
 from policy_check.engine.report.model import Finding
 
@@ -77,7 +78,5 @@ def _covers(waiver: Waiver, finding: Finding) -> bool:
 
 def _matches(glob: str, path: str | None) -> bool:
     """Whether the glob matches the path, or a folder that the path is in."""
-    from policy_check.engine.expr.library.paths import matches_glob
-
     glob = glob.replace("\\", "/").removeprefix("./").rstrip("/")
     return path is not None and (matches_glob(path, glob) or matches_glob(path, f"{glob}/**"))

@@ -6,6 +6,7 @@ because bool is a subclass of int and isinstance() would let `true > 0` through.
 
 from __future__ import annotations
 
+import json
 import math
 from collections.abc import Hashable, Mapping
 from typing import Any, TypeGuard
@@ -166,8 +167,6 @@ def show(value: Any) -> str:
 
 
 def to_json(value: Any, separators: tuple[str, str] = (", ", ": "), indent: int | None = None) -> str:
-    import json
-
     return json.dumps(plain(value), ensure_ascii=False, separators=separators, indent=indent)
 
 

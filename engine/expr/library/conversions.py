@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import math
 import re
 from typing import Any, NoReturn
@@ -104,8 +106,6 @@ def to_json(value: Any, spread: bool = False) -> str:
 
 @function("parseJson")
 def parse_json(text: str) -> Option:
-    import json
-
     charge(ITEM_STEPS * len(text))
     try:
         return Option(json.loads(text, parse_constant=_refuse_constant))
@@ -119,8 +119,6 @@ def _refuse_constant(word: str) -> NoReturn:
 
 @function("sha256")
 def sha256(text: str) -> str:
-    import hashlib
-
     charge(OBJECT_STEPS + len(text))
     return hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
 
