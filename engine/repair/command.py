@@ -17,7 +17,7 @@ from policy_check.engine.repair.full_backup import MANIFEST, FullBackup
 from policy_check.engine.repair.loop import Loop
 from policy_check.engine.repair.preview import preview
 from policy_check.engine.repair.request import RepairRequest
-from policy_check.engine.repair.units import ask
+from policy_check.engine.repair.units import setting
 from policy_check.engine.report.model import Report
 from policy_check.engine.report.printable import counted
 from policy_check.engine.snapshot import paths
@@ -53,9 +53,13 @@ def _dry_run(jobs: Sequence[Job], request: RepairRequest, untouched: Report) -> 
     attempts, notices = _repair(jobs, request, draft)
     with failing_as("cannot show the plan"):
         changes = preview(draft.tree, untouched.target)
-    notices = [*untouched.notices, *notices]
-    planned = untouched._replace(repairs_planned=attempts, changes_planned=changes, plan_id=plan_id_of(draft.tree))
-    return planned._replace(was_repairing=True, notices=notices)
+    return untouched._replace(
+        was_repairing=True,
+        repairs_planned=attempts,
+        changes_planned=changes,
+        plan_id=plan_id_of(draft.tree),
+        notices=[*untouched.notices, *notices],
+    )
 
 
 def _require_same_plan(jobs: Sequence[Job], request: RepairRequest, draft: OnOverlay) -> None:
@@ -73,7 +77,9 @@ def _repair(
         loop.run()
         attempts += [attempt.to_json() for attempt in loop.attempts]
         notices += loop.notices
-    return attempts, notices if attempts or notices else ["there was nothing to repair"]
+    if not attempts and not notices:
+        notices.append("there was nothing to repair")
+    return attempts, notices
 
 
 def _full_backup(jobs: Sequence[Job], folder: str | os.PathLike[str]) -> FullBackup:
@@ -82,8 +88,9 @@ def _full_backup(jobs: Sequence[Job], folder: str | os.PathLike[str]) -> FullBac
     roots, manifest = [], MANIFEST
     for job in jobs:
         evaluation = Evaluation(job, DiskTree())
-        root = evaluation.tree.real_path(paths.locate(job.target, ask(evaluation.root, "backup_root", ".")))
+        declared = setting(evaluation.root, "backup_root", default=".")
+        root = evaluation.tree.real_path(paths.locate(job.target, declared))
         evaluation.context.snapshot.access.require(root)
         roots.append(root)
-        manifest = ask(evaluation.root, "backup_manifest", manifest)
+        manifest = setting(evaluation.root, "backup_manifest", default=manifest)
     return FullBackup(os.path.commonpath(roots), folder, manifest)

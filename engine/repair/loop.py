@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any
-
 from policy_check.engine.errors import PolicyCheckError
-from policy_check.engine.evaluate.effort import PLAIN, Effort
+from policy_check.engine.evaluate.effort import Effort
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.evaluation import Evaluation
 from policy_check.engine.evaluate.findings import Match
@@ -21,21 +18,21 @@ from policy_check.engine.repair.foreign_lock import ForeignLock
 from policy_check.engine.repair.remedies import repairs_of
 from policy_check.engine.repair.request import RepairRequest
 from policy_check.engine.repair.rounds import Attempt, Mender
-from policy_check.engine.repair.units import TARGET, Part, Unit, ask, unit_of
+from policy_check.engine.repair.units import TARGET, Part, Unit, setting, unit_of
 from policy_check.engine.report.printable import counted
 
 DEFAULT_ROUNDS = 10
 
 
 def rounds_of(root: Environment) -> int:
-    rounds = ask(root, "rounds", DEFAULT_ROUNDS)
+    rounds = setting(root, "rounds", default=DEFAULT_ROUNDS)
     if type(rounds) is not int or rounds < 0:
         raise RepairError(f"{root.context.policy.name}: `rounds` is {show(rounds)}, and must be a whole number")
     return min(rounds, MAX_REPAIR_ROUNDS)
 
 
 class Loop:
-    def __init__(self, job: Job, destination: Destination, request: RepairRequest, effort: Effort = PLAIN) -> None:
+    def __init__(self, job: Job, destination: Destination, request: RepairRequest, effort: Effort) -> None:
         self.attempts: list[Attempt] = []
         self.notices: list[str] = []
         self._job = job
@@ -65,9 +62,9 @@ class Loop:
         units: dict[Unit, list[Match]] = {}
         for match in self._evaluation.check(self._rules).matches:
             units.setdefault(unit_of(match), []).append(match)
-        return dict(sorted(units.items(), key=lambda entry: self._turn(*entry)))
+        return dict(sorted(units.items(), key=lambda entry: self._rank(*entry)))
 
-    def _turn(self, unit: Unit, matches: list[Match]) -> int:
+    def _rank(self, unit: Unit, matches: list[Match]) -> int:
         """Units that are single findings come first, in the order of their repairs."""
         wanted = repairs_of(matches[0], self._repairs) if unit.fingerprint else []
         return min(map(self._repairs.index, wanted), default=len(self._repairs))
@@ -87,6 +84,7 @@ class Loop:
         except PolicyCheckError as error:
             cause = located(self._job.policy, error)
             if attempts and all(each.error for each in attempts):
+                # Each has an error of its own, so the report would not show this one.
                 self.notices.append(cause)
             attempts = [each._replace(detail=None, error=each.error or cause) for each in attempts or wanted]
         if attempts:
@@ -105,26 +103,26 @@ class Loop:
                 return
             mender.mend(self._rounds)
             attempts += mender.attempts
-            self._judge(mender)
+            self._require_acceptable(mender)
             parts = mender.sight().parts
-            news = _texts(part.ask("success", None) for part in parts if draft.changes)
+            successes = [part.setting("success", default=None) for part in parts if draft.changes]
         # A moved file has a new id, under which it is not to be tried again.
-        self._tried.update(Unit(each.scope, each.id) for each, _ in parts if each.scope)
-        self.notices += news
+        self._tried.update(Unit(item.scope, item.id) for item, _ in parts if item.scope)
+        self.notices += [show(success).strip() for success in successes if success]
 
     def _is_exempt(self, unit: Unit, parts: list[Part]) -> bool:
-        is_exempt = any(part.ask("unless", False) for part in parts)
+        is_exempt = any(part.setting("unless", default=False) for part in parts)
         if is_exempt:
             self._exempt.add(unit)
         return is_exempt
 
-    def _judge(self, mender: Mender) -> None:
+    def _require_acceptable(self, mender: Mender) -> None:
         sight = mender.sight()
         if sight.failures:
             failure = sight.failures[0]
             raise RepairError(f"not written, as {failure.code} cannot be evaluated on the result: {failure.message}")
         for part in sight.parts:
-            if not part.ask("keep_if", True):
+            if not part.setting("keep_if", default=True):
                 raise RepairError(_failure(part) or f"not written, as this would remain: {_listed(part.matches)}")
         if "keep_if" not in self._job.policy.repairing.settings and (left := mender.unsettled()):
             raise RepairError(f"not written, as the repairs do not settle: {_listed(left)}")
@@ -133,7 +131,7 @@ class Loop:
         return Part(self._evaluation.root if unit == TARGET else matches[0].environment, matches)
 
     def _lock(self, part: Part) -> ForeignLock | None:
-        lock = ask(part.environment, "lock", {})
+        lock = setting(part.environment, "lock", default={})
         if not lock.get("file"):
             return None
         with failing_as(f"cannot take the lock {lock['file']}"):
@@ -147,7 +145,7 @@ class Loop:
                 continue
             part = self._part(unit, matches)
             try:
-                reason = None if part.ask("keep_if", True) else _failure(part)
+                reason = None if part.setting("keep_if", default=True) else _failure(part)
             except PolicyCheckError as error:
                 reason = located(self._job.policy, error)
             if reason or unit in self._exempt:
@@ -160,11 +158,8 @@ class Loop:
 
 
 def _failure(part: Part) -> str | None:
-    return "\n".join(_texts([part.ask("failure", None)])) or None
-
-
-def _texts(values: Iterable[Any]) -> list[str]:
-    return [show(value).strip() for value in values if value]
+    failure = part.setting("failure", default=None)
+    return show(failure).strip() if failure else None
 
 
 def _listed(matches: list[Match]) -> str:

@@ -14,10 +14,11 @@ from policy_check.engine.policy.model import Rule
 from policy_check.engine.repair.boundary import Boundary
 from policy_check.engine.repair.differences import differences, merge
 from policy_check.engine.repair.errors import RepairError, failing_as
+from policy_check.engine.repair.inspector import Inspector, Sight
 from policy_check.engine.repair.record_steps import RECORD_STEPS
 from policy_check.engine.repair.remedies import Remedy, joint_remedies, remedies_of, repairs_of
 from policy_check.engine.repair.steps import apply_steps
-from policy_check.engine.repair.units import Inspector, Sight, Unit
+from policy_check.engine.repair.units import Unit
 from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.overlay import Overlay
 
@@ -48,6 +49,7 @@ class Mender:
         self._inspector = Inspector(job, draft, unit)
         self._sight: Sight | None = None
         self._given_up: set[tuple[str, str]] = set()
+        """The name of each repair that failed, with the fingerprint of its finding."""
 
     def sight(self) -> Sight:
         """The unit as it is now, by all the rules."""
@@ -64,6 +66,7 @@ class Mender:
         ]
 
     def mend(self, rounds: int) -> None:
+        """Stops early when a round changes nothing, or returns to an earlier state."""
         states = [differences(self._draft)]
         for _ in range(rounds):
             for repair in self._repairs:
@@ -74,15 +77,20 @@ class Mender:
             states.append(state)
 
     def _run(self, repair: str) -> None:
-        """Edits of records are gathered into one rewrite. After any other steps, the findings are found afresh."""
         found = self._wanting(repair, self.sight())
+        if not found:
+            return
         matches, declared = list(found.values()), self._job.policy.repairs[repair]
-        if matches and declared.together:
+        if declared.together:
             self._apply(repair, matches, joint_remedies(matches, repair, among=self.sight().matches))
-            return
-        if matches and RECORD_STEPS.issuperset(declared.steps):
+        elif RECORD_STEPS.issuperset(declared.steps):
+            # All at once, so that the log is rewritten once.
             self._apply(repair, matches, (remedy for match in matches for remedy in remedies_of(match, repair)))
-            return
+        else:
+            self._apply_one_by_one(repair, found)
+
+    def _apply_one_by_one(self, repair: str, found: dict[str, Match]) -> None:
+        """Mending one occurrence may move or mend the others, so they are found afresh after each."""
         is_stale = False
         for fingerprint in [key for key, match in found.items() for _ in match.occurrences]:
             if is_stale:
@@ -115,6 +123,7 @@ class Mender:
         return True
 
     def _wanting(self, repair: str, sight: Sight) -> dict[str, Match]:
+        """The findings on which the repair is still to be tried, by fingerprint."""
         return {
             match.finding.fingerprint: match
             for match in sight.matches
