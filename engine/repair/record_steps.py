@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
 from policy_check.engine.repair.errors import RepairError
 from policy_check.engine.repair.json_edit import Keys, set_value, unset_key
@@ -15,22 +14,20 @@ from policy_check.engine.repair.step import Step
 from policy_check.engine.snapshot.overlay import Overlay
 from policy_check.engine.snapshot.records.frames import is_compressed
 
-Arguments = Mapping[str, Any]
 
-
-def _wrap(text: str, arguments: Arguments) -> str:
-    _, start, end = _node_at(text, _keys(arguments))
-    wrapped: str = text[:start] + arguments["before"] + text[start:end] + arguments["after"] + text[end:]
-    parse(wrapped)
+def _wrap(text: str, step: Step) -> str:
+    _, start, end = _node_at(text, step.key_path())
+    wrapped: str = text[:start] + step.arguments["before"] + text[start:end] + step.arguments["after"] + text[end:]
+    parse(wrapped)  # Raises unless it is still JSON.
     return wrapped
 
 
-_LINE_STEPS: dict[str, Callable[[str, Arguments], str | None]] = {
-    "set_in_line": lambda text, arguments: set_value(text, _keys(arguments), arguments["value"]),
-    "unset_in_line": lambda text, arguments: unset_key(text, _keys(arguments)),
+_LINE_STEPS: dict[str, Callable[[str, Step], str | None]] = {
+    "set_in_line": lambda text, step: set_value(text, step.key_path(), step.arguments["value"]),
+    "unset_in_line": lambda text, step: unset_key(text, step.key_path()),
     "wrap_in_line": _wrap,
-    "strip_from_line": lambda text, arguments: text.removeprefix(arguments["prefix"]),
-    "drop_line": lambda text, arguments: None,
+    "strip_from_line": lambda text, step: text.removeprefix(step.arguments["prefix"]),
+    "drop_line": lambda text, step: None,
 }
 RECORD_STEPS = frozenset([*_LINE_STEPS, "reframe"])
 
@@ -39,7 +36,7 @@ def edit_records(tree: Overlay, path: str, steps: Sequence[Step]) -> None:
     """Line numbers are those from before the first step. A step that is given twice is made once."""
     by_line: dict[int, list[Step]] = defaultdict(list)
     for step in steps:
-        if step.name in _LINE_STEPS and step not in (known := by_line[_line(step.arguments)]):
+        if step.name in _LINE_STEPS and step not in (known := by_line[step.line_number()]):
             known.append(step)
     edits = {number: partial(_edit_line, number, line_steps) for number, line_steps in by_line.items()}
 
@@ -55,7 +52,7 @@ def _edit_line(number: int, steps: Sequence[Step], line: bytes) -> bytes | None:
     text = line.decode(errors="surrogateescape")
     for step in steps:
         try:
-            edited = _LINE_STEPS[step.name](text, step.arguments)
+            edited = _LINE_STEPS[step.name](text, step)
         except RepairError as error:
             raise RepairError(f"line {number}: {error}") from None
         if edited is None:
@@ -66,26 +63,12 @@ def _edit_line(number: int, steps: Sequence[Step], line: bytes) -> bytes | None:
     return text.encode(errors="surrogateescape")
 
 
-def _line(arguments: Arguments) -> int:
-    number = arguments["line"]
-    if type(number) is not int or number < 1:
-        raise RepairError(f"`line` is {number!r}, not a line's number")
-    return number
-
-
-def _keys(arguments: Arguments) -> Keys:
-    keys = arguments["keys"]
-    if not isinstance(keys, list):
-        raise RepairError("`keys` is not a list")
-    return keys
-
-
 def _node_at(text: str, keys: Keys) -> Node:
     node = parse(text)
     for key in keys:
         inside = members(text, node) if isinstance(node.value, dict | list) else []
         by_key = {index if member.key is None else member.key: member.node for index, member in enumerate(inside)}
-        if not isinstance(key, str | int) or key not in by_key:
+        if key not in by_key:
             raise RepairError(f"there is no value at {list(keys)}")
         node = by_key[key]
     return node

@@ -6,12 +6,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import groupby
-from typing import Any
 
 from policy_check.engine.repair.boundary import Boundary
 from policy_check.engine.repair.differences import kind_at
 from policy_check.engine.repair.errors import RepairError
-from policy_check.engine.repair.json_edit import Keys, set_value, unset_key
+from policy_check.engine.repair.json_edit import set_value, unset_key
 from policy_check.engine.repair.json_layout import DEFAULT_INDENT, Style, style_of
 from policy_check.engine.repair.record_steps import RECORD_STEPS, edit_records
 from policy_check.engine.repair.step import Step
@@ -90,7 +89,7 @@ def _set(tree: Overlay, boundary: Boundary, step: Step) -> None:
     def edit(text: str) -> str:
         # An empty document shows no style to follow.
         style = Style(line_end=style_of(text).line_end) if text.strip() in ("{}", "[]") else None
-        return set_value(text, _keys(step), step.arguments["value"], style)
+        return set_value(text, step.key_path(), step.arguments["value"], style)
 
     path = boundary.content(step.path, step.outside)
     tree.write(path, _edited(tree.read(path), edit))
@@ -98,7 +97,7 @@ def _set(tree: Overlay, boundary: Boundary, step: Step) -> None:
 
 def _unset(tree: Overlay, boundary: Boundary, step: Step) -> None:
     path = boundary.content(step.path, step.outside)
-    tree.write(path, _edited(tree.read(path), lambda text: unset_key(text, _keys(step))))
+    tree.write(path, _edited(tree.read(path), lambda text: unset_key(text, step.key_path())))
 
 
 def _mkdir(tree: Overlay, boundary: Boundary, step: Step) -> None:
@@ -144,10 +143,3 @@ def _edited(content: bytes, edit: Callable[[str], str]) -> bytes:
     encoding, mark = detect_encoding(content)
     errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
     return mark + edit(content[len(mark) :].decode(encoding, errors)).encode(encoding, errors)
-
-
-def _keys(step: Step) -> Keys:
-    keys: Any = step.arguments["keys"]
-    if not isinstance(keys, list | tuple) or not all(type(key) in (str, int) for key in keys):
-        raise RepairError(f"`keys` is {keys!r}, and must be a list of keys and indexes")
-    return keys

@@ -55,7 +55,7 @@ def test_a_repeated_step_is_made_once(edited):
         (step("wrap_in_line", keys=["b"], before="[", after="]"), "line 1: there is no value at"),
         (step("wrap_in_line", keys=["a"], before="[", after=""), "line 1: it is not valid JSON"),
         (step("wrap_in_line", keys=["a"], before="[\n", after="]"), "break it in two"),
-        (step("unset_in_line", keys="a"), "`keys` is not a list"),
+        (step("unset_in_line", keys="a"), "must be a list of keys and indexes"),
         (step("drop_line", None), "not a line's number"),
         (step("drop_line", 2), "line 2 is not in the complete part"),
     ],
