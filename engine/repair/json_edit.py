@@ -31,9 +31,10 @@ def _edit(text: str, keys: Keys, value: Any, style: Style | None) -> str:
     root = parse(text)
     splicer = _Splicer(text, style or style_of(text))
     try:
-        return text[: root.start] + splicer.rewrite(root, _updated(root.value, keys, value), True) + text[root.end :]
+        rewritten = splicer.rewrite(root, _updated(root.value, keys, value), may_spread=True)
     except RecursionError:
         raise RepairError("it is nested too deeply to edit") from None
+    return text[: root.start] + rewritten + text[root.end :]
 
 
 def _updated(old: Any, keys: Keys, value: Any, depth: int = 0) -> Any:
@@ -70,7 +71,7 @@ class _Splicer:
         self._text = text
         self._style = style
 
-    def rewrite(self, node: Node, value: Any, may_spread: bool) -> str:
+    def rewrite(self, node: Node, value: Any, *, may_spread: bool) -> str:
         """The text for `value` in the place of `node`. `may_spread` is whether it may take several lines."""
         if _same(node.value, value):
             return self._text[node.start : node.end]
@@ -93,7 +94,8 @@ class _Splicer:
                 parts.append(label + self._style.render(item, margin))
             else:
                 _, start, node = old[source]
-                parts.append(text[start : node.start] + self.rewrite(node, item, is_spread))
+                parts.append(text[start : node.start] + self.rewrite(node, item, may_spread=is_spread))
+        # The first member has no gap before it.
         return opening + "".join(parts[1:]) + closing
 
 
@@ -116,8 +118,10 @@ def _list_pieces(old: list[Member], new: list[Any]) -> list[_Piece]:
     sources = [equals.pop() if (equals := unused.get(_canonical(item))) else None for item in new]
     spare = {number: _traits(old[number].node.value) for numbers in unused.values() for number in numbers}
     changed = [position for position, source in enumerate(sources) if source is None]
-    for position, in_order in zip(changed, [*sorted(spare), *[None] * len(changed)], strict=False):
-        sources[position] = in_order if len(changed) == len(spare) else _most_alike(new[position], spare)
+    # If as many came as went, they were edited in place.
+    in_place = dict(zip(changed, sorted(spare), strict=True)) if len(changed) == len(spare) else None
+    for position in changed:
+        sources[position] = in_place[position] if in_place else _most_alike(new[position], spare)
     return [_Piece(None, item, source) for item, source in zip(new, sources, strict=True)]
 
 

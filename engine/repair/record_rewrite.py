@@ -51,7 +51,10 @@ class _Editor:
                 result += line + b"\n"
             self._held.clear()
             self.line += 1
-        (self._held if self.line in self._edits else result).extend(unfinished)
+        if self.line in self._edits:
+            self._held += unfinished
+        else:
+            result += unfinished
         return bytes(result)
 
     def require_done(self) -> None:
@@ -83,6 +86,8 @@ class _FrameWriter:
 
 
 class _FrameRewrite:
+    """To `reframe` is to give the first line a frame of its own, end the last line, and drop any padding."""
+
     def __init__(self, source: BinaryIO, target: BinaryIO, editor: _Editor, reframe: bool) -> None:
         self._source, self._target, self._editor, self._reframe = source, target, editor, reframe
         self._size = source.seek(0, os.SEEK_END)
@@ -92,18 +97,10 @@ class _FrameRewrite:
         self._writer = _FrameWriter(target, lone_first_line=reframe)
 
     def run(self) -> None:
-        if self._reframe and not MAGIC.startswith(read_at(self._source, 0, len(MAGIC))):
+        if self._reframe and self._is_plain_text():
             self._recompress(pieces(self._source, 0, self._size))
             self._offset = self._size
-        try:
-            while (self._reframe or self._editor.next_edit) and (
-                end := frame_end(self._source, self._offset, self._size)
-            ):
-                self._take_frame(end)
-        except FrameError as error:
-            if not (self._reframe and error.kind == "padding"):
-                raise RepairError(str(error)) from None
-            self._size = self._offset
+        self._take_frames()
         self._editor.require_done()
         if self._reframe and not self._ends_in_newline:
             if self._offset < self._size:
@@ -111,16 +108,34 @@ class _FrameRewrite:
             self._recompress([b"\n"])
         self._copy(self._size)
 
+    def _is_plain_text(self) -> bool:
+        """A file that was torn inside its first four bytes is not."""
+        return not MAGIC.startswith(read_at(self._source, 0, len(MAGIC)))
+
+    def _take_frames(self) -> None:
+        """Until nothing is left to change, or no whole frame is left."""
+        try:
+            while self._reframe or self._editor.next_edit:
+                end = frame_end(self._source, self._offset, self._size)
+                if not end:
+                    return
+                self._take_frame(end)
+        except FrameError as error:
+            if not (self._reframe and error.kind == "padding"):
+                raise RepairError(str(error)) from None
+            self._size = self._offset
+
     def _take_frame(self, end: int) -> None:
         newlines, last_byte = 0, b""
         for piece in self._inflater.frame(self._source, self._offset, end):
             newlines, last_byte = newlines + piece.count(b"\n"), piece[-1:]
         ends_line = last_byte == b"\n"
-
-        last_line = self._editor.line + newlines - (ends_line or not last_byte)
+        ends_inside_line = bool(last_byte) and not ends_line
+        lines = newlines + 1 if ends_inside_line else newlines
         next_edit = self._editor.next_edit
+        has_edit = next_edit is not None and next_edit < self._editor.line + lines
         is_lone_first_line = self._offset == 0 and newlines == 1 and ends_line
-        if (next_edit and next_edit <= last_line) or (self._writer.awaits_first_line and not is_lone_first_line):
+        if has_edit or (self._writer.awaits_first_line and not is_lone_first_line):
             self._recompress(self._inflater.frame(self._source, self._offset, end))
             self._offset = end
             return

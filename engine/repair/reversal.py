@@ -80,6 +80,6 @@ def _lost_parents(changes: Iterable[Change], ours: set[str], look: Inspect) -> l
 
 
 def _disturbs(change: Change, edited: set[str]) -> bool:
-    return any(path.startswith(f"{change.path}/") and is_folder(change.before) for path in edited) or any(
-        change.path.startswith(f"{path}/") for path in edited
-    )
+    holds_an_edit = is_folder(change.before) and any(path.startswith(f"{change.path}/") for path in edited)
+    is_inside_an_edit = any(change.path.startswith(f"{path}/") for path in edited)
+    return holds_an_edit or is_inside_an_edit

@@ -52,6 +52,7 @@ def commit(
         run.keep((path, before.content) for path, before, _ in changes if before and before.kind == "file")
 
     def open_content(path: str, digest: str) -> BinaryIO:
+        """The draft reads a moved file from its old place, which may be gone by now. The backup has it."""
         return run.open(path, digest) if run.backup(digest).exists() else open_new(path)
 
     try:

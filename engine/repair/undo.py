@@ -69,8 +69,8 @@ def _undo(history: History, run: Run) -> Undone:
     with history.locked():
         interrupted = transaction.recover(history)
         notices = [interrupted.notice] if interrupted else []
-        resumed = interrupted is not None and interrupted.journal.run == run.id
-        changes = interrupted.changes if interrupted and resumed else []
+        resumed = interrupted if interrupted and interrupted.journal.run == run.id else None
+        changes = resumed.changes if resumed else []
         if run.units():
             _require_undoable(run)
             finished = transaction.take_back(history, run)
