@@ -11,7 +11,8 @@ from policy_check.cli.audit_text import Data, change_row, finding_line, section
 from policy_check.cli.commands import new_app
 from policy_check.cli.output import print_json, say, table
 from policy_check.engine.audit.history import Selection
-from policy_check.engine.audit.impact import difference_of, impact_of
+from policy_check.engine.audit.impact import impact_of
+from policy_check.engine.audit.policy_changes import difference_of
 from policy_check.engine.audit.restoring import policy_named
 from policy_check.engine.errors import UsageError
 from policy_check.engine.report.printable import counted, printable

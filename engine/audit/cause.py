@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from policy_check.engine.audit.chain import Run
-from policy_check.engine.audit.changes import Change, changes_between
 from policy_check.engine.audit.comparison import could_tell, identity
 from policy_check.engine.audit.contents import Fetch
+from policy_check.engine.audit.policy_changes import Change, changes_between
 from policy_check.engine.audit.recorded_tree import RecordedTree
 from policy_check.engine.audit.replay import evaluated
 from policy_check.engine.authoring.catalogue import explanation_of
@@ -16,7 +16,7 @@ from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.policy.model import Location, Policy, Rule, flag_of, rule_named
 from policy_check.engine.policy.places import place_of
-from policy_check.engine.report.model import Finding
+from policy_check.engine.report.model import Finding, PolicyStamp
 from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.recording import Question
 from policy_check.engine.snapshot.tree import Facts
@@ -47,7 +47,7 @@ def cause_of(fetch: Fetch, findings: Sequence[Finding], before: Side | None, now
     changes = _changes_to(rule, before.job.policy, policy) if before and policy_changed else []
     inputs = _changed_inputs(fetch, before, now) if before else []
     return {
-        "policy": {"name": policy.name, "version": policy.version, "digest": policy.digest},
+        "policy": PolicyStamp.of(policy)._asdict(),
         "rule": explanation_of(policy, rule),
         "settings": list(_settings(policy, rule, before.job.policy if before else None)),
         "cause": _cause(fetch, findings, before, now, project_changed=bool(inputs)) if before else "first-run",
@@ -112,9 +112,11 @@ def _changes_to(rule: Rule, old: Policy, new: Policy) -> list[Change]:
     read = {name for change in own for name in change["reads"]}
     relevant = {
         "rules": [change for change in own if change["change"] == "added" or change["keys"]],
-        "definitions": [c for c in changes["definitions"] if c["name"] in read and c["keys"]],
+        "definitions": [change for change in changes["definitions"] if change["name"] in read and change["keys"]],
         "settings": [
-            c for c in changes["settings"] if rule.code in c["name"].split() or c["name"].startswith("override ")
+            change
+            for change in changes["settings"]
+            if rule.code in change["name"].split() or change["name"].startswith("override ")
         ],
     }
     return [{"kind": kind, **change} for kind, found in relevant.items() for change in found]

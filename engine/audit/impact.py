@@ -1,4 +1,4 @@
-"""Comparing two policies, and what going from one to the other would have done to recorded runs."""
+"""What going from one policy to another would have done to recorded runs."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Any
 
 from policy_check.engine.audit.chain import Run
-from policy_check.engine.audit.changes import changes_between
 from policy_check.engine.audit.comparison import compared
 from policy_check.engine.audit.history import NEWEST_FIRST, Selection, mentions
 from policy_check.engine.audit.index import term
@@ -19,19 +18,6 @@ from policy_check.engine.audit.restoring import job_with, rebased, restored_job
 from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.policy.model import Policy
-
-
-def difference_of(old: Policy, new: Policy) -> dict[str, Any]:
-    versions = {(layer.name, layer.version): layer.digest for layer in old.layers}
-    stale = [layer for layer in new.layers if versions.get((layer.name, layer.version), layer.digest) != layer.digest]
-    return {
-        "old": _stamp(old),
-        "new": _stamp(new),
-        **changes_between(old, new),
-        "notices": [
-            f"the content of {layer.name} has changed, but its version is still {layer.version}" for layer in stale
-        ],
-    }
 
 
 def impact_of(old: Policy, new: Policy, selection: Selection, limit: int | None) -> dict[str, Any]:
@@ -82,7 +68,3 @@ def _impact(ledger: Ledger, run: Run, old: Job, new: Job) -> dict[str, Any]:
         "regraded": [{**now.to_json(), "old_severity": was.severity} for was, now in difference.regraded],
         "not_evaluated": [{"code": code, "message": message} for code, message in failures],
     }
-
-
-def _stamp(policy: Policy) -> dict[str, str]:
-    return {"name": policy.name, "version": policy.version, "digest": policy.digest}

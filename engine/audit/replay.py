@@ -1,4 +1,4 @@
-"""A recorded run's report: as it was, or evaluated again from the record."""
+"""Evaluating a run again from its record."""
 
 from __future__ import annotations
 
@@ -26,7 +26,11 @@ def replay(name: str, policy: str | None = None, *, keep_overrides: bool = False
         raise UsageError("--keep-overrides has no effect by itself", "add --policy")
     with reading() as ledger:
         run = run_named(ledger, name)
-        jobs, notices = _own_jobs(ledger, run) if policy is None else _under(ledger, run, policy, keep_overrides)
+        notices: list[str] = []
+        if policy is None:
+            jobs = [restored_job(ledger.fetch, job) for job in stored_jobs(ledger.fetch, run.setup)]
+        else:
+            jobs, notices = _jobs_under(ledger, run, policy, keep_overrides)
         report = evaluated(jobs, RecordedTree(ledger.fetch, run), run.id)
         recorded = report_of(ledger.fetch, run)
     news = _against_the_record(run, recorded, report, same_policy=policy is None)
@@ -51,12 +55,11 @@ def _report(job: Job, tree: RecordedTree, run_id: str) -> Report:
     try:
         return Evaluation(_without_unread_variables(job, tree), tree).report(run_id)
     except NotRecordedError as error:
-        policy = job.policy
         return Report(
             run_id=run_id,
             target=job.target,
-            policies=[PolicyStamp(name=policy.name, version=policy.version, digest=policy.digest)],
-            failures=[Failure(policy=policy.name, code="every rule", scope=None, message=str(error))],
+            policies=[PolicyStamp.of(job.policy)],
+            failures=[Failure(policy=job.policy.name, code="every rule", scope=None, message=str(error))],
         )
 
 
@@ -70,11 +73,7 @@ def _without_unread_variables(job: Job, tree: RecordedTree) -> Job:
     return job._replace(policy=job.policy._replace(options=job.policy.options | options))
 
 
-def _own_jobs(ledger: Ledger, run: Run) -> tuple[list[Job], list[str]]:
-    return [restored_job(ledger.fetch, job) for job in stored_jobs(ledger.fetch, run.setup)], []
-
-
-def _under(ledger: Ledger, run: Run, reference: str, keep_overrides: bool) -> tuple[list[Job], list[str]]:
+def _jobs_under(ledger: Ledger, run: Run, reference: str, keep_overrides: bool) -> tuple[list[Job], list[str]]:
     policy = policy_named(reference)
     names = [layer.name for layer in policy.layers]
     job = job_using(ledger, run.setup, names) or stored_jobs(ledger.fetch, run.setup)[0]
@@ -94,6 +93,5 @@ def _against_the_record(run: Run, recorded: Report, report: Report, *, same_poli
         counts = f"{counted(len(difference.gained), 'finding')} gained and {len(difference.lost):,} lost"
         regraded = f", {len(difference.regraded):,} with another severity" if difference.regraded else ""
         return f"{lead}: {counts}{regraded}, compared with its record{engines}"
-    return f"{lead}: the same findings as in its record" + (
-        ", where rules could be evaluated" if report.failures else ""
-    )
+    caveat = ", where rules could be evaluated" if report.failures else ""
+    return f"{lead}: the same findings as in its record{caveat}"

@@ -4,7 +4,10 @@ These are named tuples only because dataclasses would slow every start by a tent
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from policy_check.engine.policy.model import Policy
 
 SEVERITIES = ("error", "warning", "info")
 """From the most serious."""
@@ -59,6 +62,10 @@ class PolicyStamp(NamedTuple):
     version: str
     digest: str
 
+    @classmethod
+    def of(cls, policy: "Policy") -> "PolicyStamp":
+        return cls(policy.name, policy.version, policy.digest)
+
 
 class RuleStamp(NamedTuple):
     policy: str
@@ -109,12 +116,17 @@ class Report(NamedTuple):
 
     @property
     def status(self) -> str:
-        if self.special_status or self.errors:
-            return self.special_status or "broken"
-        return "incomplete" if self.failures else "degraded" if self.warnings else "healthy"
+        if self.special_status:
+            return self.special_status
+        if self.errors:
+            return "broken"
+        if self.failures:
+            return "incomplete"
+        return "degraded" if self.warnings else "healthy"
 
     @property
     def repairable_count(self) -> int:
+        """Of the errors and warnings only."""
         return sum(finding.repairable for finding in self.findings if finding.severity != "info")
 
     def of_severity(self, severity: str) -> list[Finding]:

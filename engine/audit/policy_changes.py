@@ -9,6 +9,7 @@ from policy_check.engine.policy.compiler import Compilation
 from policy_check.engine.policy.model import DEFAULT_MODE, Location, Policy, Rule, flag_of
 from policy_check.engine.policy.places import Place, place_of
 from policy_check.engine.policy.recompiling import compilation_of
+from policy_check.engine.report.model import PolicyStamp
 
 Change = dict[str, Any]
 
@@ -26,6 +27,20 @@ class _Part(NamedTuple):
     reads: Collection[str] = ()
 
 
+def difference_of(old: Policy, new: Policy) -> dict[str, Any]:
+    """The changes, with a notice of each layer that changed and kept its version."""
+    versions = {(layer.name, layer.version): layer.digest for layer in old.layers}
+    stale = [layer for layer in new.layers if versions.get((layer.name, layer.version), layer.digest) != layer.digest]
+    return {
+        "old": PolicyStamp.of(old)._asdict(),
+        "new": PolicyStamp.of(new)._asdict(),
+        **changes_between(old, new),
+        "notices": [
+            f"the content of {layer.name} has changed, but its version is still {layer.version}" for layer in stale
+        ],
+    }
+
+
 def changes_between(old: Policy, new: Policy) -> dict[str, list[Change]]:
     """For each kind of part, those that were `added`, `removed` or `changed`.
 
@@ -41,17 +56,21 @@ def changes_between(old: Policy, new: Policy) -> dict[str, list[Change]]:
 def _changes(before: Mapping[str, _Part], after: Mapping[str, _Part], altered: Collection[str]) -> Iterator[Change]:
     for name in dict.fromkeys([*after, *before]):
         old, new = before.get(name), after.get(name)
-        change = {
+        keys, reads = [], []
+        if old and new:
+            keys = _differing_keys(old.written, new.written)
+            reads = sorted(read for read in new.reads if read in altered)
+            if old.setting == new.setting and not keys and not reads:
+                continue
+        yield {
             "name": name,
             "change": "changed" if old and new else "added" if new else "removed",
             "old": old and old.setting,
             "new": new and new.setting,
-            "keys": _differing_keys(old.written, new.written) if old and new else [],
-            "reads": sorted(read for read in new.reads if read in altered) if old and new else [],
+            "keys": keys,
+            "reads": reads,
             "source": (after if new else before)[name].where,
         }
-        if not (old and new) or old.setting != new.setting or change["keys"] or change["reads"]:
-            yield change
 
 
 def _differing_keys(old: Mapping[str, Any], new: Mapping[str, Any]) -> list[str]:
