@@ -1,4 +1,4 @@
-"""What `audit` and `diff` print for a person."""
+"""What `audit` prints for a person. `diff` uses some of its parts."""
 
 from __future__ import annotations
 
@@ -47,20 +47,19 @@ def runs(summaries: Sequence[Data]) -> list[str]:
         )
         for run in summaries
     ]
-    return (
-        table([("RUN", "TIME", "STATUS", "E/W/I", "POLICY", "TARGET"), *rows]) if rows else ["No such run is recorded."]
-    )
+    heading = ("RUN", "TIME", "STATUS", "E/W/I", "POLICY", "TARGET")
+    return table([heading, *rows]) if rows else ["No such run is recorded."]
 
 
 def record(run: Data) -> Iterator[str]:
-    flags = " ".join(f"{flag_of(name)}={value_text(value)}" for name, value in run["options"].items())
+    flags = " ".join(f"{flag_of(name)}={_value_text(value)}" for name, value in run["options"].items())
     facts = [(key, run[key]) for key in ("id", "time", "target", "commit", "engine", "status")] + [("flags", flags)]
     yield from table((key, value) for key, value in facts if value)
     for policy in run["policies"]:
         layers = ((_named(layer), layer["digest"], display(layer["path"])) for layer in policy["layers"])
         yield from section(f"Layers of {_named(policy)}", table(layers))
         params = [
-            (name, value_text(value), "--set" * (name in policy["set_by_caller"]))
+            (name, _value_text(value), "--set" if name in policy["set_by_caller"] else "")
             for name, value in policy["params"].items()
         ]
         yield from section("Parameters", table(params))
@@ -87,20 +86,17 @@ def _appearance(lead: str, why: Data) -> Iterator[str]:
     if previous:
         yield f"It was not raised in {_run(previous)}, under {_policies(previous)}."
     changed = [setting for setting in why["settings"] if setting["changed"]]
-    yield from section(
-        "Changed in the policy", table([*map(_setting, changed), *map(change_row, why["policy_changes"])])
-    )
+    unchanged = [setting for setting in why["settings"] if not setting["changed"]]
+    changes = [*map(_setting, changed), *map(change_row, why["policy_changes"])]
+    yield from section("Changed in the policy", table(changes))
     yield from section("Changed in the project", _few(why["changed_inputs"]))
-    yield from section(
-        "Its other settings" if changed else "Its settings",
-        table(_setting(s) for s in why["settings"] if not s["changed"]),
-    )
+    yield from section("Its other settings" if changed else "Its settings", table(map(_setting, unchanged)))
     text = why["rule"]["text"].partition(f"\n{INDENT}examples:")[0]
     yield from section(f"The rule as it stood, at {why['rule']['source']}", text.split("\n"))
 
 
 def _setting(setting: Data) -> tuple[str, str, str]:
-    value = _transition(setting["previous"], setting["value"]) if setting["changed"] else value_text(setting["value"])
+    value = _transition(setting["previous"], setting["value"]) if setting["changed"] else _value_text(setting["value"])
     layer = f" ({setting['layer']} {setting['version']})" if setting["version"] else ""
     where = f"{display(setting['file'])}:{setting['line']}{layer}" if setting["file"] else setting["layer"]
     return setting["name"], value, where
@@ -123,33 +119,36 @@ def pruning(pruned: Pruned, *, dry_run: bool) -> Iterator[str]:
         (f"{dropped} these backups, for good", pruned.backups_dropped),
         ("These runs stay, for their backups; --drop-backups drops both", pruned.backups_kept),
     ):
-        rows = ((b.id, iso_time(b.time), _size(b.size), b.target, "undone" * b.undone) for b in backups)
+        rows = (
+            (backup.id, iso_time(backup.time), _size(backup.size), backup.target, "undone" if backup.undone else "")
+            for backup in backups
+        )
         yield from section(heading, table(rows))
 
 
 def change_row(change: Data) -> tuple[str, str, str]:
-    if change["change"] != "changed":
-        setting = change["new" if change["change"] == "added" else "old"]
-        return (
-            change["name"],
-            change["change"] + ("" if setting is None else f": {value_text(setting)}"),
-            change["source"],
-        )
-    parts = [_transition(change["old"], change["new"])] if change["old"] != change["new"] else []
-    parts += [f"changed {', '.join(change['keys'])}"] if change["keys"] else []
-    parts += (
-        [textwrap.shorten(f"reads {', '.join(change['reads'])}", LONGEST_VALUE, placeholder=" ...")]
-        if change["reads"]
-        else []
-    )
-    return change["name"], "; ".join(parts), change["source"]
+    return change["name"], _what_changed(change), change["source"]
+
+
+def _what_changed(change: Data) -> str:
+    kind: str = change["change"]
+    if kind != "changed":
+        setting = change["new" if kind == "added" else "old"]
+        return kind if setting is None else f"{kind}: {_value_text(setting)}"
+    parts = []
+    if change["old"] != change["new"]:
+        parts.append(_transition(change["old"], change["new"]))
+    if change["keys"]:
+        parts.append(f"changed {', '.join(change['keys'])}")
+    if change["reads"]:
+        parts.append(textwrap.shorten(f"reads {', '.join(change['reads'])}", LONGEST_VALUE, placeholder=" ..."))
+    return "; ".join(parts)
 
 
 def finding_line(finding: Data) -> str:
     position = ":".join(str(part) for part in (finding["path"], finding["line"]) if part)
-    return printable(
-        "  ".join(filter(None, (finding["code"], position, finding["message"], f"[{finding['fingerprint']}]")))
-    )
+    parts = (finding["code"], position, finding["message"], f"[{finding['fingerprint']}]")
+    return printable("  ".join(filter(None, parts)))
 
 
 def section(heading: str, lines: Iterable[str]) -> list[str]:
@@ -158,7 +157,7 @@ def section(heading: str, lines: Iterable[str]) -> list[str]:
     return ["", heading, *indented] if indented else []
 
 
-def value_text(value: Any) -> str:
+def _value_text(value: Any) -> str:
     text = " ".join((value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)).split())
     return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}..."
 
@@ -167,9 +166,9 @@ def _transition(old: Any, new: Any) -> str:
     """Two long lists would look alike when cut short, so they are told by their difference."""
     if isinstance(old, list) and isinstance(new, list):
         gained, lost = [item for item in new if item not in old], [item for item in old if item not in new]
-        if told := [f"{verb} {value_text(items)}" for verb, items in (("gains", gained), ("loses", lost)) if items]:
+        if told := [f"{verb} {_value_text(items)}" for verb, items in (("gains", gained), ("loses", lost)) if items]:
             return ", ".join(told)
-    return f"{value_text(old)} -> {value_text(new)}"
+    return f"{_value_text(old)} -> {_value_text(new)}"
 
 
 def _few(items: Iterable[str]) -> list[str]:

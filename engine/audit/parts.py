@@ -30,7 +30,7 @@ def parts_of(fetch: Fetch, key: str) -> list[str]:
             read = [answer for question, answer in answers_in(fetch, key).items() if question[0] == "read"]
             return _keys("file", [answer for answer in read if isinstance(answer, str)])
         case "report":
-            stored_report(fetch, key)
+            stored_report(fetch, key)  # It names nothing, but must be sound.
     return []
 
 

@@ -59,14 +59,15 @@ def prune(bounds: Bounds, *, drop_backups: bool = False, dry_run: bool = False) 
 
 def _prune_once(bounds: Bounds, drop_backups: bool, dry_run: bool) -> Pruned:
     backups = stored_runs()
-    needed: set[str] = set()
     with reading() as ledger:
         runs = list(ledger.runs(NEWEST_FIRST))
         droppable = {backup.id: backup.size for backup in backups if drop_backups}
         count = _count_within(ledger, runs, bounds, droppable)
         old_backups = _beyond(backups, runs, count, bounds)
-        _mark(ledger, runs[:count], needed)
-    gone = [] if not drop_backups else old_backups if dry_run else drop_runs(old_backups)
+        needed = _needed_by(ledger, runs[:count])
+    gone = []
+    if drop_backups:
+        gone = old_backups if dry_run else drop_runs(old_backups)
     spared = [backup for backup in old_backups if backup not in gone]
     doomed = {run.id for run in runs[count:]} - {backup.id for backup in spared}
     if doomed and not dry_run:
@@ -107,9 +108,10 @@ def _versions(ledger: Ledger) -> list[str]:
     return [policy for (policy,) in ledger.execute("SELECT policy FROM versions")]
 
 
-def _mark(ledger: Ledger, runs: Iterable[Run], needed: set[str]) -> None:
+def _needed_by(ledger: Ledger, runs: Iterable[Run], known: Collection[str] = ()) -> set[str]:
+    """The contents of these runs and of every version, and the `known` ones, which are not followed again."""
     keys = {key for run in runs for key in (run.setup, run.inputs, run.report)}
-    needed.update(list(reached(ledger.fetch, keys.union(_versions(ledger)), needed)))
+    return {*known, *reached(ledger.fetch, keys.union(_versions(ledger)), set(known))}
 
 
 def _drop(ledger: Ledger, doomed: Collection[str], needed: set[str]) -> None:
@@ -119,7 +121,7 @@ def _drop(ledger: Ledger, doomed: Collection[str], needed: set[str]) -> None:
     ledger.execute("DELETE FROM gaps")
     ledger.execute_many("INSERT INTO gaps VALUES (?, ?, ?)", _merged(gaps))
     ledger.execute_many("DELETE FROM runs WHERE number = ?", [row[:1] for row in rows])
-    _mark(ledger, ledger.runs(""), needed)
+    needed = _needed_by(ledger, ledger.runs(""), known=needed)
     unused = [row for row in ledger.execute("SELECT key FROM contents") if row[0] not in needed]
     ledger.execute_many("DELETE FROM contents WHERE key = ?", unused)
     ledger.execute_many("DELETE FROM terms WHERE content = ?", unused)
@@ -128,6 +130,7 @@ def _drop(ledger: Ledger, doomed: Collection[str], needed: set[str]) -> None:
 def _merged(gaps: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
     merged: list[tuple[int, int, str]] = []
     for first, last, link in sorted(gaps):
-        adjoins = bool(merged) and merged[-1][1] + 1 == first
-        merged.append((merged.pop()[0] if adjoins else first, last, link))
+        if merged and merged[-1][1] + 1 == first:
+            first = merged.pop()[0]
+        merged.append((first, last, link))
     return merged

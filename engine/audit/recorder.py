@@ -34,7 +34,9 @@ def _record(report: Report, jobs: Sequence[Job], tree: RecordingTree) -> list[st
     answers = _without_own_files(tree.answers) | _digests(report.target, stamps)
     setup = setup_content(jobs)
     inputs = inputs_content(tree.host, answers)
-    result = report_content(report, private=bool(stamps) or (report.was_repairing and _has_private_source(jobs)))
+    # A repair reads through a tree of its own, so what it opened is not among the stamps.
+    is_private = bool(stamps) or (report.was_repairing and _has_private_source(jobs))
+    result = report_content(report, private=is_private)
     run = Run(
         id=report.run_id,
         time=tree.host.now,

@@ -43,7 +43,9 @@ def report_content(report: Report, *, private: bool) -> Content:
     """`private` is whether the run read a source of which only digests are kept."""
     if private:
         report = _without_free_text(report)
-    left_out = ["what the policy printed beside its findings was not recorded; a replay shows it"]
+    notices = list(report.notices)
+    if report.outputs or report.texts:
+        notices.append("what the policy printed beside its findings was not recorded; a replay shows it")
     return document(
         "report",
         {
@@ -51,7 +53,7 @@ def report_content(report: Report, *, private: bool) -> Content:
             "findings": [finding.to_json() for finding in report.findings],
             "waived": [finding.to_json() for finding in report.waived],
             "failures": [failure._asdict() for failure in report.failures],
-            "notices": [*report.notices, *left_out * bool(report.outputs or report.texts)],
+            "notices": notices,
             "repairs_performed": list(report.repairs_performed),
             "was_repairing": report.was_repairing and not report.repairs_planned,
             "special_status": report.special_status,
@@ -75,10 +77,10 @@ def report_of(fetch: Fetch, run: Run) -> Report:
 
 def _without_free_text(report: Report) -> Report:
     """A finding says what its rule's author chose, but an error may quote any value that was being computed."""
-    count = len(report.notices)
+    withheld = f"{counted(len(report.notices), 'note')} not recorded, as notes may quote a private source"
     return report._replace(
         failures=[failure._replace(message=WITHHELD) for failure in report.failures],
-        notices=[f"{counted(count, 'note')} not recorded, as notes may quote a private source"] * bool(count),
+        notices=[withheld] if report.notices else [],
         repairs_performed=list(map(_without_error, report.repairs_performed)),
     )
 

@@ -74,7 +74,10 @@ def _policy_content(policy: Policy) -> Content:
         name=policy.name,
         version=policy.version,
         digest=policy.digest,
-        layers=[StoredLayer(name=name, version=v, digest=digest, path=path) for name, v, digest, path in policy.layers],
+        layers=[
+            StoredLayer(name=name, version=version, digest=digest, path=path)
+            for name, version, digest, path in policy.layers
+        ],
         texts=[
             StoredText(path=text.path, content=file.key, referrer=text.referrer)
             for text, file in zip(policy.texts, files, strict=True)

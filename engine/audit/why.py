@@ -56,7 +56,7 @@ def explain(word: str, target: str | None = None) -> dict[str, Any]:
     with reading() as ledger:
         for sought in _readings_of(word.lower()):
             if targets := _targets_with(ledger, sought, target):
-                return _History(ledger, sought, targets[0]).explanation() | {"other_targets": targets[1:]}
+                return _FindingHistory(ledger, sought, targets[0]).explanation() | {"other_targets": targets[1:]}
     where = f" of {real_target(target)}" if target else ""
     raise UsageError(
         f"no recorded run{where} raised `{word}`", "give a rule's code or name, or a finding's fingerprint"
@@ -79,35 +79,37 @@ def _targets_with(ledger: Ledger, sought: _Sought, target: str | None) -> list[s
     return sorted(targets, key=lambda folder: -len(folder) if paths.contains(folder, here) else 0)
 
 
-class _History:
+class _FindingHistory:
     """Of one finding, or of one rule's findings, in one target."""
 
     def __init__(self, ledger: Ledger, sought: _Sought, target: str) -> None:
         self._ledger = ledger
         self._sought = sought
         self._target = target
-        self._arguments = path_bytes(target), sought.term
+        self._raising_arguments = path_bytes(target), sought.term
 
     def explanation(self) -> dict[str, Any]:
         first, last = self._raising(OLDEST_FIRST), self._raising(NEWEST_FIRST)
-        without = self._earlier(last, f"AND NOT {mentions('report')} AND time > ?", self._sought.term, first.time)
-        returned = without and self._raising(f"AND time >= ? {OLDEST_FIRST}", without[0].time)
+        # If a run between those two did not raise it, it went away and came back.
+        not_raising = f"AND NOT {mentions('report')} AND time > ?"
+        gone = self._comparable_before(last, not_raising, self._sought.term, first.time)
+        returned = gone and self._raising(f"AND time >= ? {OLDEST_FIRST}", gone[0].time)
         return {
             "target": self._target,
             **self._appearance(first),
-            "runs": self._ledger.value(f"SELECT count(*) FROM runs {_RAISING}", *self._arguments),
+            "runs": self._ledger.value(f"SELECT count(*) FROM runs {_RAISING}", *self._raising_arguments),
             "last_run": self._summary(last),
             "returned": returned and self._appearance(returned),
         }
 
     def _raising(self, clauses: str, *arguments: Any) -> Run:
-        for run in self._ledger.runs(f"{_RAISING} {clauses} LIMIT 1", [*self._arguments, *arguments]):
+        for run in self._ledger.runs(f"{_RAISING} {clauses} LIMIT 1", [*self._raising_arguments, *arguments]):
             return run
         raise DamageError("the ledger's index contradicts its runs", _VERIFY)
 
     def _appearance(self, run: Run) -> dict[str, Any]:
         findings, job = self._findings(run)
-        earlier = self._earlier(run)
+        earlier = self._comparable_before(run)
         now = Side(run, restored_job(self._ledger.fetch, job))
         before = earlier and Side(earlier[0], restored_job(self._ledger.fetch, earlier[1]))
         return {
@@ -128,7 +130,7 @@ class _History:
             raise DamageError(f"the record of run {run.id} contradicts itself", _VERIFY)
         return [finding for finding in matching if finding.policy == matching[0].policy], job
 
-    def _earlier(self, run: Run, condition: str = "", *arguments: Any) -> tuple[Run, StoredJob] | None:
+    def _comparable_before(self, run: Run, condition: str = "", *arguments: Any) -> tuple[Run, StoredJob] | None:
         """The latest run before this one that was of its kind: a policy of the same family, and the same flags."""
         _, job = self._findings(run)
         layers = stored_policy(self._ledger.fetch, job["policy"])["layers"]

@@ -42,7 +42,7 @@ def _row(finding: Finding, last: str) -> Sequence[str]:
 
 
 def _fix(finding: Finding) -> str:
-    return _text(finding.fix or "") + " *(repairable)*" * finding.repairable
+    return _text(finding.fix or "") + (" *(repairable)*" if finding.repairable else "")
 
 
 def _table(heading: str, columns: Sequence[str], rows: Sequence[Iterable[str]]) -> str:

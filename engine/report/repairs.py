@@ -1,4 +1,4 @@
-"""What a report says to a person about repairs that were made, or that a dry run would make."""
+"""What the text form says about repairs that were made, or that a dry run would make."""
 
 from __future__ import annotations
 

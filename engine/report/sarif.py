@@ -26,6 +26,7 @@ def as_sarif(report: Report) -> str:
     repository = Repository(report.target)
     rules = report.rules_involved()
     indexes = {(rule.policy, rule.code): index for index, rule in enumerate(rules)}
+    policies = [policy._asdict() for policy in report.policies]
     run = {
         "tool": {"driver": {"name": "policy-check", "version": VERSION, "rules": [_rule(rule) for rule in rules]}},
         "invocations": [_invocation(report)],
@@ -34,7 +35,7 @@ def as_sarif(report: Report) -> str:
             _result(finding, indexes[finding.policy, finding.code], repository.path_of(finding))
             for finding in (*report.findings, *report.waived)
         ],
-        "properties": {"runId": report.run_id, "status": report.status, "policies": report.to_json()["policies"]},
+        "properties": {"runId": report.run_id, "status": report.status, "policies": policies},
     }
     return json_text({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
 

@@ -17,8 +17,16 @@ from policy_check.engine.report.wording import (
 )
 
 # Plain escape codes, since importing a terminal library would cost a third of a check's time.
-STYLES = {"bold": "1", "dim": "2", "error": "1;31", "warning": "1;33", "info": "1;34", "good": "1;32"}
-STYLES |= {"added": "32", "removed": "31"}
+STYLES = {
+    "bold": "1",
+    "dim": "2",
+    "error": "1;31",
+    "warning": "1;33",
+    "info": "1;34",
+    "good": "1;32",
+    "added": "32",
+    "removed": "31",
+}
 
 
 def as_text(report: Report, *, colour: bool = False) -> str:
@@ -61,8 +69,11 @@ class _TextForm:
 
     def _finding(self, finding: Finding) -> Iterator[str]:
         occurrences = finding.details.get("occurrences")
-        notes = [finding.rule, *([f"{occurrences:,} times"] if isinstance(occurrences, int) else [])]
-        notes += ["repairable"] * finding.repairable
+        notes = [finding.rule]
+        if isinstance(occurrences, int):
+            notes.append(f"{occurrences:,} times")
+        if finding.repairable:
+            notes.append("repairable")
         heading = [self._paint(finding.code, finding.severity), printable(finding.position)]
         yield "  " + "  ".join(filter(None, [*heading, self._paint(f"({', '.join(notes)})", "dim")]))
         yield f"      {printable(finding.message)}"

@@ -17,7 +17,9 @@ STATUS_TONES = {"healthy": "good", "degraded": "warning"}
 
 def tally(report: Report) -> str:
     counts = [counted(len(report.errors), "error"), counted(len(report.warnings), "warning")]
-    counts += [f"{len(report.info):,} info", *([f"{len(report.waived):,} waived"] if report.waived else [])]
+    counts.append(f"{len(report.info):,} info")
+    if report.waived:
+        counts.append(f"{len(report.waived):,} waived")
     return ", ".join(counts)
 
 
@@ -26,7 +28,7 @@ def policy_versions(report: Report) -> str:
 
 
 def message_and_fix(finding: Finding) -> list[str]:
-    return [finding.message, *([f"Fix: {finding.fix}"] if finding.fix else [])]
+    return [finding.message, f"Fix: {finding.fix}"] if finding.fix else [finding.message]
 
 
 def failures_by_cause(report: Report) -> dict[str, str]:
