@@ -10,7 +10,10 @@ from policy_check.engine import limits
 
 # An unclosed string matches too. Otherwise each quote inside it would start another search to the end.
 _STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?'
-_TOKEN = rf'{_STRING}|[\[\]{{}}]|[^\s,:"\[\]{{}}]+'
+_WORD = r'[^\s,:"\[\]{}]+'
+_TOKEN = rf"{_STRING}|[\[\]{{}}]|{_WORD}"
+_KEY_OR_VALUE = rf"(?>{_STRING}|[\[{{]|{_WORD})"
+_GAP = r"[\s,:\]}]*+"
 _COMMENT = r"(?://[^\n]*|/\*(?s:.*?)(?:\*/|\Z))"
 _STRING_OR_COMMENT = rf"(?m)(?P<string>{_STRING})|^[ \t]*+(?>{_COMMENT})[ \t]*+\n|(?<![ \t])[ \t]*+{_COMMENT}"
 _STRING_OR_TRAILING_COMMA = rf"(?P<string>{_STRING})|,(?=\s*+[\]}}])"
@@ -33,34 +36,44 @@ def tokens(text: str) -> Iterator[re.Match[str]]:
 
 
 def check_limits(text: str) -> None:
-    """Raises JSONDecodeError where parsing would take too much stack or memory."""
-    if _is_surely_within_limits(text):
-        return
-    depth = values = 0
+    """Raises JSONDecodeError at the first place where parsing would take too much stack or memory."""
+    skeleton = _skeleton(text)
+    may_have_too_many = len(skeleton) - skeleton.count(b"]") >= limits.MAX_JSON_VALUES
+    excess = _first_value_past_the_limit(text) if may_have_too_many else None
+    if not _is_surely_shallow(skeleton):
+        _check_nesting(text if excess is None else text[: excess + 1])
+    if excess is not None:
+        problem = f"there are more keys and values than the limit of {limits.MAX_JSON_VALUES:,}"
+        raise json.JSONDecodeError(problem, text, excess)
+
+
+def _first_value_past_the_limit(text: str) -> int | None:
+    """One match counts them all, several times quicker than a match for each."""
+    found = re.match(rf"(?:{_GAP}{_KEY_OR_VALUE}){{{limits.MAX_JSON_VALUES}}}+{_GAP}(?={_KEY_OR_VALUE})", text)
+    return found.end() if found else None
+
+
+def _check_nesting(text: str) -> None:
+    depth = 0
     for token in tokens(text):
-        step = _DEPTH_STEPS.get(token[0], 0)
-        depth += step
-        values += step >= 0
+        depth += _DEPTH_STEPS.get(token[0], 0)
         if depth > limits.MAX_NESTING:
             problem = f"nesting is deeper than the limit of {limits.MAX_NESTING} levels"
-        elif values > limits.MAX_JSON_VALUES:
-            problem = f"there are more keys and values than the limit of {limits.MAX_JSON_VALUES:,}"
-        else:
-            continue
-        raise json.JSONDecodeError(problem, text, token.start())
+            raise json.JSONDecodeError(problem, text, token.start())
 
 
-def _is_surely_within_limits(text: str) -> bool:
-    """Several times quicker than going token by token."""
+def _skeleton(text: str) -> bytes:
+    """The brackets (all square), commas and colons outside strings: far quicker to find than the tokens."""
     data = text.encode(errors="surrogatepass")
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     # Most strings hold no mark, so that their quotes meet and can go at once.
     marks = data.translate(_BRACES_TO_BRACKETS, _ALL_BUT_MARKS).replace(b'""', b"")
-    skeleton = re.sub(b'"[^"]*"?', b"", marks)
-    if len(skeleton) - skeleton.count(b"]") >= limits.MAX_JSON_VALUES:
-        return False
-    # Nearly all brackets are in the innermost levels, which go at once too.
+    return re.sub(b'"[^"]*"?', b"", marks)
+
+
+def _is_surely_shallow(skeleton: bytes) -> bool:
+    # Nearly all brackets are in the innermost levels, which can go at once.
     brackets = skeleton.translate(None, b",:")
     for _ in range(_INNER_LEVELS):
         brackets = brackets.replace(b"[]", b"")

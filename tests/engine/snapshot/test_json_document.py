@@ -56,6 +56,16 @@ def test_too_many_values_are_refused(tmp_path, monkeypatch):
     assert "more keys and values than the limit of 5" in read(tmp_path, '{"a": [1, 2, 3]}').error
 
 
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [("[1, 2, 3, [[[4]]]]", "line 1, column 12: there are more"), ("[[[[1, 2, 3]]]]", "line 1, column 4: nesting")],
+)
+def test_of_two_limits_the_one_that_is_passed_first_is_named(tmp_path, monkeypatch, text, error):
+    monkeypatch.setattr(limits, "MAX_JSON_VALUES", 5)
+    monkeypatch.setattr(limits, "MAX_NESTING", 3)
+    assert read(tmp_path, text).error.startswith(error)
+
+
 def test_an_integer_past_64_bits_is_approximate(tmp_path):
     value = read(tmp_path, f"[{2**63 - 1}, {-(2**63)}, {2**63}, {'9' * 5000}]").value
     assert [type(number) for number in value] == [int, int, float, float]
