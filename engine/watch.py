@@ -19,6 +19,7 @@ from policy_check.engine.evaluate.streams.selection import file_of
 from policy_check.engine.repair.request import RepairRequest
 from policy_check.engine.report.model import Finding, Report, combined
 from policy_check.engine.run import run
+from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.disk import DiskTree
 
 DEFAULT_INTERVAL = 60
@@ -28,6 +29,7 @@ LIVE_SECONDS = 600
 
 _GATHER_MILLISECONDS = 400
 _TICK_MILLISECONDS = 250
+_SECONDS_BETWEEN_BLIND_CHECKS = 2
 _INTERVALS_BETWEEN_RETRIES = 10
 
 T = TypeVar("T")
@@ -47,7 +49,6 @@ class Watch:
 
     def news(self, stop: Event | None = None) -> Iterator[Report]:
         """Reports that hold only what is new, for ever or until `stop` is set."""
-        # The first check here covers whatever changed before the file system was being listened to.
         next_check = next_repair = time.monotonic()
         for has_changed in _changes({job.target for job in self.jobs}, stop):
             if has_changed or time.monotonic() >= next_check:
@@ -122,25 +123,37 @@ def _live_logs(job: Job) -> Iterator[str]:
 
 
 def _changes(folders: set[str], stop: Event | None) -> Iterator[bool]:
-    """Several times a second: whether anything in the folders has changed."""
+    """Again and again: whether anything in the folders may have changed."""
     polling = None
     while not (stop and stop.is_set()):
         try:
-            yield from map(
-                bool,
-                watchfiles.watch(
-                    *folders,
-                    watch_filter=None,
-                    debounce=_GATHER_MILLISECONDS,
-                    rust_timeout=_TICK_MILLISECONDS,
-                    yield_on_timeout=True,
-                    ignore_permission_denied=True,
-                    force_polling=polling,
-                    stop_event=stop,
-                ),
-            )
-        except (OSError, RuntimeError) as error:
-            # The system has no watches left, a folder is gone, or a changed name is not Unicode.
-            polling = polling or (isinstance(error, OSError) and not isinstance(error, FileNotFoundError)) or None
-            time.sleep(1)
-            yield True
+            yield from _listen(folders, stop, polling)
+            continue
+        except (FileNotFoundError, PermissionError, UnicodeError, RuntimeError):
+            # A folder is gone or cannot be read, or a name is not Unicode. Polling would fail on these too.
+            pass
+        except OSError:
+            # The system has no watches left.
+            polling = True
+        time.sleep(_SECONDS_BETWEEN_BLIND_CHECKS)
+        yield True
+
+
+def _listen(folders: set[str], stop: Event | None, polling: bool | None) -> Iterator[bool]:
+    """Ends when one of the folders is moved or deleted, since the system would not watch its successor."""
+    ticks = watchfiles.watch(
+        *folders,
+        watch_filter=None,
+        debounce=_GATHER_MILLISECONDS,
+        rust_timeout=_TICK_MILLISECONDS,
+        yield_on_timeout=True,
+        # Ignoring it would leave whatever comes after an unreadable folder unwatched, without a word.
+        ignore_permission_denied=False,
+        force_polling=polling,
+        stop_event=stop,
+    )
+    for number, events in enumerate(ticks):
+        # The first tick stands for whatever changed while nobody was listening.
+        yield number == 0 or bool(events)
+        if any(change == watchfiles.Change.deleted and paths.from_native(path) in folders for change, path in events):
+            return

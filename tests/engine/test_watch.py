@@ -2,6 +2,7 @@ import os
 import threading
 import time
 from functools import partial
+from itertools import islice
 
 import pytest
 
@@ -10,6 +11,7 @@ from policy_check.engine.discovery import Project
 from policy_check.engine.evaluate.effort import USUAL
 from policy_check.engine.evaluate.streams.single_pass import StreamPass
 from policy_check.engine.watch import LIVE_SECONDS, Watch
+from support.disks import linux_only
 from support.frames import frame, framed
 from support.policies import NOTES, write, write_policy
 from support.streams import log_policy, rules, text_of, typed
@@ -156,9 +158,44 @@ def test_changes_are_polled_for_when_the_system_has_no_watches_left(tmp_path, mo
     def limited(*folders, force_polling, **options):
         if not force_polling:
             raise OSError("OS file watch limit reached")
-        yield set()
+        yield from [set(), set()]
 
     monkeypatch.setattr(watch_module.watchfiles, "watch", limited)
     monkeypatch.setattr(watch_module.time, "sleep", lambda seconds: None)
     changes = watch_module._changes({str(tmp_path)}, threading.Event())
-    assert [next(changes), next(changes)] == [True, False]
+    assert [next(changes) for _ in range(3)] == [True, True, False]
+
+
+def test_a_tree_with_an_unreadable_folder_is_checked_without_waiting_for_events(tmp_path, monkeypatch):
+    def denied(*folders, ignore_permission_denied, force_polling, **options):
+        assert not force_polling
+        if not ignore_permission_denied:
+            raise PermissionError
+        yield from [set(), set()]
+
+    monkeypatch.setattr(watch_module.watchfiles, "watch", denied)
+    monkeypatch.setattr(watch_module.time, "sleep", lambda seconds: None)
+    changes = watch_module._changes({str(tmp_path)}, None)
+    assert [next(changes), next(changes)] == [True, True]
+
+
+@linux_only
+def test_a_target_whose_name_is_not_utf_8_is_checked_without_waiting_for_events(tmp_path, monkeypatch):
+    target = tmp_path / os.fsdecode(b"caf\xe9")
+    target.mkdir()
+    monkeypatch.setattr(watch_module.time, "sleep", lambda seconds: None)
+    assert next(watch_module._changes({str(target)}, None))
+
+
+@linux_only
+def test_a_folder_that_takes_the_place_of_the_target_is_watched_too(tmp_path):
+    target = tmp_path / "target"
+    target.mkdir()
+    changes = watch_module._changes({str(target)}, None)
+    next(changes)
+    target.rename(tmp_path / "old")
+    target.mkdir()
+    assert any(islice(changes, 20))
+    assert not all(islice(changes, 20))
+    (target / "new").touch()
+    assert any(islice(changes, 20))
