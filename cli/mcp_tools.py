@@ -155,6 +155,10 @@ def _checked_arguments(tool: Tool, given: Mapping[str, Any]) -> Json:
         raise UsageError(f"{tool.name} needs {' and '.join(missing)}")
     if any(isinstance(value, str) and "\0" in value for value in values.values()):
         raise UsageError("an argument cannot hold a null character")
+    try:
+        os.fsencode(values.get(PATH.name, ""))
+    except UnicodeEncodeError as error:
+        raise UsageError(f"the path has a character that no file name can have in {error.encoding}") from error
     return values
 
 

@@ -113,6 +113,7 @@ def test_without_a_named_policy_the_bundled_ones_follow_the_projects_own():
         ("sample_check", {"path": 7}, "path must be text"),
         ("sample_check", {"path": "absent"}, "no such file or folder"),
         ("sample_check", {"path": "a\0"}, "null character"),
+        pytest.param("sample_check", {"path": "\ud800"}, "no file name can have", marks=posix_only),
     ],
 )
 def test_a_bad_call_says_what_is_wrong(name, arguments, complaint):
