@@ -60,7 +60,11 @@ class Pages:
 
     def _findings(self, query: Query) -> Response:
         report = self._site.report(query.get("run"))
-        can_undo = bool(report.repairs_performed) and report.run_id in self._site.undoable()
+        try:
+            can_undo = bool(report.repairs_performed) and self._site.can_undo(report.run_id)
+        except PolicyCheckError as error:
+            # The repair was made, so the page of a problem would mislead.
+            can_undo, report = False, report._replace(notices=[f"this cannot be undone: {error}", *report.notices])
         return self._page("findings", report=report, listing=Listing(report, query), can_undo=can_undo)
 
     def _plan(self, query: Query, *, refused: bool = False) -> Response:

@@ -10,7 +10,7 @@ from policy_check.engine.audit.history import Selection, list_runs
 from policy_check.engine.errors import UsageError
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.repair.request import NO_REPAIRS, RepairRequest
-from policy_check.engine.repair.store import stored_runs
+from policy_check.engine.repair.store import find_runs, stored_runs
 from policy_check.engine.repair.undo import undo_run
 from policy_check.engine.report.model import Report
 from policy_check.engine.report.printable import counted
@@ -60,13 +60,20 @@ class Site:
         return self._latest
 
     def undo(self, run_id: str) -> Report:
-        if run_id not in self.undoable():
+        if not self.can_undo(run_id):
             raise UsageError(f"{self.target} has no repair `{run_id}` to undo")
         undone = undo_run(run_id)
         news = f"Undid run {run_id}: {counted(len(undone.restored), 'path')} restored, {len(undone.removed):,} removed."
         report = self.report(None)
         self._latest = report._replace(notices=[news, *undone.notices, *report.notices])
         return self._latest
+
+    def can_undo(self, run_id: str) -> bool:
+        """Unlike `undoable`, it is not hindered by damage to the backups of other targets."""
+        return any(
+            stored.id == run_id and stored.units() and paths.contains(self.target, history.target)
+            for history, stored in find_runs(run_id)
+        )
 
     def undoable(self) -> list[str]:
         """The ids of the repairs in force, newest first. One of a single file has that file's folder as its target."""

@@ -126,6 +126,27 @@ def test_undo_spares_a_later_edit(project, panel):
     assert (project / "lists/a.txt").read_text() == "later\n"
 
 
+def damage_the_backups(home):
+    (record,) = home.rglob("target.json")
+    record.write_text("{")
+
+
+def test_damaged_backups_of_another_target_hinder_neither_repair_nor_undo(project, home, panel):
+    run_json(shopping_project(project.parent / "project2", c="tea\n"), "--repair")
+    damage_the_backups(home)
+    before = contents(project)
+    repaired = panel.post(action(panel.get("/repair")))
+    assert panel.post(action(repaired)).is_success
+    assert contents(project) == before
+
+
+def test_a_repair_whose_backups_are_damaged_is_still_shown_as_made(home, panel):
+    repaired = panel.post(action(panel.get("/repair")))
+    damage_the_backups(home)
+    page = panel.get(repaired.url)
+    assert (page.status_code, "this cannot be undone" in page.text) == (200, True)
+
+
 def test_the_repairs_and_runs_of_another_target_are_out_of_reach(project, panel):
     other = shopping_project(project.parent / "project2", c="tea\n")
     run_id = run_json(other, "--repair").json["run"]["id"]
