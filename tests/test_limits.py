@@ -6,10 +6,12 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
 from policy_check.engine import limits
+from policy_check.engine.audit.archive import MANIFEST
 from policy_check.engine.limits import MEBIBYTE
 from support.frames import frame
 from support.policies import write, write_policy
@@ -78,6 +80,19 @@ class TestFiles:
         body = "sources: {all: {entry: '**'}}" + rules(R="when: size(all) == 0")
         assert "deeper than the limit of 200 folders" in refusal_of(project, body)
 
+    def test_long_ring_of_links_is_a_loop(self, project):
+        ring = limits.MAX_LINK_HOPS + 1
+        for number in range(ring):
+            os.symlink(f"link{(number + 1) % ring}", f"link{number}")
+        assert "leads round in a loop" in refusal_of(project, reading("json", "link0", "value"))
+
+    def test_long_chain_of_links_in_an_example_counts_as_a_loop(self, project):
+        hops = limits.MAX_LINK_HOPS + 1
+        example = {"files": {f"link{hops}": "{}"}, "links": {f"link{n}": f"link{n + 1}" for n in range(hops)}}
+        rule = f"when: file.error != null, message: '{{file.error}}', examples: {json.dumps({'passes': [example]})}"
+        policy = write_policy(project, "sources: {file: {json: link0}}" + rules(R=rule))
+        assert "leads round in a loop" in refusal(policy, first="test")
+
     @pytest.mark.parametrize(
         ("kind", "text", "cause"),
         [
@@ -121,6 +136,12 @@ class TestLogs:
         policy = log_policy(project, rules(R="on: [$any], when: event.value == 0"))
         assert "nested more than 10000 levels" in refusal("--policy", policy)
 
+    def test_subjects_past_the_limit_are_only_counted(self, project):
+        write(project, {"logs/a.jsonl": "1\n" * 20_000})
+        policy = log_policy(project, rules(R="on: [$any]"))
+        errors = json.loads(refusal("--policy", policy, "--format", "json"))["errors"]
+        assert (len(errors), errors[-1]["details"]) == (100, {"unlisted": 19_900})
+
 
 @needs_a_memory_cap
 class TestPolicies:
@@ -145,6 +166,10 @@ class TestPolicies:
 
     def test_expression_that_is_nested_too_deep_is_refused(self, project):
         assert "nested more than 100 deep" in refusal_of(project, f"views: {{v: '{'[' * 5000}{']' * 5000}'}}")
+
+    def test_definition_that_compiles_to_too_much_is_refused(self, project):
+        body = f"views: {{n: '1', v: '[{', '.join(f'n + {number}' for number in range(1000))}]'}}"
+        assert "too large to compile" in refusal_of(project, body, MAX_GENERATED_LINES=1000)
 
     @pytest.mark.parametrize("first", ["'ab'", "[0, 1]"])
     def test_value_that_keeps_doubling_runs_out_of_work_before_memory(self, project, first):
@@ -172,6 +197,37 @@ class TestPolicies:
     def test_rule_with_too_many_findings_fails(self, project):
         body = rules(R="for: range(2000), subject: '{item}'").replace("error", "info")
         assert "more than 1,000 findings" in refusal_of(project, body, MAX_FINDINGS_PER_RULE=1000)
+
+    def test_repair_that_never_settles_runs_out_of_rounds(self, project):
+        write(project, {"count.json": "0"})
+        body = """
+sources: {count: {json: count.json}}
+repairing: {rounds: 1000000000}
+repairs:
+  raise: {description: d, safety: safe, steps: [{write: count.json, json: count.value + 1}]}
+""" + rules(R="when: count.value >= 0, message: 'is {count.value}', repair: raise")
+        assert "do not settle: R (is 100)" in refusal("--policy", write_policy(project, body), "--repair")
+        assert (project / "count.json").read_text() == "0"
+
+
+@needs_a_memory_cap
+class TestImports:
+    @staticmethod
+    def refusal_of(mebibytes_by_name, **lowered):
+        with ZipFile("runs.zip", "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for name, mebibytes in mebibytes_by_name.items():
+                with archive.open(name, "w") as member:
+                    member.writelines([bytes(MEBIBYTE)] * mebibytes)
+        printed = refusal("import", "runs.zip", first="audit", **lowered)
+        assert "nothing was imported" in printed
+        return printed
+
+    def test_part_that_unpacks_to_too_much_is_refused(self, project):
+        assert "larger than the limit of 256 MiB" in self.refusal_of({MANIFEST: 257})
+
+    def test_parts_that_together_unpack_to_too_much_are_refused(self, project):
+        printed = self.refusal_of({MANIFEST: 1, "a": 1, "b": 1}, MAX_EXPORT_BYTES=2 * MEBIBYTE)
+        assert "more than the limit of 2 MiB" in printed
 
 
 def test_page_of_limits_gives_every_limit_with_its_value():

@@ -7,9 +7,10 @@ from zipfile import ZipFile
 import pytest
 
 from policy_check.engine.audit import exchange, setups
+from policy_check.engine.audit.archive import MANIFEST
 from policy_check.engine.audit.chain import Run
 from policy_check.engine.audit.contents import document
-from policy_check.engine.audit.exchange import MANIFEST, RUNS
+from policy_check.engine.audit.exchange import RUNS
 from policy_check.engine.policy.model import PolicyText
 from support.cli import run, run_json
 from support.ledgers import TWO_OPEN, listed, sql, stored_keys, verdict
@@ -141,14 +142,6 @@ def test_a_file_that_is_no_whole_export_is_refused(notes, exported, make):
     make(file)
 
     assert "nothing was imported" in run("audit", "import", file).err
-
-
-def test_an_export_that_unpacks_to_too_much_is_refused(notes, exported, monkeypatch):
-    notes.write(b="x" * 50_000)
-    notes.check()
-    monkeypatch.setattr(exchange, "MAX_EXPORT_MEMBER_BYTES", 40_000)
-
-    assert "larger than the limit" in run("audit", "import", exported()).err
 
 
 def test_an_import_cannot_replace_a_run(notes, exported):
