@@ -6,7 +6,7 @@
 # E, W, I and C codes mean what they mean in GSD. X (cross-checks), U (unreadable) and CTX (context) are ours.
 format: 1
 name: gsd
-version: 1.0.0
+version: 1.0.1
 description: Checks the health of a GSD project's .planning/ folder.
 
 target:

@@ -57,6 +57,11 @@ functions:
     args: [keys]
     value: keys.fold(found, key, settings, found[?key].orValue(null))
 
+  is_set:
+    description: GSD reads null and the empty string as "not set".
+    args: [value]
+    value: value != null && value != ''
+
 rules:
   - code: E005
     name: invalid-config

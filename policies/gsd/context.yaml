@@ -52,7 +52,7 @@ functions:
   percent_of:
     description: A ratio as a whole percentage. A half goes up.
     args: [ratio]
-    value: floor(double(ratio) * 100.0 + 0.5)
+    value: round(ratio * 100.0)
 
 rules:
   - code: CTX001

@@ -11,8 +11,6 @@ patterns:
   phase_note: '\s*\([^)]*\)'
   # "Phase 3: Loans", "Phase 2.1 (INSERTED) - Fines", "Phase 4"
   declaration: '^(?&phase_word)(?&phase_id)(?&phase_note)?(?:\s*[:：—–]|\s+-|$)'
-  # "~~Phase 3: Loans~~"
-  struck_through: '^[*_]*~~'
   # The first cell of a table row: "3. Loans", "Phase 3".
   phase_cell: '^(?&phase_word)?(?&phase_id)'
 
@@ -93,10 +91,11 @@ views:
         as: index
         let:
           heading: phase_headings[index].part
-          after: phase_headings[?index + 1].?part.?line.orValue(heading.end + 1)
+          after_section: heading.end + 1
+          next_phase: phase_headings[?index + 1].?part.?line.orValue(after_section)
         value:
           key: phase_headings[index].key
-          lines: range(heading.line, [after, heading.end + 1].min()).filter(line, !(line in declaring_lines))
+          lines: range(heading.line, [next_phase, after_section].min()).filter(line, !(line in declaring_lines))
     value: bodies.groupBy(body, body.key).transformMap(key, group, group.flatMap(body, body.lines))
   prose_by_line: roadmap.prose.indexBy(part, part.line)
   boxes_by_line: roadmap.checkboxes.indexBy(part, part.line)
@@ -113,7 +112,7 @@ functions:
     value: {key: key_of(found.id), part: part}
 
   phase_rows_in:
-    description: The rows of a document's phase tables. `progress` is done, busy, waiting or null.
+    description: The rows of a document's phase tables.
     args: [document]
     value: >-
       document.tables
@@ -121,14 +120,13 @@ functions:
         .flatMap(table, phase_rows_of(table))
 
   phase_rows_of:
+    description: In a table with no Status column, a row's status is its first cell that is a status and nothing else.
     args: [table]
     let:
       titles: table.header.map(title, title.lower())
       found: row.cells.first().orValue('').capture(patterns.phase_cell)
-      status:
-        cases:
-          - {when: "'status' in titles", value: row.named.?status.orValue(null)}
-          - {value: 'row.cells.drop(1).find(cell, cell.capture(patterns.row_status).?match.orValue(null) == cell)'}
+      bare_status: row.cells.drop(1).find(cell, cell.capture(patterns.row_status).?match.orValue(null) == cell)
+      status: "'status' in titles ? row.named.?status.orValue(null) : bare_status"
     for: table.rows
     as: row
     when: found != null
@@ -143,6 +141,7 @@ functions:
       progress: progress_of(status)
 
   progress_of:
+    description: What a status comes to - done, busy, waiting or null.
     args: [status]
     let:
       found: status.capture(patterns.row_status)

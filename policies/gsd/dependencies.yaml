@@ -39,6 +39,7 @@ views:
 
 functions:
   with_dependencies:
+    description: The plan, with the `references` and `needs` that it has in a schedule.
     args: [plan, live_by_number]
     let:
       written: contents(plan.file).front_matter.?depends_on.orValue([])

@@ -1,8 +1,6 @@
 # The files that the rules read, and what holds for any of them.
 
 patterns:
-  # What clean text leaves out: bullets and emoji before the first word, and emphasis marks.
-  decoration: '^[^\p{L}\p{N}]+|\*|__|~~'
   # Text that would continue the word before it.
   word_continues: '^[A-Za-z0-9]'
   # Digits, as many as an integer can hold.
@@ -79,10 +77,14 @@ functions:
       heading.clean.lower().startsWith(title.lower())
       && !heading.clean.drop(size(title)).matches(patterns.word_continues)
 
-  has_section:
-    description: Whether a file has a heading with this title, other than at level 1.
+  section_of:
+    description: A file's first heading with this title, other than at level 1; or null.
     args: [file, title]
-    value: contents(file).headings.exists(heading, heading.level > 1 && is_titled(heading, title))
+    value: contents(file).headings.find(heading, heading.level > 1 && is_titled(heading, title))
+
+  has_section:
+    args: [file, title]
+    value: section_of(file, title) != null
 
   front_text:
     description: The text under a key of the front matter; empty if there is none, or if it is a list or a map.

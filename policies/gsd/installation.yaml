@@ -124,6 +124,7 @@ rules:
       commands: listed_in(project_manifest, patterns.listed_command).map(found, found.name)
       skills: listed_in(user_manifest, patterns.listed_skill).map(found, found.name)
       shadowed: commands.intersect(skills).sort()
+    # The user's folder is read only if the project has commands of its own.
     when: [size(commands) > 0, size(shadowed) > 0]
     unless:
       - '[user_folder, user_manifest, project_folder, project_manifest].exists(each, each.is_link)'

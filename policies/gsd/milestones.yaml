@@ -22,13 +22,13 @@ patterns:
   shipped_word: '(?i)\bshipped\b'
 
 views:
-  entries: entries_in(milestones_file)
+  milestone_entries: entries_in(milestones_file)
 
   shipped_versions:
     description: The versions that have a snapshot, or an entry in MILESTONES.md that is not marked open.
     let:
       archived: versioned(snapshots)
-      recorded: entries.filter(entry, !entry.is_open)
+      recorded: milestone_entries.filter(entry, !entry.is_open)
     value: (archived + recorded).map(milestone, milestone.version).toSet()
 
 functions:

@@ -21,6 +21,7 @@ patterns:
   # Outside a roadmap a hyphen is ambiguous: 02-01-auth may be phase 2 (short) or phase 2-1 (long).
   short_id: '(?&number)(?&id_ending)'
   long_id: '(?&number)(?:-\d\d)+(?&id_ending)'
+  # Captures `short`, and `long` too where the text can be read that way.
   both_readings: '(?:(?=(?<long>(?&long_id)))|)(?<short>(?&short_id))'
   # The id that starts the name of a directory or file.
   numbered_name: '^(?i:(?&project_code))?(?&both_readings)'
@@ -62,6 +63,7 @@ functions:
     value: int(text.capture(patterns.number).match)
 
   is_sentinel:
+    description: Whether the phase stands outside the sequence, as a draft or a backlog item does.
     args: [key]
     value: first_number(key) in params.sentinel_numbers
 

@@ -69,6 +69,7 @@ functions:
     value: 'last_two_pair ? [] : left'
 
   is_for_whole_phase:
+    description: Whether a plan or summary is named for its phase alone, as PLAN.md and 02-SUMMARY.md are.
     args: [plan_file]
     let:
       found: plan_file.id.capture(patterns.phase_stem)

@@ -9,6 +9,8 @@ patterns:
   # The id that starts a value: "2 of 5 (Loans)", "Phase 2".
   phase_value: '^(?&phase_word)?(?&project_code)?(?&both_readings)'
 
+  # What clean text leaves out: bullets and emoji before the first word, and emphasis marks.
+  decoration: '^[^\p{L}\p{N}]+|\*|__|~~'
   # Statuses are matched in lower case, with _ read as a space. This is what parts their words.
   status_gap: '[\s:—–-]+'
   # What is over: "phase 3", "milestone", "all 4 phases".
@@ -40,13 +42,17 @@ views:
     when: [place != null, key != null]
     value: {key: key, path: place.path, line: place.line}
 
-  stated_status: stated('status', ['status']).first().orValue(null)
+  stated_status:
+    description: Its `value` as written, `path` and `line`; or null.
+    value: stated('status', ['status']).first().orValue(null)
   status:
     description: The status as the patterns above read it; empty if there is none.
     value: stated_status.?value.orValue('').replaceAll(patterns.decoration, '').lower().replace('_', ' ')
   status_is_finished: status.matches(patterns.finished_status)
 
-  current_milestone: stated('milestone', ['milestone']).map(place, version_in(place.value)).find(each, each != null)
+  current_milestone:
+    description: Its version, spelt for comparing; or null.
+    value: stated('milestone', ['milestone']).map(place, version_in(place.value)).find(each, each != null)
 
   between_milestones:
     description: Whether one milestone has shipped and the next has no roadmap yet.

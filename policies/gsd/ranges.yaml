@@ -96,7 +96,7 @@ functions:
     description: What MILESTONES.md records has shipped, unless the entry above it is marked open.
     args: [line]
     let:
-      above: entries.findLast(entry, entry.line <= line)
+      above: milestone_entries.findLast(entry, entry.line <= line)
     value: "above != null && above.is_open ? 'open' : 'shipped'"
 
   covering_marks:

@@ -88,13 +88,15 @@ rules:
     let:
       heading: declarations_of(phase.key).find(declaration, declaration.box == null)
       is_under_way: current_phase != null && current_phase.key == phase.key && !status_is_finished
+      # GSD also looks phases up in a table with the columns Phase and Name.
+      is_in_readable_table: rows_of(phase.key).exists(row, row.titles[0] == 'phase' && 'name' in row.titles)
     when: heading != null || is_under_way
     unless:
       - phase.key in readable_keys
       - is_ticked(phase.key)
       - is_sentinel(phase.key)
       - '!is_in_play(phase.key)'
-      - rows_of(phase.key).exists(row, row.titles[0] == 'phase' && 'name' in row.titles)
+      - is_in_readable_table
     subject: '{phase.key}'
     message: Phase {phase.key} has no heading that GSD can look up{in_workstream}
     fix: 'Write it as "### Phase {phase.key}: Title", with a plain colon and no bold or emoji before the title.'

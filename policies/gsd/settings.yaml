@@ -15,11 +15,6 @@ params:
     description: The values of the models object.
 
 functions:
-  is_set:
-    description: GSD reads null and the empty string as "not set".
-    args: [value]
-    value: value != null && value != ''
-
   workflow_lacks:
     description: Whether there is a workflow object, and it has no such key.
     args: [key]

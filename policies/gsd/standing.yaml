@@ -3,6 +3,8 @@
 patterns:
   # Words under a phase's heading which show that it is still to come.
   still_to_come: '\bTBD\b|(?i:\bnot started\b)'
+  # "~~Phase 3: Loans~~"
+  struck_through: '^[*_]*~~'
 
 sources:
   archived_entries: {entry: '{workstream.path}/milestones/*-phases/*/'}
@@ -21,7 +23,9 @@ views:
     description: The directories that have a place in the sequence of phases.
     value: directories.filter(directory, directory.key != null && !is_sentinel(directory.key))
   directories_by_key: directories.filter(directory, directory.key != null).groupBy(directory, directory.key)
-  last_started: numbered_directories.map(directory, directory.key).sortNatural().last().orValue(null)
+  last_started:
+    description: The key of the last numbered directory, or null.
+    value: numbered_directories.map(directory, directory.key).sortNatural().last().orValue(null)
 
   archived_keys:
     description: The phases that have a directory in a milestone's archive. An archive only ever excuses a finding.
@@ -70,6 +74,7 @@ functions:
       && (is_marked(key, 'shipped') || 'shipped' in covering_marks(key) || key in snapshot_declared_keys)
 
   is_in_play:
+    description: Whether the phase still matters. Being ticked does not end that; being retired or shipped does.
     args: [key]
     value: '!is_retired(key) && !is_shipped(key)'
 
@@ -96,5 +101,6 @@ functions:
     value: key in declarations_by_key || key in rows_by_key || key in snapshot_declared_keys || key in snapshot_row_keys
 
   is_known:
+    description: Whether anything vouches for the phase, if only a range.
     args: [key]
     value: has_directory(key) || is_listed(key) || size(covering_marks(key)) > 0

@@ -31,13 +31,15 @@ views:
   known_in_brief:
     description: The latest known phases, for a message.
     let:
-      named: '[declarations_by_key, rows_by_key, directories_by_key, archived_keys, snapshot_declared_keys]'
+      named: >-
+        [declarations_by_key, rows_by_key, directories_by_key, archived_keys, snapshot_declared_keys, snapshot_row_keys]
       range_ends: ranges.flatMap(span, [string(span.first), string(span.last)])
-      keys: (named.flatMap(set, set.keys()) + snapshot_row_keys.keys() + range_ends).distinct().sortNatural()
+      keys: (named.flatMap(set, set.keys()) + range_ends).distinct().sortNatural()
     text: "{size(keys) > params.known_phases_shown ? '…, ' : ''}{keys.takeLast(params.known_phases_shown)}"
 
 functions:
   mentions_in:
+    description: The `key`, `path` and `line` of each mention. Inline code matches too, but has no `short`.
     args: [lines]
     value: >-
       lines.flatMap(part, part.text.captureAll(patterns.mention).map(found, found.short != null,

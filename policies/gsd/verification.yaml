@@ -37,7 +37,7 @@ rules:
       {directory.name} has no VALIDATION.md, though {research.name} has the section
       "{params.validation_section}"{in_workstream}
     fix: Run /gsd-validate-phase for it, or set workflow.nyquist_validation to false.
-    at: research.headings.find(heading, is_titled(heading, params.validation_section))
+    at: section_of(research, params.validation_section)
     examples:
       flags:
         - about: The validation file here is another phase's.
