@@ -1,6 +1,6 @@
 format: 1
 name: task-plan
-version: 1.0.0
+version: 1.0.1
 description: Checks the plans of the `task` plugin (lazygophers/ccplugin), and repairs them without a language model.
 
 target:

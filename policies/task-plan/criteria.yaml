@@ -12,6 +12,7 @@ params:
 
 patterns:
   unit: '%|毫秒|秒|次|个|条|(?i:ms|s|kb|mb|gb)(?!\w)'
+  # A number after a comparison, or before a unit: "≤ 1", "200 ms".
   quantity: '[<>≤≥=] ?\d|\d ?(?&unit)'
 
 views:

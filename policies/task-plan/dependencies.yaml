@@ -6,18 +6,17 @@ views:
     value: graph.cycles(dependency_graph)
 
   unknown_dependencies:
-    for: subtasks
-    as: subtask
-    let:
-      unknown: subtask.dependencies.filter(id, !(id in subtask_by_id)).distinct()
-    value: "unknown.map(id, {'subtask': subtask, 'id': id})"
+    description: Each `subtask` with each `id` that it waits for and that no subtask has.
+    value: >-
+      subtasks.flatMap(subtask,
+        subtask.dependencies.distinct().map(id, !(id in subtask_by_id), {'subtask': subtask, 'id': id}))
 
 rules:
   - code: TP13
     name: unknown-dependency
     severity: error
     description: A subtask waits for an id that no subtask has.
-    for: unknown_dependencies.flatten()
+    for: unknown_dependencies
     as: dependency
     subject: '{name_of(dependency.subtask)}: {dependency.id}'
     at: place_of(dependency.subtask, ['dependencies'])

@@ -27,7 +27,9 @@ patterns:
   mermaid_direction: 'direction(?=\p{Z})'
 
 views:
-  plan_node: {text: 'p{available_plans.map(each, each.path).indexOf(plan.path) + 1}'}
+  plan_node:
+    description: The name of the plan's subgraph - p1, p2 and so on. The names of its nodes start with it.
+    text: 'p{available_plans.map(each, each.path).indexOf(plan.path) + 1}'
 
   cycle_of:
     description: From each id on a cycle to the number of that cycle.
@@ -52,13 +54,13 @@ views:
   diagram_gaps:
     description: Each dependency that is not in the plan; or the plan itself, if it cannot be read.
     let:
-      dependencies: unknown_dependencies.flatten()
       arrows:
-        for: range(size(dependencies))
+        for: range(size(unknown_dependencies))
         as: index
         let:
-          node: {text: '{plan_node}_unknown{index + 1}["{escaped(dependencies[index].id)}"]:::unknown'}
-        text: '{node} -.->|unknown| {node_of(dependencies[index].subtask)}'
+          dependency: unknown_dependencies[index]
+          node: {text: '{plan_node}_unknown{index + 1}["{escaped(dependency.id)}"]:::unknown'}
+        text: '{node} -.->|unknown| {node_of(dependency.subtask)}'
       notice: {text: '{plan_node}_unreadable["task.json cannot be used: {escaped(why_unreadable)}"]:::unknown'}
     value: 'has_subtask_list ? arrows : [notice]'
 

@@ -61,11 +61,11 @@ functions:
   reasons_to_read:
     args: [entry]
     let:
-      type: task_type != null && entry.?task_type.orValue(null) == task_type
+      is_same_type: task_type != null && entry.?task_type.orValue(null) == task_type
       modules: texts_in(entry.?modules.orValue(null)).filter(module, is_related(normal_path(module)))
       keywords: texts_in(entry.?keywords.orValue(null)).filter(keyword, task_goal.matches(any_word([keyword])))
     value: >-
-      (type ? ['type ' + task_type] : [])
+      (is_same_type ? ['type ' + task_type] : [])
       + modules.map(module, 'module ' + module)
       + keywords.map(keyword, 'keyword ' + keyword)
 
@@ -79,11 +79,11 @@ rules:
     severity: warning
     description: lessons.json is not a list of entries, one entry, or an object with a list under `lessons`.
     modes: [default, lessons]
+    let:
+      cause: "lessons_file.error != null ? lessons_file.error : 'it holds no list of entries'"
     when:
       - is_there(lessons_file)
       - lesson_list == null
-    let:
-      cause: "lessons_file.error != null ? lessons_file.error : 'it holds no list of entries'"
     subject: '{task_id}'
     at: {path: lessons_file.path, line: lessons_file.error_line}
     message: 'task {task_id} is planned without lessons.json: {cause}'

@@ -1,6 +1,7 @@
 # The verdict on each plan, in the plugin's own form. A repaired plan is written only if no error is left.
 
 constants:
+  # The plugin's words for a plan that has failed.
   context_missing: 上下文缺失
 
 repairing:

@@ -1,11 +1,10 @@
 # Where a subtask's files may be. Paths are compared as text: no link is followed, and no glob expanded.
 
 patterns:
+  # /etc/a, C:/b, ~/c, ../d
   outside_project: '^(?:/|[A-Za-z]:|(?:~|\.\.)(?:/|$))'
 
 views:
-  listed_paths: "subtasks.flatMap(subtask, subtask.paths.map(path, {'subtask': subtask, 'path': path}))"
-
   declared_folders:
     description: The strings in the style's `structure` that end in a slash.
     for: texts_in(style.?structure.orValue(null))

@@ -3,14 +3,12 @@
 views:
   shared_files:
     description: Each path that several subtasks list, with its `owners`.
-    let:
-      claims: "subtasks.flatMap(subtask, subtask.paths.map(path, {'path': path, 'owner': subtask}))"
-    for: claims.groupBy(claim, claim.path).values()
-    as: rivals
-    when: size(rivals) > 1
+    for: listed_paths.groupBy(claim, claim.path).values()
+    as: claims
+    when: size(claims) > 1
     value:
-      path: rivals[0].path
-      owners: rivals.map(claim, claim.owner)
+      path: claims[0].path
+      owners: claims.map(claim, claim.subtask)
 
 functions:
   file_limit:

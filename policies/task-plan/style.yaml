@@ -26,7 +26,9 @@ views:
     for: mentions.map(name, name.lower()).intersect(known_conventions.keys())
     value: known_conventions[item]
 
-  custom_agents: optional.ofNonZeroValue(style.?custom_agents.orValue(null)).orValue(null)
+  custom_agents:
+    description: The agents that the style names, in any form; null if that is empty or false.
+    value: optional.ofNonZeroValue(style.?custom_agents.orValue(null)).orValue(null)
 
 rules:
   - code: TP21

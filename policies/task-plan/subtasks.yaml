@@ -20,7 +20,9 @@ views:
     value: 'has_subtask_list ? plan.value.subtasks : []'
 
   subtasks:
-    description: The elements that have an id. `written` is the element itself, and `paths` its distinct files.
+    description: >-
+      The elements that have an id. `written` is the element itself, and `paths` its distinct files. `absent` and
+      `mistyped` are maps whose keys are the fields at fault.
     for: range(size(elements))
     as: index
     let:
@@ -47,6 +49,7 @@ views:
 
   subtask_by_id: subtasks.indexBy(subtask, subtask.id)
   repeated_ids: subtasks.map(subtask, subtask.id).duplicates()
+  listed_paths: "subtasks.flatMap(subtask, subtask.paths.map(path, {'subtask': subtask, 'path': path}))"
 
   dependency_graph:
     description: From each id to those it depends on. A repeated id makes that ambiguous, and leaves the graph empty.

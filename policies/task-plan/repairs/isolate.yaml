@@ -19,6 +19,7 @@ functions:
       waits: 'schedule.waits.merge({id: stage.intersect(unordered_against[id])})'
 
   isolation_of:
+    description: The changes to the fields of a subtask that isolate it, given the ids that it must now wait for.
     args: [subtask, waits]
     let:
       strategies: subtask.on_failure.transformMap(failure, name, !(name in constants.retrying_strategies), name)

@@ -24,7 +24,7 @@ functions:
     value: group.sortBy(id, rank_of[id])
 
   plan_after_merging:
-    description: The first member of each group keeps its id and its place, and stands in for the others.
+    description: The first member of each group is the heir of them all. It keeps its id and its place.
     args: [groups]
     let:
       heirs: groups.flatMap(group, group.map(id, [id, group[0]])).toMap()
@@ -44,7 +44,7 @@ functions:
     args: [members, heirs]
     let:
       first: members[0].written
-      all_keys: members.fold(keys, member, {}, keys.merge(member.written.without(keys.keys())))
+      first_values: members.fold(found, member, {}, found.merge(member.written.without(found.keys())))
       needs: members.flatMap(member, member.dependencies).map(id, heirs[?id].orValue(id)).except([first.id])
       by_complexity: members.sortBy(member, constants.complexities.indexOf(member.complexity))
       united:
@@ -56,7 +56,7 @@ functions:
           estimated_complexity: by_complexity.last().value().complexity
           on_failure: united_strategies(members)
           retryable: members.all(member, member.written.?retryable.orValue(true) != false)
-      fields: 'size(members) == 1 ? first : all_keys.merge(united.pick(all_keys.keys()))'
+      fields: 'size(members) == 1 ? first : first_values.merge(united.pick(first_values.keys()))'
     value: "fields.merge({'dependencies': needs})"
 
   distinct_files:

@@ -1,10 +1,12 @@
 # Spells ids in the first convention that the style mentions.
 
 patterns:
+  # Where the words of an id part: read_form, readForm, HTTPForm.
   word_break: '[^A-Za-z0-9]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])'
 
 functions:
   conventional:
+    description: The id, spelt in that convention.
     args: [id]
     let:
       convention: conventions[0].name

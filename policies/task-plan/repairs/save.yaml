@@ -15,6 +15,7 @@ constants:
 
 views:
   has_begun:
+    description: Whether the plan has a checkpoint, or a subtask that is no longer pending.
     let:
       statuses: subtasks.map(subtask, subtask.written.?status.orValue(null))
     value: >-
@@ -34,7 +35,7 @@ views:
 
   reserved_ids:
     description: A new id must not be one of these. It would otherwise answer an unknown dependency by accident.
-    value: subtask_by_id.keys().union(unknown_dependencies.flatten().map(dependency, dependency.id)).toSet()
+    value: subtask_by_id.keys().union(unknown_dependencies.map(dependency, dependency.id)).toSet()
 
 functions:
   faulty_ids:
@@ -50,6 +51,7 @@ functions:
     value: wanted.fold(chosen, id, [], chosen + [first_free(id, chosen)])
 
   first_free:
+    description: The id itself, or with the lowest suffix that makes it free.
     args: [id, chosen]
     let:
       suffixes: range(2, size(reserved_ids) + size(chosen) + 2)

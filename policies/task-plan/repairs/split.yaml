@@ -2,6 +2,7 @@
 
 functions:
   part_count:
+    description: The fewest parts that keep both the files and the criteria within their limits.
     args: [subtask]
     let:
       for_files: ceil(double(size(subtask.paths)) / double(file_limit(subtask)))
@@ -12,9 +13,10 @@ functions:
     description: From the id of each of these subtasks to the ids of its parts before the last.
     args: [large]
     let:
-      wanted: large.flatMap(subtask, range(1, part_count(subtask)).map(number, [subtask.id, number]))
-      ids: fresh_ids(wanted.map(part, part[0] + '-part' + string(part[1])))
-    value: wanted.zip(ids).groupBy(pair, pair[0][0]).transformMap(id, pairs, pairs.map(pair, pair[1]))
+      parts: "large.flatMap(subtask, range(1, part_count(subtask)).map(number, {'of': subtask.id, 'number': number}))"
+      ids: fresh_ids(parts.map(part, part.of + '-part' + string(part.number)))
+      named: "parts.transformList(index, part, part.merge({'id': ids[index]}))"
+    value: named.groupBy(part, part.of).transformMap(id, own, own.map(part, part.id))
 
   parts_of:
     description: >-
