@@ -1,6 +1,6 @@
 format: 1
 name: dsh-workspaces
-version: 1.0.0
+version: 1.0.1
 description: >-
   Checks the workspaces of DeepSeek Harness (DSH): recreates folders that have gone, and finds and digests the sessions
   that no workspace shows. It never writes the registry or a log.

@@ -29,7 +29,11 @@ streams:
     key: event.value.type
 
 views:
-  chosen_session: 'session_by_id[?options.preview != null ? options.preview : options.import].orValue(null)'
+  chosen_session:
+    description: The session that --preview or --import names, or null.
+    let:
+      id: 'options.preview != null ? options.preview : options.import'
+    value: session_by_id[?id].orValue(null)
 
   data: event.value.?data.orValue(null)
 

@@ -57,7 +57,9 @@ modes:
 
 views:
   labels: constants.chinese_labels.merge(params.digest_labels)
-  event_count: '[chosen_session.log.lines - 1, 0].max()'
+  event_count:
+    description: The lines of the log, less its header.
+    value: '[chosen_session.log.lines - 1, 0].max()'
 
   top_tools:
     for: calls_by_tool.entries().sortBy(calls, -calls.value).take(params.digest_tools)

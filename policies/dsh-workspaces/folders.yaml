@@ -12,6 +12,9 @@ views:
   volume_at: volume_roots.zip(volume_folders).toMap()
 
   workspaces:
+    description: >-
+      The records, each with the `state` of its folder. `listed` holds the ids of its sessions, and `bound` counts those
+      that have a log.
     for: records
     as: record
     let:

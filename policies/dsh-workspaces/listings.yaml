@@ -73,7 +73,8 @@ views:
   shown_orphans:
     let:
       asked: 'options.limit in [null, 0] ? params.list_limit : options.limit'
-    value: orphans.take([[asked, 1].max(), params.max_list_limit].min())
+      at_least_one: '[asked, 1].max()'
+    value: orphans.take([at_least_one, params.max_list_limit].min())
 
 functions:
   registry_notes:

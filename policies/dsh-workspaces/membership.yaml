@@ -9,7 +9,7 @@ views:
     description: The sessions that a person started in a folder. Until there is a registry, none is out of place.
     for: session_by_id.values()
     as: session
-    when: is_initialised && session.cwd != null && !session.is_subagent
+    when: registry_is_initialised && session.cwd != null && !session.is_subagent
 
   cwds: placed_sessions.map(session, session.cwd).distinct()
   native_cwds: cwds.filter(cwd, is_native(cwd))
@@ -33,6 +33,7 @@ views:
     description: The newest first. Archived sessions count too.
     let:
       unplaced: placed_sessions.filter(session, size(workspaces_at[session.cwd]) == 0)
+    # The first `reverse` keeps sessions of the same age in their order.
     value: unplaced.reverse().sortBy(session, session.created).reverse()
 
 rules:

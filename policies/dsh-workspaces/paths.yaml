@@ -8,7 +8,9 @@ patterns:
   # The rest see Windows paths with forward slashes.
   long_share_prefix: '^(?i)//\?/UNC/'
   long_drive_prefix: '^//\?/'
+  # A drive or a share, which `..` cannot leave; else the empty string.
   windows_root: '^(?:[A-Za-z]:|//[^/]*(?:/+[^/]+)?(?=/|$))?'
+  # Where macOS, Linux and Windows usually mount a volume.
   volume_root: '^(?:/Volumes/[^/]+|(?:/run)?/media/[^/]+/[^/]+|/mnt/[^/]+|[A-Za-z]:/|//[^/]+/[^/]+)'
 
 functions:

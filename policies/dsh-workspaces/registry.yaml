@@ -22,39 +22,39 @@ sources:
   registry: {json: '{with_home(params.registry_file)}', outside: true}
 
 views:
-  is_absent: '!registry.exists && registry.error == null'
-  version: registry.value.?unit.?version.orValue(null)
+  registry_is_absent: '!registry.exists && registry.error == null'
+  registry_version: registry.value.?unit.?version.orValue(null)
 
-  written_state:
+  written_global:
     description: The registry's `global`. Version 1 has none, and in version 2 it is null until DSH first starts.
-    when: version != 1
+    when: registry_version != 1
     value: registry.value.?global.orValue(null)
 
   registry_fault:
     description: Why the registry cannot be used, or null.
     let:
-      misfit: misfit(registry.value, constants.registry_shape)
+      shape_fault: misfit(registry.value, constants.registry_shape)
     cases:
-      - {when: is_absent, value: null}
+      - {when: registry_is_absent, value: null}
       - {when: registry.error != null, value: registry.error}
       - {when: registry.encoding != 'utf-8', text: 'it is {registry.encoding}, not UTF-8'}
       - {when: registry.has_bom, text: it starts with a byte order mark}
-      - when: version != null && !(version in constants.registry_versions)
-        text: its version is {toJson(version)}, and only {constants.registry_versions} are known
-      - {when: misfit != null, value: misfit}
-      - {when: written_state != null, value: 'misfit(registry.value, constants.global_shape)'}
+      - when: registry_version != null && !(registry_version in constants.registry_versions)
+        text: its version is {toJson(registry_version)}, and only {constants.registry_versions} are known
+      - {when: shape_fault != null, value: shape_fault}
+      - {when: written_global != null, value: 'misfit(registry.value, constants.global_shape)'}
 
-  is_usable: '!is_absent && registry_fault == null'
-  state: 'is_usable ? written_state : null'
-  is_initialised: is_usable && (version == 1 || state.?initialized.orValue(false))
-  listed_ids: state.?workspaceIds.orValue([])
-  archived_ids: state.?archivedSessionIds.orValue([]).toSet()
-  pending_id: state.?pendingMutation.?workspaceId.orValue(null)
+  registry_is_usable: '!registry_is_absent && registry_fault == null'
+  global_state: 'registry_is_usable ? written_global : null'
+  registry_is_initialised: registry_is_usable && (registry_version == 1 || global_state.?initialized.orValue(false))
+  listed_ids: global_state.?workspaceIds.orValue([])
+  archived_ids: global_state.?archivedSessionIds.orValue([]).toSet()
+  pending_id: global_state.?pendingMutation.?workspaceId.orValue(null)
 
   record_by_id:
     description: Without the record that DSH was in the middle of making or deleting, and removes at its next start.
     let:
-      written: 'is_usable ? registry.value.tables.?workspaces.orValue({}) : {}'
+      written: 'registry_is_usable ? registry.value.tables.?workspaces.orValue({}) : {}'
     value: 'pending_id in listed_ids ? written : written.without([pending_id])'
 
   records:
@@ -78,10 +78,10 @@ rules:
       at their next start.
     modes: [default, list]
     when: registry_fault == null
-    unless: is_initialised
+    unless: registry_is_initialised
     subject: registry
     at: registry
-    message: "the workspace registry {is_absent ? 'does not exist' : 'is not initialised'}"
+    message: "the workspace registry {registry_is_absent ? 'does not exist' : 'is not initialised'}"
     fix: If a profile keeps it elsewhere, name it with --set registry_file=PATH.
     examples:
       flags:
@@ -128,7 +128,7 @@ rules:
         subject: 'unknown {item}'
         message: workspaceIds names {item}, which has no record
       - for: record_by_id.keys().except(listed_ids)
-        when: state.?initialized.orValue(false)
+        when: global_state.?initialized.orValue(false)
         subject: 'unlisted {item}'
         message: workspace {record_by_id[item].title} ({item}) is not in workspaceIds
       - for: records.groupBy(record, record.path).values()
