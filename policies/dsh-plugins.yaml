@@ -12,31 +12,41 @@ params:
     description: Folders that hold other people's code. To check an installed plugin, name its own folder.
 
 patterns:
+  # A script without this is not searched.
   defines_tools: 'defineTool|tools\.register|\boutput\s*:'
 
   # Just enough of JavaScript to step over what does not matter.
   comment: '//.*|/\*(?s:.*?)\*/'
   string: '"(?:[^"\\\n]|\\.)*+"|''(?:[^''\\\n]|\\.)*+''|`(?:[^`\\]|\\(?s:.))*+`'
   no_bracket: '(?&comment)|(?&string)|[^()\[\]{}]'
+  # Patterns cannot recurse, so `brackets` is built up level by level, and nests at most six deep.
   one_deep: '[(\[{](?&no_bracket)*+[)\]}]'
   two_deep: '[(\[{](?:(?&no_bracket)|(?&one_deep))*+[)\]}]'
   three_deep: '[(\[{](?:(?&no_bracket)|(?&two_deep))*+[)\]}]'
   four_deep: '[(\[{](?:(?&no_bracket)|(?&three_deep))*+[)\]}]'
   five_deep: '[(\[{](?:(?&no_bracket)|(?&four_deep))*+[)\]}]'
   brackets: '[(\[{](?:(?&no_bracket)|(?&five_deep))*+[)\]}]'
+  # A line break next to an operator, which does not end an expression.
   line_goes_on: '(?<=[+?:|]\s*)\n|\n(?=\s*[.+?:|])'
   expression: '(?:(?&comment)|(?&string)|(?&brackets)|(?&line_goes_on)|[^()\[\]{},;\n])++'
+  # A function's arguments, and perhaps TypeScript's return type.
   arguments: '\([^()]*\)(?:\s*:[^={;\n]+)?'
 
+  # name: 'upload'
   tool_name: '\bname\s*:\s*["''`](?<name>[\w.:-]+)["''`]'
+  # What comes before a body: "(a, b) =>", "a =>", "function (a)", or a method's "(a)".
   function_head: '(?:(?&arguments)|\w+)\s*=>|(?:function\s*\w*\s*)?(?&arguments)(?=\s*\{)'
   render: '\brender\b\s*(?:[:=]\s*(?:async\s*)?)?(?&function_head)'
+  # A tool's `name`, or the `body` of a render. Comments and strings match too, so that nothing in them counts.
   landmark: '(?&comment)|(?&tool_name)|(?&string)|(?&render)\s*(?<body>(?&expression))'
+  # The body of a nested function, whose `return` is not the render's.
   inner_function: '(?:=>|\bfunction\b[^{]*)\s*(?=\{)(?&brackets)'
   return_statement: '(?&comment)|(?&string)|\breturn\b[ \t]*(?<value>(?&expression))'
 
   # These match an outline: an expression with each string cut down to "" and each pair of brackets to ().
+  # What parts the choices of `a ? b : c` and `a || b`.
   between_choices: '\?(?!\.)|:|\|\|'
+  # A literal, String(), JSON.stringify(), .join() or .toString() before any `+`; or a literal after one.
   plain_string: '(?s)^\s*(?:""|String\(\)|JSON\.stringify\(\)|.*\.(?:join|toString)\(\))\s*(?:\+.*)?$|\+\s*""'
 
 sources:
