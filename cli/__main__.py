@@ -23,11 +23,11 @@ def start() -> int:
 
 def _leave(statuses: list[int]) -> None:
     """Spares the interpreter taking every module apart, which is a tenth of a short check."""
-    for status in statuses:
+    if statuses:
         with suppress(OSError):
             sys.stdout.flush()
             sys.stderr.flush()
-        os._exit(status)
+        os._exit(statuses[0])
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def _is_single_threaded() -> bool:
 
 
 def _forked(serve: Serve) -> Child:
-    if sys.platform == "win32":
+    if sys.platform == "win32":  # For the type checker.
         raise NotImplementedError
     (requests_in, requests_out), (replies_in, replies_out) = os.pipe(), os.pipe()
     requests, replies = open(requests_out, "wb"), open(replies_in, "rb")  # noqa: SIM115 - the Child closes them
@@ -49,13 +49,19 @@ def _forked(serve: Serve) -> Child:
         if process := os.fork():
             return Child(requests, replies, lambda: os.kill(process, signal.SIGKILL), lambda: os.waitpid(process, 0))
         try:
-            requests.close()
-            replies.close()
+            _let_go_of_all_but(requests_in, replies_out)
             # The parent's garbage is not the child's to finalise: it may own a temporary file.
             gc.freeze()
             serve(its_requests, its_replies)
         finally:
             os._exit(0)
+
+
+def _let_go_of_all_but(*kept: int) -> None:
+    """A child that outlives its parent must not hold on to the parent's output or locks."""
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for descriptor in set(map(int, os.listdir("/proc/self/fd"))).difference(kept):
+        os.dup2(nothing, descriptor)
 
 
 def _spawned(serve: Serve) -> Child:

@@ -190,6 +190,21 @@ def test_a_process_with_threads_is_not_forked():
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True False\n"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="nothing is forked elsewhere")
+def test_a_forked_child_holds_none_of_its_parents_files(tmp_path):
+    def list_files(_, replies):
+        held = [os.path.realpath(entry.path) for entry in list(os.scandir("/proc/self/fd"))]
+        replies.write("\n".join(held).encode())
+        replies.flush()
+
+    with open(tmp_path / "lock", "w"):
+        child = children._forked(list_files)
+        held = child.replies.read().decode()
+        child.close()
+    assert os.devnull in held
+    assert str(tmp_path.resolve()) not in held
+
+
 def test_a_small_store_needs_no_worker(store, monkeypatch):
     monkeypatch.delattr(workers, "shared_out")
     assert places(store, processes=4) == ["logs/b.jsonl:2"]
