@@ -4,7 +4,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from support.streams import compiling_after
+from support.streams import shortcuts_from
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -31,8 +31,8 @@ def project(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.fixture(scope="module", params=["examined", "by shortcuts"])
-def both_ways(request):
-    """Runs a test once with every record examined rule by rule, and once with shortcuts from the first record on."""
-    with compiling_after(0 if request.param == "by shortcuts" else math.inf):
+@pytest.fixture(scope="module", params=[math.inf, 1, 3], ids=["examined", "shortcuts at once", "shortcuts later"])
+def every_way(request):
+    """With each record examined rule by rule; and with shortcuts, made before and after fixed values are known."""
+    with shortcuts_from(request.param):
         yield

@@ -7,7 +7,6 @@ from typing import Any, TypeVar
 
 from policy_check.engine.expr.errors import ExpressionError
 from policy_check.engine.expr.nodes import Binary, Call, Comprehension, Constant, Has, Let, Name, Node, Select
-from policy_check.engine.expr.values import type_name
 
 N = TypeVar("N", bound=Node)
 
@@ -71,23 +70,20 @@ def warnings(node: Node) -> list[ExpressionError]:
         if isinstance(found, Binary) and found.operator in _COMPARISONS
         for quotient, other in ((found.left, found.right), (found.right, found.left))
         if isinstance(quotient, Binary) and quotient.operator == "/"
-        if evident_type(quotient) == "int" and evident_type(other) == "double"
+        if _number_type(quotient) is int and _number_type(other) is float
     ]
 
 
-def evident_type(node: Node) -> str | None:
-    """The type that the value must have, in a few plain cases."""
+def _number_type(node: Node) -> type | None:
     match node:
-        case Constant(value):
-            return type_name(value)
+        case Constant(value) if type(value) in (int, float):
+            return type(value)
         case Call("size" | "int") | Comprehension("count"):
-            return "int"
+            return int
         case Call("double"):
-            return "double"
+            return float
         case Binary("+" | "-" | "*" | "/" | "%", left, right):
-            return evident_type(left) or evident_type(right)
-        case Binary():
-            return "bool"
+            return _number_type(left) or _number_type(right)
     return None
 
 

@@ -5,7 +5,7 @@ import pytest
 from policy_check.engine import check
 from support.session_logs import MODEL, PROMPT_PLUGIN, SessionLog, text_blocks
 
-pytestmark = pytest.mark.usefixtures("both_ways")
+pytestmark = pytest.mark.usefixtures("every_way")
 
 HERE = {"turn": 1, "step": 1}
 CALL = {"type": "tool-call", "id": "c", "name": "bash", "arguments": "{}"}

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from unittest.mock import patch
 
 from policy_check.engine import check
-from policy_check.engine.evaluate.streams import shortcuts
+from policy_check.engine.evaluate.streams import plans, shortcuts
 from support.frames import framed, line
 from support.policies import write, write_policy
 
@@ -23,16 +23,17 @@ streams:
 
 
 @contextmanager
-def compiling_after(records):
-    """Shortcuts are compiled after this many records, and none from before is used."""
-    shortcuts._shared_shortcut.cache_clear()
+def shortcuts_from(use):
+    """A plan has its shortcut compiled at this use, and none from before is used. With 1, no record is left out."""
+    shortcuts.shortcut_for.cache_clear()
     with (
         tempfile.TemporaryDirectory() as cache,
-        patch.object(shortcuts, "RECORDS_BEFORE_COMPILING", records),
+        patch.object(plans, "USES_BEFORE_SHORTCUT", use),
+        patch.object(shortcuts, "RECORDS_BEFORE_COMPILING", 0),
         patch.object(shortcuts, "cache_entry", lambda *key: f"{cache}/{hash(key)}"),
     ):
         yield
-    shortcuts._shared_shortcut.cache_clear()
+    shortcuts.shortcut_for.cache_clear()
 
 
 def log_policy(folder, body, stream=""):

@@ -7,33 +7,53 @@ from typing import Any, NamedTuple
 from policy_check.engine.errors import EvaluationError, PolicyCheckError
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.streams.selection import Selection
-from policy_check.engine.evaluate.streams.shortcuts import NO_SHORTCUT, Shortcuts
+from policy_check.engine.evaluate.streams.shortcuts import NO_SHORTCUT, shortcut_for
 from policy_check.engine.evaluate.streams.state import Slots
-from policy_check.engine.expr.runtime import UNSET
+from policy_check.engine.expr.runtime import UNSET, budget
+from policy_check.engine.expr.values import type_name
 from policy_check.engine.policy.model import Check
-from policy_check.engine.policy.streams.model import ANY, FIXED, SPECIAL_KEYS, Stream, Trigger, Update
+from policy_check.engine.policy.streams.model import ANY, FIXED, SPECIAL_KEYS, Known, Recipe, Stream, Trigger, Update
 
 Body = Callable[[Slots], Any]
 
 MAX_PLANS = 2000
 """That are kept at a time. A file may give every record a key of its own."""
 
+USES_BEFORE_SHORTCUT = 8
+"""By then the records have filled the fixed slots that a usual one reads."""
+
 
 class Plan:
-    __slots__ = ("checks", "fixed", "shortcut", "updates")
+    __slots__ = ("checks", "fixed", "occasion", "shortcut", "updates", "uses")
 
-    def __init__(self, fixed: list[Any]) -> None:
+    def __init__(self, fixed: list[Any], occasion: object) -> None:
         self.fixed = fixed
+        self.occasion = occasion
+        """What it shares with the plans that it may stand in for. None if a gate failed."""
         self.checks: dict[str, list[tuple[Check, Body]]] = {}
         """By the code of their rule."""
         self.updates: list[tuple[Update, Body]] = []
         self.shortcut = NO_SHORTCUT
+        self.uses = 0
 
     def copy(self) -> "Plan":
-        """Only the fixed values are filled in later."""
-        other = Plan(self.fixed.copy())
-        other.checks, other.updates, other.shortcut = self.checks, self.updates, self.shortcut
+        other = Plan(self.fixed.copy(), self.occasion)
+        other.checks, other.updates, other.shortcut, other.uses = self.checks, self.updates, self.shortcut, self.uses
         return other
+
+    def recipe(self, stream: Stream) -> Recipe | None:
+        """For a sound record. None if its updates have to copy what they store."""
+        updates = [update for update, _ in self.updates if not update.if_fired]
+        if any(update.may_alias for update in updates):
+            return None
+        screens = [stream.screens[code] for code in self.checks]
+        applying = {check.key for checks in self.checks.values() for check, _ in checks}
+        known: list[Known] = [(slot, key in applying) for screen in screens for key, slot in screen.switches.items()]
+        tests, bodies = tuple(screen.test for screen in screens), tuple(update.trigger.body for update in updates)
+        for slot in sorted({slot for key in tests + bodies for slot in stream.fixed_reads[key]}):
+            if (value := self.fixed[slot]) is not UNSET:
+                known.append((slot, value if type(value) is bool else type_name(value)))
+        return Recipe(tests, bodies, tuple(known))
 
 
 class _Candidate(NamedTuple):
@@ -47,7 +67,7 @@ class Planner:
     def __init__(self, environment: Environment, stream: Stream, slots: Slots, selection: Selection) -> None:
         self._environment, self._stream, self._slots = environment, stream, slots
         self._module = environment.context.module
-        self._shortcuts = Shortcuts(self._module, stream, slots)
+        self._of_earlier_files = environment.context.plans
         self._candidates = [
             *(
                 _Candidate(rule.code, check, stream.checks[check.key])
@@ -68,40 +88,45 @@ class Planner:
         # A record cannot pass for a header by having its key.
         keys = [kind] if key is None or key in SPECIAL_KEYS else [ANY, key]
         numbers = sorted({number for key in keys for number in self._by_key.get(key, ())})
-        numbers = [number for number in numbers if self._is_running(self._candidates[number], codes)]
+        numbers = [number for number in numbers if _is_running(self._candidates[number], codes)]
         occasion = (kind, key, *(self._candidates[number].trigger.body for number in numbers))
-        earlier = self._environment.context.plans
-        if occasion in earlier and not self._errors and self._holds_here(earlier[occasion]):
-            return earlier[occasion].copy()
+        with budget():
+            earlier = self._of_earlier_files.get(occasion)
+            if earlier and not self._errors and self._holds_here(earlier):
+                return earlier.copy()
+            plan = self._filled(Plan([key] + [UNSET] * (self._stream.fixed_slots - 1), occasion), numbers)
+        self._keep(plan)
+        return plan
 
-        plan = Plan([key] + [UNSET] * (self._stream.fixed_slots - 1))
+    def note_use(self, plan: Plan) -> None:
+        plan.uses += 1
+        if plan.uses == USES_BEFORE_SHORTCUT and plan.occasion and (recipe := plan.recipe(self._stream)):
+            plan.shortcut = shortcut_for(self._stream.syntax, recipe)
+            self._keep(plan)
+
+    def _filled(self, plan: Plan, numbers: list[int]) -> Plan:
         self._slots[FIXED] = plan.fixed
-        bodies = list(self._bodies(numbers))
-        for (owner, part, _), body in bodies:
+        for (owner, part, _), body in self._bodies(numbers):
             if isinstance(part, Update):
                 plan.updates.append((part, body))
             else:
                 plan.checks.setdefault(owner, []).append((part, body))
-        if any(type(body) is _Failing for _, body in bodies):
-            return plan
-        if kind == ANY:
-            checks = {code: [check.key for check, _ in checks] for code, checks in plan.checks.items()}
-            plan.shortcut = self._shortcuts.past(checks, [update for update, _ in plan.updates if not update.if_fired])
-        if len(earlier) == MAX_PLANS:
-            earlier.clear()
-        earlier[occasion] = plan.copy()
+            if type(body) is _Failing:
+                plan.occasion = None
         return plan
 
-    def _is_running(self, candidate: _Candidate, codes: Collection[str]) -> bool:
-        return isinstance(candidate.part, Update) or candidate.owner in codes
+    def _keep(self, plan: Plan) -> None:
+        if len(self._of_earlier_files) == MAX_PLANS:
+            self._of_earlier_files.clear()
+        if plan.occasion:
+            self._of_earlier_files[plan.occasion] = plan.copy()
 
     def _holds_here(self, plan: Plan) -> bool:
-        """Whether all that went into the plan of another file is the same in this one. `==` would take 1 for true."""
-        here = self._environment
+        """Whether all that went into the plan of another file is the same in this one."""
         read = ((name, plan.fixed[slot]) for name, slot in self._stream.name_slots.items())
         try:
-            return all(value is UNSET or value is here[name] or repr(value) == repr(here[name]) for name, value in read)
-        except (PolicyCheckError, RecursionError, ValueError):
+            return all(value is UNSET or _plainly_same(value, self._environment[name]) for name, value in read)
+        except PolicyCheckError:
             return False
 
     def _keys(self, number: int, trigger: Trigger) -> Collection[str]:
@@ -136,3 +161,15 @@ class _Failing:
 
     def __call__(self, slots: Slots) -> Any:
         raise self._error.with_traceback(None)
+
+
+def _is_running(candidate: _Candidate, codes: Collection[str]) -> bool:
+    return isinstance(candidate.part, Update) or candidate.owner in codes
+
+
+def _plainly_same(one: Any, other: Any) -> bool:
+    """`==` alone would take 1 for true, and could take very long over nested values."""
+    if one is other:
+        return True
+    is_plain = type(one) in (str, int) or (type(one) is list and set(map(type, one)) <= {str})
+    return is_plain and type(one) is type(other) and one == other

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import marshal
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import Any
 
 from policy_check.engine.cache import cache_entry, read_entry, write_entry
-from policy_check.engine.errors import LimitError
 from policy_check.engine.evaluate.streams.state import Slots
 from policy_check.engine.expr.runtime import Module
-from policy_check.engine.expr.values import type_name
-from policy_check.engine.expr.work import meter
 from policy_check.engine.limits import MAX_EXPRESSION_STEPS
-from policy_check.engine.policy.streams.model import FIXED, SHORTCUT, Known, Recipe, Stream, Syntax, Update
+from policy_check.engine.policy.streams.model import SHORTCUT, Recipe, Syntax
 
 RECORDS_BEFORE_COMPILING = 500
 """Examining this many takes about as long as compiling does."""
 
+SHORTCUT_STEPS = MAX_EXPRESSION_STEPS // 1000
+"""A record that takes more is examined, so that it is the rules' own work that meets the limit or does not."""
+
 Changes = list[list[Any]]
-"""Pairs of an update's number and its arguments."""
+"""Pairs of an update's number and its arguments, in the order of the numbers."""
 
 
 class Shortcut:
@@ -61,43 +61,4 @@ class _CompiledShortcut(Shortcut):
         self.run = Module(marshal.loads(program)).function(SHORTCUT)
 
 
-_shared_shortcut = lru_cache(maxsize=256)(_CompiledShortcut)
-
-
-class Shortcuts:
-    """Those of one pass."""
-
-    def __init__(self, module: Module, stream: Stream, slots: Slots) -> None:
-        self._module, self._stream, self._slots = module, stream, slots
-        self._met_limit = False
-
-    def past(self, checks: Mapping[str, Sequence[str]], updates: Sequence[Update]) -> Shortcut:
-        """For the fixed values in the slots. `checks` has the keys of those that apply, by the code of their rule."""
-        if self._met_limit or any(update.may_alias for update in updates):
-            return NO_SHORTCUT
-        screens = [self._stream.screens[code] for code in checks]
-        switches = [
-            (slot, key in applying)
-            for screen, applying in zip(screens, checks.values(), strict=True)
-            for key, slot in screen.switches.items()
-        ]
-        tests, bodies = tuple(screen.test for screen in screens), tuple(update.trigger.body for update in updates)
-        known = self._known(tests + bodies)
-        return _shared_shortcut(self._stream.syntax, Recipe(tests, bodies, (*switches, *known)))
-
-    def _known(self, keys: Sequence[str]) -> list[Known]:
-        """Fills the fixed slots that these may read. One that fails is left for a record that does read it."""
-        slots, known = self._slots, []
-        fillers = {slot: filler for key in keys for slot, filler in self._stream.fixed_reads[key].items()}
-        for slot, filler in fillers.items():
-            meter.left = MAX_EXPRESSION_STEPS
-            try:
-                value = slots[FIXED][slot] = self._module.function(filler)(slots)
-            except Exception as error:
-                # It takes seconds to reach a limit, so that must not be done again for each key.
-                self._met_limit = isinstance(error, LimitError)
-                if self._met_limit:
-                    break
-            else:
-                known.append((slot, value if type(value) is bool else type_name(value)))
-        return known
+shortcut_for = lru_cache(maxsize=256)(_CompiledShortcut)

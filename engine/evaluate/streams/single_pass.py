@@ -9,7 +9,7 @@ from policy_check.engine.errors import EvaluationError, LimitError, PolicyCheckE
 from policy_check.engine.evaluate.environment import Environment
 from policy_check.engine.evaluate.streams.plans import MAX_PLANS, Body, Plan, Planner
 from policy_check.engine.evaluate.streams.selection import Selection
-from policy_check.engine.evaluate.streams.shortcuts import Changes
+from policy_check.engine.evaluate.streams.shortcuts import SHORTCUT_STEPS, Changes
 from policy_check.engine.evaluate.streams.state import Slots, actions_on, detached
 from policy_check.engine.evaluate.streams.tally import Tally
 from policy_check.engine.expr.operations import wrong_type
@@ -76,13 +76,13 @@ class StreamPass:
 
     def _feed(self, lines: list[bytes]) -> None:
         """The hot loop. It only finds out that a record is sound; any other is examined again, from the start."""
-        slots, plans, actions = self._slots, self._plans, self._actions
+        slots, plans = self._slots, self._plans
         key_of = self._module.function(self._stream.key)
         views, no_views = slice(self._first_view, None), self._no_views
         for number, content in enumerate(lines, slots[LINE] + 1):
             slots[LINE], slots[CONTENT] = number, content
             slots[views] = no_views
-            meter.left = MAX_EXPRESSION_STEPS
+            meter.left = SHORTCUT_STEPS
             try:
                 slots[VALUE] = parse_quickly(content)
                 plan = plans.get(key_of(slots)) or self._plan()
@@ -90,11 +90,21 @@ class StreamPass:
                 changes = plan.shortcut.run(slots)
             except Exception:
                 changes = None
-            for update, arguments in self._examine() if changes is None else changes:
-                try:
-                    actions[update](arguments)
-                except PolicyCheckError as error:
-                    self._note_failure(self._stream.updates[update], error)
+            if changes is None:
+                changes = self._examine()
+            if changes:
+                self._apply(changes)
+
+    def _apply(self, changes: Changes) -> None:
+        """An update stops at the first of its items that cannot be applied."""
+        failed = None
+        for number, arguments in changes:
+            try:
+                if number != failed:
+                    self._actions[number](arguments)
+            except PolicyCheckError as error:
+                failed = number
+                self._note_failure(self._stream.updates[number], error)
 
     def _examine(self) -> Changes:
         """The record in the slots, rule by rule."""
@@ -134,6 +144,7 @@ class StreamPass:
             if len(self._plans) == MAX_PLANS:
                 self._plans.clear()
             self._plans[key] = self._planner.plan(layout.ANY, key, self._running)
+        self._planner.note_use(self._plans[key])
         return self._plans[key]
 
     def _key(self) -> str | None:
@@ -213,7 +224,9 @@ class _Names:
 
     def __getitem__(self, name: str) -> Any:
         if name != self._record_name:
-            return self._environment[name]
+            # Not on the record's budget, since a limit that is reached here is remembered for every reader.
+            with budget():
+                return self._environment[name]
         slots = self._slots
         assert self._file
         return Record(self._file, slots[LINE], slots[CONTENT], torn=slots[TORN], key=slots[FIXED][layout.KEY])

@@ -142,7 +142,8 @@ class _LazyVariable:
         self.node, self.code, self.scope = node, code, code.scope
         self.value = Value(code.variable())
         self.lines: int | None = None
-        self.closure = ""
+        self.closure: Value | None = None
+        """With the type of what it gives."""
         self.declaration = code.placeholder()
         self.is_declared = False
         self.declared_among, self.nesting = code.declared, code.nesting
@@ -155,15 +156,18 @@ class _LazyVariable:
         if name not in code.known:
             with code.within(self.scope), self._if_unset():
                 repeat = self.lines is None or self.lines <= MAX_REPEATED_LINES
-                code.line(f"{name} = {self._in_line() if repeat else self._by_closure()}")
+                value = self._in_line() if repeat else self._by_closure()
+                code.line(f"{name} = {value}")
             code.assigned.add(name)
-            code.learn(self.value)
+            code.learn(Value(name, value.type))
         return code.known[name]
 
     def _if_unset(self) -> AbstractContextManager[None]:
         """The first read needs no test, unless it is in a loop or a closure, and so may be made again."""
         code = self.code
-        if self.lines is None and code.declared is self.declared_among and code.nesting == self.nesting:
+        in_same_function = code.declared is self.declared_among
+        # `nesting` counts loops, but not `if`s.
+        if self.lines is None and in_same_function and code.nesting == self.nesting:
             return nullcontext()
         if not self.is_declared:
             self.is_declared = True
@@ -180,11 +184,11 @@ class _LazyVariable:
         before = self.code.lines
         value = self.code.value(self.node)
         self.lines = self.code.lines - before
-        self.value = Value(self.value.code, value.type)
         return value
 
     def _by_closure(self) -> Value:
         if not self.closure:
-            self.closure = self.code.variable()
-            self.declaration += self.code.function(self.closure, [], self.node)
-        return self.code.call(self.closure)
+            name = self.code.variable()
+            self.declaration += self.code.function(name, [], self.node)
+            self.closure = Value(name, self.code.result_type)
+        return Value(self.code.call(self.closure.code).code, self.closure.type)

@@ -123,7 +123,7 @@ def _extend(result: Value, part: Node, code: Translator) -> None:
             pass
         case ListOf((element,)) if not isinstance(element, IfPresent):
             code.line(f"{result}.append({code.value(element)})")
-        case Comprehension("flatMap"):
+        case Comprehension("flatMap") if not code.is_deep:
             with visiting(part, code):
                 _extend(result, part.body, code)
         case _:

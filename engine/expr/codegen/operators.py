@@ -61,9 +61,9 @@ def _membership(item: Value, container: Value, code: Translator) -> Value:
         choices = code.constant(frozenset(container.constant))
         return Value(f"(type({item}) in NUMBERS and {item} in {choices})", "bool")
     if container.type == "list" and item.type in ("string", "any"):
-        code.charge(f"len({container})")
-        otherwise = f" if type({item}) is str else is_in({item}, {container})" * (item.type == "any")
-        return code.assign(f"{item} in {container}{otherwise}", "bool")
+        # `is_in` charges for itself.
+        code.charge(f"len({container}) if type({item}) is str else 0")
+        return code.assign(f"{item} in {container} if type({item}) is str else is_in({item}, {container})", "bool")
     usual = f"type({container}) is dict"
     if item.type not in ("string", "int"):
         usual += f" and (type({item}) is str or type({item}) is int)"

@@ -20,16 +20,17 @@ def _slot(node: Slot, code: Translator) -> Value:
 
 
 def _load(name: str, node: Slot, code: Translator) -> None:
-    place, sizes = "env" + "".join(f"[{index}]" for index in node.indexes), code.written_out
+    place = "env" + "".join(f"[{index}]" for index in node.indexes)
+    if_unset = f"if ({name} := {place}) is UNSET:"
     if node.filled_by is None:
         code.line(f"{name} = {place}")
-    elif node.body is None or sizes is None or sizes.get(name, 0) > MAX_REPEATED_LINES:
-        code.line(f"if ({name} := {place}) is UNSET: {name} = {place} = {code.symbols.definition(node.filled_by)}(env)")
+    elif node.body is None or code.written_out is None or code.written_out.get(name, 0) > MAX_REPEATED_LINES:
+        code.line(f"{if_unset} {name} = {place} = {code.symbols.definition(node.filled_by)}(env)")
     else:
         before = code.lines
-        with code.under(f"if ({name} := {place}) is UNSET:") if name in sizes or code.nesting else nullcontext():
+        with code.under(if_unset) if name in code.written_out or code.nesting else nullcontext():
             code.line(f"{name} = {place} = {code.value(node.body)}")
-        sizes[name] = code.lines - before
+        code.written_out[name] = code.lines - before
 
 
 @translate.register
@@ -46,28 +47,25 @@ def _leave_if(test: Node, outcome: bool, code: Translator) -> None:
         case Constant(bool(holds)):
             if holds == outcome:
                 code.line("return")
+        case Unary("!", operand):
+            _leave_if(operand, not outcome, code)
         case Let():
             with bound(test, code):
                 _leave_if(test.body, outcome, code)
-        case Conditional(condition, Constant(bool(holds)), rest):
-            _leave_by(condition, True, holds, rest, outcome, code)
-        case Conditional(condition, rest, Constant(bool(holds))):
-            _leave_by(condition, False, holds, rest, outcome, code)
+        case Conditional(condition, rest, Constant(bool(holds))) if holds == outcome:
+            _leave_if(condition, False, code)
+            _leave_if(rest, outcome, code)
+        case Conditional(condition, Constant(bool(holds)), Constant(bool())) if holds == outcome:
+            _leave_if(condition, True, code)
+        case Conditional(condition, rest, Constant(bool())):
+            with provided(condition, code):
+                _leave_if(rest, outcome, code)
+        case Conditional(condition, Constant(bool()) as then, rest):
+            _leave_if(Conditional(Unary("!", condition), rest, then), outcome, code)
         case _:
             value = code.condition(test)
             code.line(f"if {value}: return" if outcome else f"if not {value}: return")
             code.learn(None if outcome else value.tests)
-
-
-def _leave_by(condition: Node, case: bool, holds: bool, rest: Node, outcome: bool, code: Translator) -> None:
-    if holds == outcome:
-        _leave_if(condition, case, code)
-        _leave_if(rest, outcome, code)
-    elif isinstance(rest, Constant) and rest.value is outcome:
-        _leave_if(condition, not case, code)
-    else:
-        with provided(Unary("!", condition) if case else condition, code):
-            _leave_if(rest, outcome, code)
 
 
 @translate.register

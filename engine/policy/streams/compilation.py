@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
-from policy_check.engine.expr.analysis import children, evident_type
 from policy_check.engine.expr.values import type_name
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.lowering import NULL, Clause, map_of
@@ -42,6 +41,7 @@ class StreamCompilation:
         self._details = {name: add(f"detail {name}", at, lower.value(at)) for name, at in place.entries("details")}
         definitions.feeders[self._name] = [*self._details.values(), self._key]
         self._updates: list[tuple[str, Draft]] = []
+        self._state_types: dict[str, str] = {}
         for name, state in outline["state"].items():
             self._add_state(name, state)
 
@@ -56,7 +56,14 @@ class StreamCompilation:
             definitions.feeders[key].append(self._settlers[key])
 
     def stream(self, rules: Collection[Rule]) -> Stream:
-        state = {name: self._type_of(name) for name in self._outline["state"]}
+        try:
+            return self._stream(rules)
+        except RecursionError:
+            problem = "something that runs on this stream's records has too many `checks`, `cases` or conditions"
+            raise self._place.key_error(problem, "split it in two") from None
+
+    def _stream(self, rules: Collection[Rule]) -> Stream:
+        state = self._state_types
         reads = Reads(self._definitions, self._name, state)
         slots = Slots(self._definitions, reads, state, self._outline["constants"])
         checks = [check for rule in rules for check in rule.checks]
@@ -103,11 +110,15 @@ class StreamCompilation:
             definitions.add(bounds[0], bound, lower.expression(bound))
         codes = [rule.get("code") for rule in self._outline.rules if runs_on_records(rule)]
         definitions.feeders[name] = [*bounds]
+        self._state_types[name] = type_name(place.get("initial"))
         for number, update in enumerate(place.each("updates"), len(self._updates)):
             for code in [*update.each("requires"), *update.each("if_fired")]:
                 if code.value not in codes:
                     raise code.error(f"no rule with `on` has the code `{code.value}`", did_you_mean(code.value, codes))
-            change = nodes.ListOf((nodes.Constant(number), arguments_of(lower, update, action_of(place, update))))
+            arguments = arguments_of(lower, update, action_of(place, update))
+            if not self._changes_in_place(name) and _evident_type(arguments) != self._state_types[name]:
+                self._state_types[name] = "any"
+            change = nodes.ListOf((nodes.Constant(number), arguments))
             found = draft(definitions, self._name, f"state {name} {number}", Clause([update]), change)
             self._updates.append((name, found))
             definitions.feeders[name].append(found.key)
@@ -126,12 +137,6 @@ class StreamCompilation:
             if_fired=frozenset(update.place.words("if_fired")),
             may_alias=any(map(self._changes_in_place, reads.exposed_state(update.body([])))),
         )
-
-    def _type_of(self, state: str) -> str:
-        """That of its initial value, unless an update might change it."""
-        kind = type_name(self._outline["state"][state].get("initial"))
-        stored = (children(update.result)[-1] for name, update in self._updates if name == state)
-        return kind if self._changes_in_place(state) or all(evident_type(each) == kind for each in stored) else "any"
 
     def _changes_in_place(self, state: str) -> bool:
         place = self._outline["state"][state]
@@ -193,6 +198,15 @@ class StreamCompilation:
                 pending |= (read & definitions.by_key.keys()) - seen
         host = {name for name in definitions.reads(key) if name.startswith("host.")}
         return Needs(reads.state & seen, frozenset(inputs | host))
+
+
+def _evident_type(node: nodes.Node) -> str:
+    match node:
+        case nodes.Constant(value):
+            return type_name(value)
+        case nodes.Binary("==" | "!="):
+            return "bool"
+    return "any"
 
 
 def runs_on_records(rule: Place) -> bool:

@@ -100,8 +100,8 @@ class Stream(NamedTuple):
     screens: dict[str, Screen]
     """By the rule's code."""
     syntax: Syntax
-    fixed_reads: dict[str, dict[int, str]]
-    """For each screen and each body of an update, the fixed slots that it may read, and what fills them."""
+    fixed_reads: dict[str, set[int]]
+    """For each screen and each body of an update, the fixed slots that it may read."""
     settlers: dict[str, str]
     """By the key of the check."""
     repair_keys: dict[str, tuple[str, ...]]

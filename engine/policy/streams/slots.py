@@ -46,6 +46,7 @@ class Slots:
         }
         self.of_names: dict[str, int] = {}
         """The fixed slots of the names from outside the stream."""
+        self._fixed_values: dict[str, Slot] = {}
         self.fixed_count = layout.KEY + 1
         self.view_count = 0
 
@@ -162,10 +163,12 @@ class Slots:
         return Slot((self._first_view + self.view_count - 1,), key)
 
     def _fixed_slot(self, body: Node, place: Place, original: Node) -> Slot:
-        index = self.new_fixed_slot()
-        key = f"fixed value {index}"
-        self._definitions.rewritten[key] = Definition(place, body)
-        return Slot((layout.FIXED, index), key, span=original.span)
+        """One for each piece of the policy's text, so that what a check has computed is there for its screen."""
+        if (text := repr(body)) not in self._fixed_values:
+            index = self.new_fixed_slot()
+            self._fixed_values[text] = Slot((layout.FIXED, index), f"fixed value {index}", span=original.span)
+            self._definitions.rewritten[f"fixed value {index}"] = Definition(place, body)
+        return self._fixed_values[text]
 
 
 def _holds_still(stand_in: Node | None) -> bool:

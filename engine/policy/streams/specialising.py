@@ -33,7 +33,7 @@ from policy_check.engine.policy.streams.model import FIXED, SHORTCUT, Recipe, Sy
 Trees = Mapping[str, tuple[tuple[str, ...], Node]]
 """The arguments and the body of each definition, by its key."""
 
-NULL, TRUE, FALSE = Constant(None), Constant(True), Constant(False)
+TRUE, FALSE = Constant(True), Constant(False)
 
 
 def specialised(syntax: Syntax, recipe: Recipe) -> bytes | None:
@@ -50,8 +50,9 @@ class _Specialiser:
         self._syntax = syntax
         self._known = dict(recipe.known)
         self._bodies: dict[str, Node] = {}
-        tests, updates = ([self._simplified(syntax[key][1]) for key in keys] for keys in recipe[:2])
-        self.program.define(SHORTCUT, (), Screened(tuple(tests), Concatenation(tuple(updates))))
+        tests = tuple(self._simplified(syntax[key][1]) for key in recipe.screens)
+        updates = tuple(self._simplified(syntax[key][1]) for key in recipe.updates)
+        self.program.define(SHORTCUT, (), Screened(tests, Concatenation(updates)))
 
     def _simplified(self, node: Node) -> Node:
         match node:

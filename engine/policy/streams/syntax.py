@@ -11,7 +11,7 @@ from policy_check.engine.expr.nodes import Apply, Slot
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.streams.model import FIXED, Screen, Syntax, Update
 
-FixedReads = dict[str, dict[int, str]]
+FixedReads = dict[str, set[int]]
 
 
 def set_aside(
@@ -19,22 +19,20 @@ def set_aside(
 ) -> tuple[Syntax, FixedReads]:
     """Takes the screens out of the definitions, since they run only as parts of shortcuts."""
     tests = [screen.test for screen in screens]
-    roots = [*tests, *(update.trigger.body for update in updates)]
     fixed_reads: FixedReads = {}
 
-    def visit(key: str) -> dict[int, str]:
+    def visit(key: str) -> set[int]:
         if key not in fixed_reads:
-            found = fixed_reads[key] = {}
+            found = fixed_reads[key] = set()
             for node in walk(definitions.rewritten[key].body):
                 match node:
-                    case Slot((first, index), str(filler)) if first == FIXED:
-                        visit(filler)
-                        found[index] = filler
-                    case Slot(_, str(used)) | Apply(used):
-                        found |= visit(used)
+                    case Slot(indexes, str(filler)):
+                        found |= visit(filler) | ({indexes[1]} if indexes[0] == FIXED else set())
+                    case Apply(function):
+                        found |= visit(function)
         return fixed_reads[key]
 
-    of_roots = {key: visit(key) for key in roots}
+    of_roots = {key: visit(key) for key in (*tests, *(update.trigger.body for update in updates))}
     used = {key: definitions.rewritten[key] for key in fixed_reads}
     pickled = pickle.dumps({key: (definition.arguments, definition.body) for key, definition in used.items()})
     for key in tests:

@@ -204,3 +204,13 @@ def test_a_mistake_is_found_before_anything_runs(text, at, message, hint):
     with pytest.raises(ExpressionError) as caught:
         Program(["notes"], {"urgency": 1}).define("main", [], parse(text))
     assert (marked(text, caught.value.span), caught.value.message, caught.value.hint) == (at, message, hint)
+
+
+def test_a_long_variable_does_not_keep_a_type_that_held_only_where_it_was_first_read():
+    long = "".join(f"n == {number} ? x : " for number in range(12)) + "x"
+    with pytest.raises(EvaluationError, match="cannot compare bool and int"):
+        evaluate(f"cel.bind(x, y, cel.bind(v, {long}, isInt(x) ? v < 0 : v < 1))", n=0, y=False)
+
+
+def test_flat_maps_nest_deeper_than_pythons_loops():
+    assert evaluate("[1].flatMap(a, " * 25 + "[a]" + ")" * 25) == [1]

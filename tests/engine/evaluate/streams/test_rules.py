@@ -5,7 +5,7 @@ from policy_check.engine.snapshot.records.lines import LineReader
 from support.frames import frame, framed
 from support.streams import check_log, found, rules, text_of, typed
 
-pytestmark = pytest.mark.usefixtures("both_ways")
+pytestmark = pytest.mark.usefixtures("every_way")
 
 MIXED = text_of(*typed("a", "b"), [], *typed("$header")) + "oops\n" + text_of(*typed("a"))
 LAST_COMMIT = "state: {last_commit: {initial: 0, updates: [{on: [commit], set: event.line}]}}"

@@ -4,7 +4,7 @@ from policy_check.engine import check
 from support.policies import write, write_policy
 from support.streams import check_log, found, rules, typed
 
-pytestmark = pytest.mark.usefixtures("both_ways")
+pytestmark = pytest.mark.usefixtures("every_way")
 
 NUMBERS = [{"type": "n", "n": n} for n in (1, 2, 3)]
 
@@ -116,3 +116,17 @@ def test_a_stream_needs_no_scope_and_no_file(tmp_path, name, count):
     """
     write(tmp_path, {"a.jsonl": "1\n2\n"})
     assert check(tmp_path, write_policy(tmp_path, body)).outputs == {"count": count}
+
+
+def test_an_update_stops_at_the_item_that_cannot_be_applied(tmp_path):
+    body = "state: {total: {initial: 0, updates: [{on: [x], for: event.value.l, add: item}, {on: [x], add: 10}]}}"
+    report = check_log(
+        tmp_path, body + rules(A="when: total > 0, subject: '{total}'"), [{"type": "x", "l": [1, "a", 2]}]
+    )
+    assert ([finding.subject for finding in report.findings], len(report.failures)) == (["11"], 1)
+
+
+def test_a_state_need_not_keep_the_type_of_its_initial_value(tmp_path):
+    body = "functions: {size: {args: [x], text: s}}\nstate: {n: {initial: 0, updates: [{on: [x], set: size(1)}]}}"
+    (failure,) = check_log(tmp_path, body + rules(A="on: [x], when: n < 0"), [{"type": "x"}] * 2).failures
+    assert "cannot compare string and int" in failure.message

@@ -54,3 +54,9 @@ def test_a_mistake_is_found_at_load(tmp_path, body, problem):
 def test_a_mistake_about_the_stream_itself_is_found_at_load(tmp_path, body, problem):
     with pytest.raises(PolicyCheckError, match=problem):
         check(tmp_path, write_policy(tmp_path, body))
+
+
+def test_a_rule_too_long_to_compile_is_refused_with_advice(tmp_path):
+    checks = ", ".join(f"{{when: event.line == {number}}}" for number in range(400))
+    with pytest.raises(PolicyCheckError, match="has too many `checks`"):
+        check(tmp_path, log_policy(tmp_path, rules(A=f"on: [a], checks: [{checks}]")))
