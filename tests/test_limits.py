@@ -6,7 +6,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import pytest
 
@@ -213,8 +213,8 @@ repairs:
 @needs_a_memory_cap
 class TestImports:
     @staticmethod
-    def refusal_of(mebibytes_by_name, **lowered):
-        with ZipFile("runs.zip", "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    def refusal_of(mebibytes_by_name, method=ZIP_DEFLATED, **lowered):
+        with ZipFile("runs.zip", "w", method, compresslevel=1) as archive:
             for name, mebibytes in mebibytes_by_name.items():
                 with archive.open(name, "w") as member:
                     member.writelines([bytes(MEBIBYTE)] * mebibytes)
@@ -228,6 +228,9 @@ class TestImports:
     def test_parts_that_together_unpack_to_too_much_are_refused(self, project):
         printed = self.refusal_of({MANIFEST: 1, "a": 1, "b": 1}, MAX_EXPORT_BYTES=2 * MEBIBYTE)
         assert "more than the limit of 2 MiB" in printed
+
+    def test_part_that_cannot_be_unpacked_within_a_bound_is_refused(self, project):
+        assert "a method that no export uses" in self.refusal_of({MANIFEST: 1}, ZIP_BZIP2)
 
 
 def test_page_of_limits_gives_every_limit_with_its_value():

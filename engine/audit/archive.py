@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from policy_check.engine.audit.contents import DamageError, Fetch, checked, damaged
 from policy_check.engine.errors import PolicyCheckError, UsageError
@@ -34,11 +34,14 @@ def require_small(archive: ZipFile) -> None:
 
 def read_member(archive: ZipFile, name: str) -> bytes:
     try:
-        size = archive.getinfo(name).file_size
-        if size > MAX_EXPORT_MEMBER_BYTES:
+        member = archive.getinfo(name)
+        # zipfile unpacks bzip2 and LZMA without a bound, however little is read and whatever size is claimed.
+        if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):
+            raise DamageError(f"{name} is compressed with a method that no export uses")
+        if member.file_size > MAX_EXPORT_MEMBER_BYTES:
             raise DamageError(f"{name} is larger than the limit of {MAX_EXPORT_MEMBER_BYTES // MEBIBYTE} MiB")
-        with archive.open(name) as member:
-            return member.read(size + 1)
+        with archive.open(name) as file:
+            return file.read(member.file_size + 1)
     except KeyError:
         raise DamageError(f"it has no {name}") from None
     except (BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError) as error:
