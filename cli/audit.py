@@ -1,5 +1,6 @@
 """`policy-check audit`. Each command imports what it needs, so that `list` need not load the compiler."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,17 @@ import typer
 
 from policy_check.cli import audit_text
 from policy_check.cli.arguments import DataFormat, FailOn, Outputs, ReportFormat
-from policy_check.cli.audit_selection import Before, Code, PolicyVersion, RunName, Since, Target, moment, selection_of
+from policy_check.cli.audit_selection import (
+    MOST_RUNS,
+    Before,
+    Code,
+    PolicyVersion,
+    RunName,
+    Since,
+    Target,
+    moment,
+    selection_of,
+)
 from policy_check.cli.commands import new_app
 from policy_check.cli.output import complain, print_json, print_report, say
 from policy_check.cli.query import Query, queried
@@ -36,7 +47,9 @@ def list_(
     policy: PolicyVersion = None,
     since: Since = None,
     before: Before = None,
-    limit: Annotated[int, typer.Option(min=0, metavar="N", help="The most runs to list; 0 for all.")] = RUNS_LISTED,
+    limit: Annotated[
+        int, typer.Option(min=0, max=MOST_RUNS, metavar="N", help="The most runs to list; 0 for all.")
+    ] = RUNS_LISTED,
     query: Query = None,
     format_name: DataFormat = "text",
 ) -> None:
@@ -186,6 +199,8 @@ def prune(
     """Drop old runs. One that has a backup stays, unless --drop-backups is given."""
     from policy_check.engine.audit.prune import Bounds, prune
 
+    if max_size is not None and math.isnan(max_size):
+        raise UsageError("--max-size: `nan` is not a size")
     bounds = Bounds(keep, moment("--before", before), None if max_size is None else int(max_size * MEBIBYTE))
     if bounds == Bounds():
         raise UsageError("prune needs a bound", "give --keep, --before or --max-size")

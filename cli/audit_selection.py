@@ -11,6 +11,8 @@ from policy_check.engine.audit.history import Selection
 from policy_check.engine.errors import UsageError
 
 SECONDS_IN = {"h": 3600, "d": 86400, "w": 7 * 86400}
+MOST_RUNS = 10**9
+"""The highest `--limit`: SQLite takes no number above 64 bits."""
 AGE = re.compile(r"(?P<count>\d{1,6})(?P<unit>[hdw])")
 
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or its start, or `latest`.")]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from policy_check.cli.arguments import DataFormat
-from policy_check.cli.audit_selection import Before, Since, Target, selection_of
+from policy_check.cli.audit_selection import MOST_RUNS, Before, Since, Target, selection_of
 from policy_check.cli.audit_text import Data, change_row, finding_line, section
 from policy_check.cli.commands import new_app
 from policy_check.cli.output import print_json, say, table
@@ -40,7 +40,9 @@ def diff(
     target: Target = None,
     since: Since = None,
     before: Before = None,
-    limit: Annotated[int, typer.Option(min=0, metavar="N", help="The most runs to replay; 0 for all.")] = RUNS_REPLAYED,
+    limit: Annotated[
+        int, typer.Option(min=0, max=MOST_RUNS, metavar="N", help="The most runs to replay; 0 for all.")
+    ] = RUNS_REPLAYED,
     format_name: DataFormat = "text",
 ) -> None:
     """List what differs between two policies."""
