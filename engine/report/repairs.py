@@ -37,7 +37,7 @@ def _attempts(attempts: Sequence[Mapping[str, Any]], success: str, paint: Paint)
 def _change(change: Mapping[str, Any], paint: Paint) -> Iterator[str]:
     yield paint(f"{change['path']}: {change['summary']}", "bold")
     for line in change.get("diff", "").split("\n")[:-1]:
-        style = DIFF_STYLES.get(line[0])
+        style = DIFF_STYLES.get(line[:1])
         pieces = _shortened(line.removesuffix("\r")).split("\t")
         yield "\t".join(paint(piece, style) if style else printable(piece) for piece in pieces)
 

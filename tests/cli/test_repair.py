@@ -35,6 +35,12 @@ def test_a_repair_lists_what_it_did_and_the_command_that_undoes_it(project, poli
     assert state(project) == start
 
 
+@posix_only
+def test_a_dry_run_shows_a_file_whose_name_has_an_empty_line(project, policy):
+    build(project, {"packages/c\n\nd/settings.json": "{}"})
+    assert "packages/c\\n\\nd/settings.json: edited" in run(*policy, "--dry-run").out
+
+
 def test_undo_needs_no_argument_inside_the_project(project, policy, monkeypatch):
     run_id = run_json(*policy, "--repair").json["run"]["id"]
     monkeypatch.chdir("packages")
