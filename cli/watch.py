@@ -24,7 +24,7 @@ from policy_check.cli.jobs import jobs_from
 from policy_check.cli.output import complain, say
 from policy_check.cli.progress import progress_bar
 from policy_check.engine.evaluate.effort import Effort
-from policy_check.engine.report.model import Report
+from policy_check.engine.report.model import Failure, Report
 from policy_check.engine.report.printable import counted, printable
 from policy_check.engine.watch import DEFAULT_INTERVAL, MIN_INTERVAL, Watch
 
@@ -71,17 +71,16 @@ def _text_lines(news: Report) -> Iterator[str]:
     for finding in news.findings:
         yield "  ".join(filter(None, [finding.severity, finding.code, finding.position, finding.message]))
     for attempt in news.repairs_performed:
-        verdict, note = (
-            ("repaired", f"undo: {news.run_id}") if attempt["success"] else ("not repaired", attempt["error"])
-        )
-        yield "  ".join(
-            filter(None, [verdict, attempt["action"], attempt.get("path"), attempt.get("detail"), f"({note})"])
-        )
+        verdict = "repaired" if attempt["success"] else "not repaired"
+        note = f"(undo: {news.run_id})" if attempt["success"] else f"({attempt['error']})"
+        yield "  ".join(filter(None, [verdict, attempt["action"], attempt.get("path"), attempt.get("detail"), note]))
 
 
 def _complain_of(report: Report) -> None:
-    for failure in report.failures:
-        where = f" in {failure.scope}" if failure.scope else ""
-        complain(f"could not evaluate {failure.code or 'an output'}{where}: {failure.message}")
-    for notice in report.notices:
-        complain(notice)
+    for message in dict.fromkeys([*map(_complaint, report.failures), *report.notices]):
+        complain(message)
+
+
+def _complaint(failure: Failure) -> str:
+    where = f" in {failure.scope}" if failure.scope else ""
+    return f"could not evaluate {failure.code or 'an output'}{where}: {failure.message}"

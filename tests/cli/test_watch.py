@@ -6,9 +6,10 @@ import threading
 
 import pytest
 
+from policy_check.engine.watch import Watch
 from support.cli import run
 from support.frames import framed
-from support.policies import write
+from support.policies import write, write_policy
 from support.streams import log_policy, rules, typed
 
 
@@ -40,3 +41,9 @@ def test_a_bad_record_in_a_growing_log_gives_exactly_one_alert(tmp_path):
 def test_the_interval_is_at_least_ten_seconds(tmp_path):
     result = run("watch", tmp_path, "--repair", "--interval", "9")
     assert (result.status, "--interval" in result.err) == (2, True)
+
+
+def test_outputs_that_fail_for_one_cause_are_complained_of_once(project, monkeypatch):
+    write_policy(project, "modes: {default: {output: {a: broken, b: broken}}}\nviews: {broken: 1 / 0}")
+    monkeypatch.setattr(Watch, "news", lambda watch: ())
+    assert run("watch", "--policy", "policy.yaml").err.count("could not evaluate an output") == 1
