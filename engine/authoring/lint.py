@@ -17,7 +17,6 @@ from policy_check.engine.policy.model import DEFAULT_MODE, Policy
 from policy_check.engine.policy.places import Place, PolicyError
 from policy_check.engine.policy.recompiling import compilation_of
 from policy_check.engine.policy.rules import clauses_of
-from policy_check.engine.policy.trust import steering_parameters
 
 NOUNS = {
     "params": "parameter",
@@ -60,15 +59,14 @@ def _unused(compilation: Compilation) -> Iterator[PolicyError]:
     definitions, settings = compilation.definitions, compilation.settings
     roots = [key for key, definition in definitions.by_key.items() if definition.kind is None]
     used = definitions.reads(*roots)
-    used |= {f"patterns.{name}" for name in steering_parameters(definitions, settings.params, roots)}
+    used |= {f"patterns.{name}" for name in definitions.parameters_read(roots, settings.params)}
     used |= {f"repairs.{name}" for rule in settings.rules.values() for c in rule.checks for name in c.repairs}
     # A parent's leftovers are not this policy's to mend.
     own_files = {part.file for written in (compilation.main, compilation.layers[-1]) for part in written.parts}
     for section, noun in NOUNS.items():
         for name, place in compilation.outline[section].items():
-            key = (
-                name if name in definitions.by_key and definitions.by_key[name].place is place else f"{section}.{name}"
-            )
+            is_definition = name in definitions.by_key and definitions.by_key[name].place is place
+            key = name if is_definition else f"{section}.{name}"
             if key not in used and place.file in own_files:
                 yield place.key_error(f"the {noun} `{name}` is never used")
 

@@ -19,7 +19,7 @@ from policy_check.engine.policy.rules import define_rules
 from policy_check.engine.policy.sources import define_source
 from policy_check.engine.policy.streams.compilation import stream_compilation
 from policy_check.engine.policy.texts import Read
-from policy_check.engine.policy.trust import Trust, steering_parameters
+from policy_check.engine.policy.trust import Trust
 
 
 def compile_policy(path: str, override_file: str | None, read: Read, referrer: str | None = None) -> Policy:
@@ -143,7 +143,7 @@ class Compilation:
 
     def _linked_rule(self, rule: Rule) -> Rule:
         check_scopes(self.definitions, rule)
-        params = steering_parameters(self.definitions, self.settings.params, [check.key for check in rule.checks])
+        params = self.definitions.parameters_read([check.key for check in rule.checks], self.settings.params)
         return rule._replace(
             checks=tuple(check._replace(scope=self.definitions.scope(check.key)) for check in rule.checks),
             params=tuple(name for name in self.settings.params if name in params),

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from policy_check.engine.policy.layers import blaming
 from policy_check.engine.policy.model import Parameter, ValueType
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.parameters import check_pattern
 from policy_check.engine.policy.patterns import PATTERN, written_patterns
-from policy_check.engine.policy.places import Place
+from policy_check.engine.policy.places import Place, blaming
 from policy_check.engine.policy.values import checked, type_of
 
 

@@ -14,7 +14,9 @@ from policy_check.engine.expr.analysis import called_functions, free_names, sele
 from policy_check.engine.expr.compiler import Program
 from policy_check.engine.expr.nodes import Node
 from policy_check.engine.policy.lowering import Lowering
+from policy_check.engine.policy.model import Parameter
 from policy_check.engine.policy.outline import BUILT_IN_NAMES
+from policy_check.engine.policy.patterns import with_inner_patterns
 from policy_check.engine.policy.places import Place, PolicyError
 
 
@@ -69,6 +71,12 @@ class Definitions:
             found.update(more, *(self._reads[key] for key in more))
             more = {feeder for key in found & self.feeders.keys() for feeder in self.feeders[key]} - found
         return found
+
+    def parameters_read(self, keys: Iterable[str], params: Mapping[str, Parameter]) -> set[str]:
+        """The parameters and patterns that these definitions depend on."""
+        reads = self.reads(*keys)
+        found = {name for name in params if f"params.{name}" in reads or f"patterns.{name}" in reads}
+        return with_inner_patterns(found, params)
 
     def scope(self, key: str) -> str | None:
         return next(iter(self._scopes[key]), None)

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from policy_check.engine.policy.definitions import Definitions
-from policy_check.engine.policy.layers import blaming
 from policy_check.engine.policy.model import DEFAULT_MODE, Mode, Option, Output, Rule, Source, ValueType
 from policy_check.engine.policy.outline import Outline
-from policy_check.engine.policy.places import Place
+from policy_check.engine.policy.places import Place, blaming
 from policy_check.engine.policy.values import checked
 from policy_check.engine.report.model import REPORT_KEYS
 

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -13,7 +11,7 @@ from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.policy.model import Layer, PolicyText
 from policy_check.engine.policy.override_file import sections_of
 from policy_check.engine.policy.parameters import digest_of
-from policy_check.engine.policy.places import Place, PolicyError, parsed
+from policy_check.engine.policy.places import Place, blaming, parsed
 from policy_check.engine.policy.texts import OVERRIDE_FILE, Read, beside, is_bundled, resolve_from
 from policy_check.engine.policy.validation import validate
 
@@ -27,17 +25,6 @@ class WrittenLayer:
     parts: list[Place]
     """Included files before the one that includes them."""
     changes: Place | None
-
-
-@contextmanager
-def blaming(place: Place) -> Iterator[None]:
-    """Point an error that knows no place at this one."""
-    try:
-        yield
-    except PolicyError:
-        raise
-    except PolicyCheckError as error:
-        raise place.error(error.message, error.hint) from error
 
 
 def chain_digest(layers: list[WrittenLayer]) -> str:

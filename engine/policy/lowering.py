@@ -117,7 +117,7 @@ class Lowering:
         return [(name, self.view(place)) for name, place in clause.entries("let")]
 
     def conditions(self, clause: Clause) -> list[Node]:
-        """What must all hold: each `when`, then the opposite of each `unless`. A rule's guard those of its check."""
+        """What must all hold: each `when`, then the opposite of each `unless`. A rule's come before its check's."""
         conditions: list[Node] = []
         for place in clause.places:
             conditions += map(self.expression, place.each("when"))
@@ -209,8 +209,8 @@ def _root_fields(query: Any) -> list[str]:
     """The fields that a parsed JMESPath query reads from its root, as opposed to from what it has selected."""
     if query["type"] == "field":
         return [query["value"]]
-    children = [child for child in query["children"] if isinstance(child, dict)]
-    is_chain = query["type"].endswith("projection") or query["type"] in ("subexpression", "index_expression", "pipe")
     if query["type"] == "expref":
         return []
+    children = [child for child in query["children"] if isinstance(child, dict)]
+    is_chain = query["type"].endswith("projection") or query["type"] in ("subexpression", "index_expression", "pipe")
     return [name for child in (children[:1] if is_chain else children) for name in _root_fields(child)]

@@ -10,9 +10,10 @@ from policy_check.engine.policy.places import Place, PolicyFile
 
 BUILT_IN_NAMES = ("params", "patterns", "constants", "options", "target", "host")
 
+NAMED_IN_EXPRESSIONS = ("sources", "views", "functions", "scopes", "streams", "state")
 # The sections in a row share one set of names.
 NAMESPACES = (
-    ("sources", "views", "functions", "scopes", "streams", "state"),
+    NAMED_IN_EXPRESSIONS,
     ("params", "patterns"),
     ("options", "modes"),
     ("constants",),
@@ -47,12 +48,8 @@ class Outline:
 
     def foreign_files(self) -> tuple[str, ...]:
         """The files that declare something and are not bundled."""
-        places = [
-            *self.rules,
-            self.target,
-            self.repairing,
-            *(p for named in self.sections.values() for p in named.values()),
-        ]
+        named = [place for section in self.sections.values() for place in section.values()]
+        places = [*named, *self.rules, self.target, self.repairing]
         return tuple(sorted({place.file.path for place in places if place and not place.bundled}))
 
     def _add(self, part: Place, own_files: set[PolicyFile]) -> None:
@@ -68,16 +65,15 @@ class Outline:
     def _make_room(
         self, name: str, place: Place, namespace: tuple[str, ...], section: str, own: set[PolicyFile]
     ) -> None:
-        if namespace is NAMESPACES[0] and name in (*BUILT_IN_NAMES, "findings"):
+        if section in NAMED_IN_EXPRESSIONS and name in (*BUILT_IN_NAMES, "findings"):
             raise place.key_error(f"`{name}` is a built-in name")
         earlier_section = next((other for other in namespace if name in self[other]), None)
         if earlier_section is None:
             return
         earlier = self[earlier_section][name]
-        if earlier.file in own or section not in REDEFINABLE or earlier_section not in REDEFINABLE:
-            hint = (
-                "set its value under `overrides: params:`" if "params" in namespace and earlier.file not in own else ""
-            )
+        is_inherited = earlier.file not in own
+        if not (is_inherited and section in REDEFINABLE and earlier_section in REDEFINABLE):
+            hint = "set its value under `overrides: params:`" if is_inherited and "params" in namespace else ""
             raise place.key_error(f"`{name}` is defined already, at {earlier.where}", hint)
         if section != earlier_section:
             del self[earlier_section][name]

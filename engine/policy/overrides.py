@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from policy_check.engine.errors import did_you_mean
-from policy_check.engine.policy.layers import blaming
 from policy_check.engine.policy.model import Parameter, PathOverride, Repair, Rule, Waiver
 from policy_check.engine.policy.parameters import changed
 from policy_check.engine.policy.patterns import with_inner_patterns
-from policy_check.engine.policy.places import Place
+from policy_check.engine.policy.places import Place, blaming
 from policy_check.engine.policy.texts import display
 
 

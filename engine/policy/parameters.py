@@ -30,14 +30,10 @@ def with_params(policy: Policy, values: Mapping[str, Any]) -> Policy:
     return policy._replace(params=params, digest=digest_of([policy.digest, settings]))
 
 
-def parameter_named(params: Mapping[str, Parameter], name: str) -> Parameter:
+def changed(params: Mapping[str, Parameter], name: str, value: Any, set_at: Location | None) -> Parameter:
     if name not in params:
         raise UsageError(f"there is no parameter `{name}`", did_you_mean(name, params))
-    return params[name]
-
-
-def changed(params: Mapping[str, Parameter], name: str, value: Any, set_at: Location | None) -> Parameter:
-    parameter = parameter_named(params, name)
+    parameter = params[name]
     if parameter.locked_at:
         raise UsageError(f"parameter `{name}` is locked by {display(parameter.locked_at.path)}")
     if parameter.type.type == "list" and isinstance(value, dict):

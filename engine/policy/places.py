@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -141,6 +142,17 @@ class Place(NamedTuple):
         for wanted in "".join(str(self.value)[: offset + 1].split()):
             found = next((position for character, position in written if character == wanted), found)
         return found
+
+
+@contextmanager
+def blaming(place: Place) -> Iterator[None]:
+    """Point an error that knows no place at this one."""
+    try:
+        yield
+    except PolicyError:
+        raise
+    except PolicyCheckError as error:
+        raise place.error(error.message, error.hint) from error
 
 
 def place_of(policy: Policy, location: Location) -> Place:

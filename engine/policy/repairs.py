@@ -109,16 +109,27 @@ def _setting(lower: Lowering, repairing: Place, name: str) -> Node:
     if name == "rounds":
         return lower.expression(place)
     if name in ("unless", "keep_if"):
-        settles_it = TRUE if name == "unless" else FALSE
-        result: Node = FALSE if name == "unless" else TRUE
-        for test in map(lower.expression, reversed(repairing.each(name))):
-            branches = (settles_it, result) if name == "unless" else (result, settles_it)
-            result = nodes.Conditional(test, *branches, span=test.span)
-        return result
+        tests = [lower.expression(test) for test in repairing.each(name)]
+        return _any_of(tests) if name == "unless" else _all_of(tests)
     if name == "lock":
         parts = dict(repairing.entries(name)) if isinstance(place.value, dict) else {"file": place}
         return map_of({key: lower.template(part) for key, part in parts.items()})
     return lower.view(place) if isinstance(place.value, dict) else lower.template(place)
+
+
+def _any_of(tests: list[Node]) -> Node:
+    """Not `||`, which would go on past a test that cannot be evaluated."""
+    result: Node = FALSE
+    for test in reversed(tests):
+        result = nodes.Conditional(test, TRUE, result, span=test.span)
+    return result
+
+
+def _all_of(tests: list[Node]) -> Node:
+    result: Node = TRUE
+    for test in reversed(tests):
+        result = nodes.Conditional(test, result, FALSE, span=test.span)
+    return result
 
 
 def with_scopes(definitions: Definitions, repairing: Repairing) -> Repairing:

@@ -7,8 +7,8 @@ from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.lowering import NULL, Clause, Lowering
 from policy_check.engine.policy.model import Source
 from policy_check.engine.policy.places import Place
+from policy_check.engine.snapshot.snapshot import KINDS as FILE_KINDS
 
-FILE_KINDS = ("entry", "text", "markdown", "json", "yaml", "records")
 KINDS = (*FILE_KINDS, "git", "env")
 
 

@@ -2,22 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 from policy_check.engine.policy.definitions import Definitions
-from policy_check.engine.policy.model import Parameter, Repair
+from policy_check.engine.policy.model import Repair
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.overrides import Settings
-from policy_check.engine.policy.patterns import with_inner_patterns
 from policy_check.engine.policy.texts import is_bundled
-
-
-def steering_parameters(definitions: Definitions, params: dict[str, Parameter], keys: Iterable[str]) -> set[str]:
-    """The parameters and patterns that some definitions depend on."""
-    reads = definitions.reads(*keys)
-    found = {name for name in params if f"params.{name}" in reads or f"patterns.{name}" in reads}
-    return with_inner_patterns(found, params)
 
 
 @dataclass(frozen=True)
@@ -30,7 +21,7 @@ class Trust:
         """Whether some definitions, and all that they read, come from bundled files."""
         definitions, settings = self.definitions, self.settings
         reads = definitions.reads(*keys)
-        steering = steering_parameters(definitions, settings.params, keys)
+        steering = definitions.parameters_read(keys, settings.params)
         paths = [
             *(definitions.by_key[key].place.file.path for key in reads & definitions.by_key.keys()),
             *(place.file.path for name, place in self.outline["constants"].items() if f"constants.{name}" in reads),
@@ -47,7 +38,7 @@ class Trust:
         for name, place in self.outline["repairs"].items():
             if place.bundled and any(step.get("outside") for step in place.each("steps")):
                 keys += self._what_steers(name)
-        return steering_parameters(self.definitions, self.settings.params, keys)
+        return self.definitions.parameters_read(keys, self.settings.params)
 
     def _what_steers(self, repair: str) -> list[str]:
         """A repair's own definitions, and the checks that choose its items."""

@@ -13,7 +13,7 @@ from referencing.jsonschema import DRAFT7
 
 from policy_check.engine.errors import did_you_mean
 from policy_check.engine.policy.places import EXPRESSION_HINT, Place, PolicyError
-from policy_check.engine.policy.values import describe, describe_type
+from policy_check.engine.policy.values import TYPE_WORDS, describe
 
 
 def validate(place: Place, schema_name: str) -> None:
@@ -75,11 +75,10 @@ def _unknown_key(place: Place, known: list[str]) -> PolicyError:
 
 
 def _wrong_type(place: Place, what: str, schema: dict[str, Any]) -> PolicyError:
-    if title := schema.get("title") in ("expression", "template") and schema["title"]:
-        return place.error(
-            f"{what} must be text, but YAML reads this {title} as {describe(place.value)}", EXPRESSION_HINT
-        )
+    if schema.get("title") in ("expression", "template"):
+        problem = f"{what} must be text, but YAML reads this {schema['title']} as {describe(place.value)}"
+        return place.error(problem, EXPRESSION_HINT)
     types = [schema["type"]] if isinstance(schema["type"], str) else schema["type"]
-    expected = " or ".join(describe_type(name) for name in types if name != "null")
+    expected = " or ".join(TYPE_WORDS[name] for name in types if name != "null")
     hint = "put it in quotes" if "string" in types and isinstance(place.value, int | float) else ""
     return place.error(f"{what} must be {expected}, not {describe(place.value)}", hint)

@@ -37,10 +37,6 @@ def type_of(value: Any) -> str | None:
     return next((name for name, types in PYTHON_TYPES.items() if type(value) in types), None)
 
 
-def describe_type(name: str) -> str:
-    return TYPE_WORDS[name]
-
-
 def describe(value: Any) -> str:
     if isinstance(value, list | dict):
         return "a list" if isinstance(value, list) else "a mapping"
@@ -51,7 +47,7 @@ def checked(name: str, value: Any, wanted: ValueType) -> Any:
     """The value, if it has the type. A `number` is always a double, as CEL does not mix the two in arithmetic."""
     if type(value) not in PYTHON_TYPES[wanted.type] or (type(value) is float and not math.isfinite(value)):
         hint = "put it in quotes" if wanted.type == "string" and isinstance(value, int | float) else ""
-        raise UsageError(f"{name} must be {describe_type(wanted.type)}, not {describe(value)}", hint)
+        raise UsageError(f"{name} must be {TYPE_WORDS[wanted.type]}, not {describe(value)}", hint)
     if wanted.items:
         inner = wanted._replace(type=wanted.items, items=None)
         if isinstance(value, dict):
