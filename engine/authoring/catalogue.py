@@ -35,7 +35,7 @@ def explanation_of(policy: Policy, rule: Rule) -> dict[str, Any]:
         **summary_of(policy, rule),
         "params": {name: policy.params[name].value for name in rule.params},
         "source": place.where,
-        "text": written_text(place),
+        "text": _written_text(place),
     }
 
 
@@ -64,7 +64,7 @@ def settings_of(policy: Policy) -> dict[str, Any]:
     }
 
 
-def written_text(place: Place) -> str:
+def _written_text(place: Place) -> str:
     """The lines of an item of a list, up to the next that is indented no further."""
     first, *rest = place.file.lines[place.line - 1 :]
     depth = _indent(first)

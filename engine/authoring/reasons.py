@@ -17,6 +17,7 @@ from policy_check.engine.expr.analysis import children, free_names, walk
 from policy_check.engine.expr.nodes import Node
 from policy_check.engine.expr.parser import parse
 from policy_check.engine.policy.lowering import Clause
+from policy_check.engine.policy.model import rule_named
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.recompiling import compilation_of
 from policy_check.engine.policy.rules import clauses_of
@@ -54,10 +55,9 @@ def reasons_for(finding: Finding, job: Job, tree: Tree) -> list[dict[str, Any]]:
     parts: list[Part] = []
     probed = compilation_of(job.policy, lambda outline: _add_probes(outline, finding.code, parts)).policy()
     evaluation = Evaluation(job._replace(policy=probed._replace(params=job.policy.params)), tree)
-    only = next(
-        ((c.scope, finding.scope) for r in probed.rules if r.code == finding.code for c in r.checks if c.scope), None
-    )
-    outcome = evaluation.check(evaluation.rules, only)
+    _, rule = rule_named([probed], finding.code)
+    scope = next((check.scope for check in rule.checks if check.scope), None)
+    outcome = evaluation.check(evaluation.rules, (scope, finding.scope) if scope else None)
     again = next((f for f in (*outcome.findings, *outcome.waived) if f.fingerprint == finding.fingerprint), None)
     if again is None:
         cause = next((failure.message for failure in outcome.failures), "the target has changed")
@@ -107,7 +107,8 @@ def _operands(node: Node, text: str) -> list[tuple[Node, tuple[str, ...]]]:
     """The operands that are worth showing, each with the conditions under which it is evaluated."""
     match node:
         case nodes.Logical(operator, operands):
-            went_on = [f"{'!' * (operator == '||')}({_text_of(operand, text)}\n)" for operand in operands]
+            negation = "!" if operator == "||" else ""
+            went_on = [f"{negation}({_text_of(operand, text)}\n)" for operand in operands]
             return [(operand, tuple(went_on[:index])) for index, operand in enumerate(operands)]
         case nodes.Conditional(condition, then, otherwise):
             test = _text_of(condition, text)

@@ -34,7 +34,9 @@ def repair_problems(job: Job, rule: Rule, example: Example) -> Iterator[str]:
 
 
 def _mismatch(tree: Tree, path: str, written: str, expected: Any) -> str | None:
-    wanted, found = "folder" if written.endswith("/") else None if expected is None else "file", kind_at(tree, path)
+    file_or_nothing = None if expected is None else "file"
+    wanted = "folder" if written.endswith("/") else file_or_nothing
+    found = kind_at(tree, path)
     if found != wanted:
         return f"is {f'a {found}' if found else 'missing'}, and should be {f'a {wanted}' if wanted else 'gone'}"
     if wanted != "file":
@@ -68,5 +70,6 @@ def _as_json(content: bytes) -> bytes:
 
 def _first_difference(got: bytes, want: bytes) -> str:
     lines = [[*content.decode(errors="backslashreplace").splitlines(keepends=True), ""] for content in (got, want)]
-    number, (line, wanted) = next(pair for pair in enumerate(zip(*lines, strict=False), 1) if pair[1][0] != pair[1][1])
+    pairs = enumerate(zip(*lines, strict=False), 1)
+    number, line, wanted = next((number, line, wanted) for number, (line, wanted) in pairs if line != wanted)
     return f"has {line!r} where {wanted!r} is expected (line {number})"
