@@ -24,9 +24,8 @@ class Text(Entry):
 
     @field
     def lines(self) -> list[dict[str, Any]]:
-        path, text = self.path, self.text
-        rows = text.removesuffix("\n").split("\n") if text else []
-        return [{"path": path, "line": number, "text": row} for number, row in enumerate(rows, 1)]
+        path = self.path
+        return [{"path": path, "line": number, "text": row} for number, row in enumerate(self._rows, 1)]
 
     @field
     def encoding(self) -> str:
@@ -58,6 +57,10 @@ class Text(Entry):
         if self.place.state == "absent":
             return Decoded("")
         raise self.unreadable(reading)
+
+    @cached_property
+    def _rows(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n") if self.text else []
 
     @cached_property
     def _reading(self) -> Decoded | str | None:

@@ -61,10 +61,6 @@ class Markdown(Text):
         return self._body.details()
 
     @cached_property
-    def _rows(self) -> list[str]:
-        return self.text.removesuffix("\n").split("\n") if self.text else []
-
-    @cached_property
     def _body(self) -> Body:
         skipped = self.front_matter.line_count()
         return Body(self.path, self._rows[skipped:], first_line=skipped + 1)
