@@ -8,9 +8,7 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-import typer
-
-from policy_check.cli.commands import COMMANDS, load
+from policy_check.cli.commands import COMMANDS, load_command, split_command
 from policy_check.cli.policy_flags import guess_path
 from policy_check.engine.discovery import Project
 from policy_check.engine.errors import PolicyCheckError
@@ -49,9 +47,8 @@ class _Command:
     """The command that some words name, with the words that follow its name."""
 
     def __init__(self, words: list[str]) -> None:
-        named = bool(words) and words[0] in COMMANDS
-        command: Any = typer.main.get_command(load(words[0] if named else "check"))
-        words = words[named:]
+        name, words = split_command(words)
+        command = load_command(name)
         while words and words[0] in getattr(command, "commands", {}):
             command, words = command.commands[words[0]], words[1:]
         self.command = command

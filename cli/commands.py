@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from policy_check.engine.errors import UsageError
 
@@ -44,20 +44,25 @@ def new_app() -> typer.Typer:
     return typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"max_content_width": 120})
 
 
-def load(name: str) -> typer.Typer:
-    app: typer.Typer = import_module(f"{__package__}.{name}").app
-    return app
+def split_command(arguments: list[str]) -> tuple[str | None, list[str]]:
+    """The name of the command, which a check does not have, and its arguments."""
+    return (arguments[0], arguments[1:]) if arguments and arguments[0] in COMMANDS else (None, arguments)
+
+
+def load_command(name: str | None) -> Any:
+    import typer
+
+    return typer.main.get_command(import_module(f"{__package__}.{name or 'check'}").app)
 
 
 def run_command(arguments: list[str]) -> int:
     """Not through typer's own main, which would report a closed pipe as exit status 1: findings."""
     import typer
 
-    arguments = _command_first(arguments)
-    named = bool(arguments) and arguments[0] in COMMANDS
-    command = typer.main.get_command(load(arguments[0] if named else "check"))
+    name, rest = split_command(_command_first(arguments))
+    command = load_command(name)
     try:
-        with command.make_context(" ".join([PROGRAM, *arguments[:named]]), arguments[named:]) as context:
+        with command.make_context(f"{PROGRAM} {name}" if name else PROGRAM, rest) as context:
             status: int | None = command.invoke(context)
     except typer.Exit as stop:
         return stop.exit_code

@@ -46,9 +46,8 @@ def print_report(report: Report, format_name: str, files: Iterable[ReportFile] =
 def print_times(report: Report) -> None:
     """Slowest first. A source or view is charged to the first rule that reads it."""
     slowest = sorted(report.seconds_by_rule.items(), key=lambda entry: -entry[1])
-    rows = [
-        (f"{seconds * 1000:10.2f} ms", code) for code, seconds in [*slowest, ("in all", sum(dict(slowest).values()))]
-    ]
+    total = ("in all", sum(report.seconds_by_rule.values()))
+    rows = [(f"{seconds * 1000:10.2f} ms", code) for code, seconds in [*slowest, total]]
     sys.stderr.write("".join(f"{line}\n" for line in ["Time per rule", *table(rows)]))
 
 

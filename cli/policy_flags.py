@@ -39,8 +39,10 @@ def parse_words(words: Sequence[str], policies: Sequence[Policy]) -> tuple[str |
             raise UnknownFlagError(flag, list(known))
         else:
             option = known[flag]
-            takes_next = not equals and option.type.type != "boolean"
-            options[option.name] = _value(option, next(remaining, None) if takes_next else text if equals else None)
+            given = text if equals else None
+            if given is None and option.type.type != "boolean":
+                given = next(remaining, None)
+            options[option.name] = _value(option, given)
     if len(paths) > 1:
         raise UsageError(f"there is more than one PATH: {', '.join(paths)}")
     return next(iter(paths), None), options
