@@ -4,7 +4,7 @@ from policy_check.cli.arguments import AllowedPaths, AllowedVariables, DataForma
 from policy_check.cli.commands import TAKES_POLICY_FLAGS, new_app
 from policy_check.cli.jobs import jobs_from
 from policy_check.cli.output import print_json, say
-from policy_check.engine.adoption import write_baselines
+from policy_check.engine.adoption import write_baseline
 from policy_check.engine.policy.texts import display
 from policy_check.engine.report.printable import counted
 
@@ -21,7 +21,8 @@ def baseline(
     allowed_variables: AllowedVariables = None,
 ) -> None:
     """Record today's findings in the checked folder, so that only new ones fail."""
-    written = write_baselines(jobs_from(words, policies, settings, allowed_paths, allowed_variables))
+    jobs = jobs_from(words, policies, settings, allowed_paths, allowed_variables)
+    written = [write_baseline(job) for job in jobs]
     if format_name == "json":
         print_json({"baselines": [each._asdict() for each in written]})
         return

@@ -147,9 +147,10 @@ def _property(option: Option) -> Json:
 
 def _checked_arguments(tool: Tool, given: Mapping[str, Any]) -> Json:
     arguments = tool.arguments
-    for name in given.keys() - arguments.keys():
-        hint = did_you_mean(name, arguments) or f"it takes {', '.join(arguments)}"
-        raise UsageError(f"{tool.name} has no argument `{name}`", hint)
+    for name in given:
+        if name not in arguments:
+            hint = did_you_mean(name, arguments) or f"it takes {', '.join(arguments)}"
+            raise UsageError(f"{tool.name} has no argument `{name}`", hint)
     values = {name: checked(name, value, arguments[name].type) for name, value in given.items() if value is not None}
     if missing := [name for name in tool.required if name not in values]:
         raise UsageError(f"{tool.name} needs {' and '.join(missing)}")

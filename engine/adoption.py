@@ -63,11 +63,7 @@ def copy_bundled_policy(name: str, folder: str) -> list[Path]:
     return _create(files)
 
 
-def write_baselines(jobs: Sequence[Job]) -> list[Baseline]:
-    return [_write_baseline(job) for job in jobs]
-
-
-def _write_baseline(job: Job) -> Baseline:
+def write_baseline(job: Job) -> Baseline:
     evaluation = Evaluation(job, DiskTree())
     report = evaluation.report(run_id="")
     if report.failures:
@@ -107,8 +103,9 @@ def _reference(policy: Policy, folder: Path) -> str:
 
 
 def _create(files: Mapping[Path, bytes]) -> list[Path]:
-    for path in filter(os.path.lexists, files):
-        raise UsageError(f"{display(path.as_posix())} exists already", "nothing was written")
+    for path in files:
+        if os.path.lexists(path):
+            raise UsageError(f"{display(path.as_posix())} exists already", "nothing was written")
     for path, content in files.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("xb") as file:

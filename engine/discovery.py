@@ -66,10 +66,11 @@ class Project:
         return load_policy(resolve(os.fspath(reference), current_folder()), self.override_file, self.read)
 
     def _job(self, policy: Policy, allowed_variables: tuple[str, ...]) -> Job:
-        target = self._marked_folder(policy.target) or self.start
+        marked = self._marked_folder(policy.target)
+        target = marked or self.start
         file = self.file if target == self.start else None
         job = Job(policy, target, file, {}, self.allowed_paths, allowed_variables)
-        if self.named or policy.target.default is None or self._marked_folder(policy.target):
+        if self.named or marked or policy.target.default is None:
             return job
         default = Evaluation(job, DiskTree()).root.evaluate(policy.target.default)
         if not isinstance(default, str):
@@ -96,8 +97,8 @@ class Project:
             return []
         from policy_check.engine.policy.override_file import policies_named_in
 
-        paths = policies_named_in(self.override_file, self.read)
-        return [load_policy(path, self.override_file, self.read, self.override_file) for path in paths]
+        named = policies_named_in(self.override_file, self.read)
+        return [load_policy(path, self.override_file, self.read, self.override_file) for path in named]
 
     def _bundled_targets(self) -> dict[str, Target]:
         """From the main files alone, so that a policy which does not apply is never compiled."""
@@ -114,11 +115,13 @@ class Project:
 def configured(jobs: Sequence[Job], params: Mapping[str, Any], options: Mapping[str, Any]) -> list[Job]:
     """The jobs with their share of the parameters and options. Given options, only the policies that know one run."""
     known_params = [name for job in jobs for name in job.policy.params]
-    for name in params.keys() - known_params:
-        raise UsageError(f"there is no parameter `{name}`", did_you_mean(name, known_params))
+    for name in params:
+        if name not in known_params:
+            raise UsageError(f"there is no parameter `{name}`", did_you_mean(name, known_params))
     known_flags = [option.flag for job in jobs for option in job.policy.options.values()]
-    for flag in {flag_of(name) for name in options}.difference(known_flags):
-        raise UsageError(f"there is no option {flag}", did_you_mean(flag, known_flags))
+    for flag in map(flag_of, options):
+        if flag not in known_flags:
+            raise UsageError(f"there is no option {flag}", did_you_mean(flag, known_flags))
     return [
         job._replace(
             policy=with_params(job.policy, {name: params[name] for name in params if name in job.policy.params}),
