@@ -17,7 +17,7 @@ views:
     description: How many events the session took over from its parent.
     cases:
       - {when: version >= 2, value: 'inheritance_marker != null ? inheritance_marker : 0'}
-      - {when: isInt(header.?seedLength.orValue(null)), value: header.seedLength}
+      - {when: 'isInt(header.?seedLength.orValue(null))', value: header.seedLength}
       - {value: 0}
 
 state:

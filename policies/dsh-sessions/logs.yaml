@@ -77,7 +77,7 @@ views:
   version:
     description: The log's format version, which chooses the rules.
     cases:
-      - {when: isInt(header.?version.orValue(null)) && header.version >= 0, value: header.version}
+      - {when: 'isInt(header.?version.orValue(null)) && header.version >= 0', value: header.version}
       - {when: version_in_name(log) != null, value: version_in_name(log)}
       - {value: 0}
 

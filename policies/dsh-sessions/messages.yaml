@@ -18,7 +18,7 @@ views:
     cases:
       - {when: version == 0 && is_legacy_message, value: converted_message}
       - {when: event.key == 'user/message', value: data}
-      - {value: data.?message.orValue(null)}
+      - {value: 'data.?message.orValue(null)'}
 
   message_keys:
     description: Where the message is in its line.

@@ -72,7 +72,7 @@ rules:
     description: Up to format 3, the one block in the message of a tool result is of type `tool-result`.
     on: [tool/result]
     requires: [C-11]
-    when: [is_wrapped, result.?type.orValue(null) != 'tool-result']
+    when: [is_wrapped, "result.?type.orValue(null) != 'tool-result'"]
     subject: '{culprit}'
     message: the block of {the_event} is not of type `tool-result`
     fix: '{constants.advice.report}'
@@ -147,7 +147,7 @@ rules:
     subject: '{culprit}'
     fix: '{constants.advice.report}'
     checks:
-      - when: [version >= 3, has(data.error) && result.?isError.orValue(null) != true]
+      - when: [version >= 3, 'has(data.error) && result.?isError.orValue(null) != true']
         message: '{the_event} has an `error`, but `isError` is not true'
       - when: [version >= 4, '!isBool(result.?isError.orValue(false))']
         message: the `isError` of {the_event} is not true or false

@@ -12,7 +12,7 @@ state:
     description: The provider of the latest request.
     initial: null
     updates:
-      - {on: [request/header], set: request_config.?provider.orValue(null)}
+      - {on: [request/header], set: 'request_config.?provider.orValue(null)'}
 
   retry_chains:
     description: The latest retry of each chain.

@@ -19,7 +19,7 @@ state:
     description: The system prompt of the latest request, or an empty string.
     initial: ''
     updates:
-      - {on: [request/header], when: upgrades_strictly, set: request.?system.orValue('')}
+      - {on: [request/header], when: upgrades_strictly, set: "request.?system.orValue('')"}
 
   has_stepped:
     initial: false
@@ -41,7 +41,7 @@ state:
   attempt_is_over:
     initial: false
     updates:
-      - {on: chunk_types, set: data.?chunk.?type.orValue(null) == 'finish'}
+      - {on: chunk_types, set: "data.?chunk.?type.orValue(null) == 'finish'"}
 
   other_seqs:
     description: The seqs of all the events that are not chunks.

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import yaml
 
 from policy_check.engine.authoring.lint import lint
 from policy_check.engine.authoring.testing import coverage_of, run_examples
@@ -18,6 +19,12 @@ FILES = sorted(path.relative_to(BUNDLED_FOLDER).as_posix() for path in Path(BUND
 def test_file_follows_the_schema(name):
     """Loading trusts this test, and does not validate bundled files again."""
     validate(parsed(BUNDLED + name, (Path(BUNDLED_FOLDER) / name).read_bytes()).at(), "policy")
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_file_can_be_read_without_libyaml(name):
+    """PyYAML's own parser is the stricter one: it refuses an unquoted `?` between braces or brackets."""
+    assert yaml.compose(Path(BUNDLED_FOLDER, name).read_bytes(), yaml.BaseLoader)
 
 
 @pytest.mark.parametrize("name", bundled_names())

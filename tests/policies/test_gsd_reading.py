@@ -1,11 +1,6 @@
 """How the gsd policy reads ids, ranges, marks and statuses. Each rule's own examples are in the policy."""
 
-from pathlib import Path
-
 import pytest
-import yaml
-
-from policy_check.engine.policy.texts import BUNDLED_FOLDER
 
 
 def directories(*names):
@@ -165,9 +160,3 @@ def test_a_misplaced_phase_is_told_its_milestone_as_the_roadmap_spells_it(gsd):
 def test_a_missing_validation_file_is_reported_at_the_section_and_not_at_a_title_like_it(gsd):
     gsd.write({"phases/02-loans/02-RESEARCH.md": "# Validation architecture research\n## Validation Architecture\n"})
     assert [finding["line"] for finding in gsd.check().findings if finding["code"] == "W009"] == [2]
-
-
-def test_the_policy_can_be_read_without_libyaml():
-    """PyYAML's own parser is the stricter one: it refuses an unquoted `?` between braces or brackets."""
-    for path in Path(BUNDLED_FOLDER, "gsd").glob("*.yaml"):
-        yaml.compose(path.read_bytes(), yaml.BaseLoader)
