@@ -106,13 +106,17 @@ class Writer:
             yield
 
 
+def _has_text(block: Block) -> bool:
+    return any(text or _has_text(body or []) for text, _, body in block)
+
+
 def render(block: Block, indent: int = 0) -> Iterator[tuple[str, Site]]:
     if indent > _MAX_INDENT:
         raise RecursionError
     for text, site, body in block:
         if text:
             yield " " * indent + text, site
-        if body:
+        if body and _has_text(body):
             yield from render(body, indent + bool(text))
         elif body is not None and text:
             yield " " * indent + " pass", site

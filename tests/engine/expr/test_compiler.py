@@ -214,3 +214,7 @@ def test_a_long_variable_does_not_keep_a_type_that_held_only_where_it_was_first_
 
 def test_flat_maps_nest_deeper_than_pythons_loops():
     assert evaluate("[1].flatMap(a, " * 25 + "[a]" + ")" * 25) == [1]
+
+
+def test_a_loop_may_come_to_nothing_but_an_unread_variable():
+    assert evaluate("[1].flatMap(a, cel.bind(b, a, cel.bind(c, a + 1, [])))") == []
