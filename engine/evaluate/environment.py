@@ -14,7 +14,8 @@ from policy_check.engine.evaluate.job import Job
 from policy_check.engine.expr.runtime import Module, budget
 from policy_check.engine.policy.model import Source
 from policy_check.engine.policy.patterns import expand, written_patterns
-from policy_check.engine.snapshot.snapshot import Snapshot, escape_glob
+from policy_check.engine.snapshot.globs import escape_glob
+from policy_check.engine.snapshot.snapshot import Snapshot
 from policy_check.engine.snapshot.tree import Tree
 
 if TYPE_CHECKING:

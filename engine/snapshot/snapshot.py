@@ -11,11 +11,9 @@ from policy_check.engine.errors import EvaluationError
 from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.access import Access
 from policy_check.engine.snapshot.entry import Entry
-from policy_check.engine.snapshot.globs import escape_glob, expand, split_glob
+from policy_check.engine.snapshot.globs import expand, split_glob
 from policy_check.engine.snapshot.places import Places
 from policy_check.engine.snapshot.tree import Tree
-
-__all__ = ["KINDS", "Snapshot", "escape_glob", "kind_class"]
 
 KINDS = {
     "entry": "entry.Entry",
