@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from policy_check.engine.audit.chain import Run
 from policy_check.engine.audit.comparison import could_tell, identity
 from policy_check.engine.audit.contents import Fetch
-from policy_check.engine.audit.policy_changes import Change, changes_between
+from policy_check.engine.audit.policy_changes import Change, changes_between, stamp_of
 from policy_check.engine.audit.recorded_tree import RecordedTree
 from policy_check.engine.audit.replay import evaluated
 from policy_check.engine.authoring.catalogue import explanation_of
@@ -16,7 +16,7 @@ from policy_check.engine.errors import PolicyCheckError
 from policy_check.engine.evaluate.job import Job
 from policy_check.engine.policy.model import Location, Policy, Rule, flag_of, rule_named
 from policy_check.engine.policy.places import place_of
-from policy_check.engine.report.model import Finding, PolicyStamp
+from policy_check.engine.report.model import Finding
 from policy_check.engine.snapshot import paths
 from policy_check.engine.snapshot.recording import Question
 from policy_check.engine.snapshot.tree import Facts
@@ -47,7 +47,7 @@ def cause_of(fetch: Fetch, findings: Sequence[Finding], before: Side | None, now
     changes = _changes_to(rule, before.job.policy, policy) if before and policy_changed else []
     inputs = _changed_inputs(fetch, before, now) if before else []
     return {
-        "policy": PolicyStamp.of(policy)._asdict(),
+        "policy": stamp_of(policy),
         "rule": explanation_of(policy, rule),
         "settings": list(_settings(policy, rule, before.job.policy if before else None)),
         "cause": _cause(fetch, findings, before, now, project_changed=bool(inputs)) if before else "first-run",

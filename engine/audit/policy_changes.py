@@ -9,7 +9,6 @@ from policy_check.engine.policy.compiler import Compilation
 from policy_check.engine.policy.model import DEFAULT_MODE, Location, Policy, Rule, flag_of
 from policy_check.engine.policy.places import Place, place_of
 from policy_check.engine.policy.recompiling import compilation_of
-from policy_check.engine.report.model import PolicyStamp
 
 Change = dict[str, Any]
 
@@ -32,13 +31,17 @@ def difference_of(old: Policy, new: Policy) -> dict[str, Any]:
     versions = {(layer.name, layer.version): layer.digest for layer in old.layers}
     stale = [layer for layer in new.layers if versions.get((layer.name, layer.version), layer.digest) != layer.digest]
     return {
-        "old": PolicyStamp.of(old)._asdict(),
-        "new": PolicyStamp.of(new)._asdict(),
+        "old": stamp_of(old),
+        "new": stamp_of(new),
         **changes_between(old, new),
         "notices": [
             f"the content of {layer.name} has changed, but its version is still {layer.version}" for layer in stale
         ],
     }
+
+
+def stamp_of(policy: Policy) -> dict[str, str]:
+    return {"name": policy.name, "version": policy.version, "digest": policy.digest}
 
 
 def changes_between(old: Policy, new: Policy) -> dict[str, list[Change]]:

@@ -58,7 +58,7 @@ def _report(job: Job, tree: RecordedTree, run_id: str) -> Report:
         return Report(
             run_id=run_id,
             target=job.target,
-            policies=[PolicyStamp.of(job.policy)],
+            policies=[PolicyStamp(job.policy.name, job.policy.version, job.policy.digest)],
             failures=[Failure(policy=job.policy.name, code="every rule", scope=None, message=str(error))],
         )
 

@@ -4,10 +4,7 @@ These are named tuples only because dataclasses would slow every start by a tent
 """
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-if TYPE_CHECKING:
-    from policy_check.engine.policy.model import Policy
+from typing import Any, NamedTuple
 
 SEVERITIES = ("error", "warning", "info")
 """From the most serious."""
@@ -61,10 +58,6 @@ class PolicyStamp(NamedTuple):
     name: str
     version: str
     digest: str
-
-    @classmethod
-    def of(cls, policy: "Policy") -> "PolicyStamp":
-        return cls(policy.name, policy.version, policy.digest)
 
 
 class RuleStamp(NamedTuple):
