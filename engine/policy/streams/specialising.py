@@ -59,6 +59,9 @@ class _Specialiser:
             case Slot((first, index)) if first == FIXED and index in self._known:
                 known = self._known[index]
                 return Constant(known) if isinstance(known, bool) else Slot(node.indexes, type=known)
+            case Slot((first, _), str(key)) if first == FIXED:
+                # Not written out, since an earlier record may have filled it.
+                self._body(key)
             case Slot(filled_by=str(key)):
                 body = self._body(key)
                 return body if isinstance(body, Constant | Slot) else replace(node, body=body)

@@ -12,6 +12,7 @@ from policy_check.engine.evaluate.streams import shortcuts
 from policy_check.engine.evaluate.streams.plans import USES_BEFORE_SHORTCUT, Planner
 from policy_check.engine.evaluate.streams.single_pass import StreamPass
 from policy_check.engine.expr.codegen import writer
+from policy_check.engine.expr.library import matching
 from policy_check.engine.folders import cache_folder
 from policy_check.engine.policy.streams import specialising
 from support.policies import write
@@ -79,6 +80,14 @@ def test_a_fixed_value_that_fails_counts_only_where_a_record_reads_it(tmp_path):
     assert found(check_log(tmp_path, body, typed("a", "a"))) == []
     (failure,) = check_log(tmp_path, body, [*typed("a"), {"type": "a", "odd": 1}]).failures
     assert failure.message.startswith("line 2: ")
+
+
+@shortcuts_from(1)
+def test_a_fixed_value_is_computed_once_in_a_shortcut_too(tmp_path, monkeypatch):
+    searches, first = [], matching._first
+    monkeypatch.setattr(matching, "_first", lambda *given: searches.append(1) or first(*given))
+    body = rules(A="on: [$any], when: \"event.line > 1 && event.key.matches('z')\"")
+    assert (found(check_log(tmp_path, body, typed("a") * 5)), len(searches)) == ([], 1)
 
 
 @shortcuts_from(1)
