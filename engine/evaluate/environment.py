@@ -35,8 +35,8 @@ class Context:
         self.module = _module(job.policy.program)
         self.snapshot = Snapshot(tree, job.target, job.allowed_paths)
         self.notices: dict[str, None] = {}
-        self.plans: dict[object, Plan] = {}
-        """Those made for the records of one file, which may serve the next."""
+        self.plans: dict[object, tuple[Plan, dict[str, Any]]] = {}
+        """Those made for the records of one file, which may serve the next; each with the names that it has read."""
 
     def variable(self, source: Source) -> str | None:
         name = str(source.argument)

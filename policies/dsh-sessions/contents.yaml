@@ -194,7 +194,7 @@ rules:
     checks:
       - on: block_holders.except(['developer/message'])
         when: >-
-          constants.tool_changes.exists(type, type in block_types)
+          'tool-addition' in block_types || 'tool-removal' in block_types
           || messages.exists(each, each.?role.orValue(null) == 'developer')
         message: '{the_event} holds what only a developer message may'
       - on: [request/header]

@@ -91,8 +91,8 @@ class Planner:
         numbers = [number for number in numbers if _is_running(self._candidates[number], codes)]
         occasion = (kind, key, *(self._candidates[number].trigger.body for number in numbers))
         with budget():
-            earlier = self._of_earlier_files.get(occasion)
-            if earlier and not self._errors and self._holds_here(earlier):
+            earlier, read = self._of_earlier_files.get(occasion, (None, {}))
+            if earlier and not self._errors and self._holds_here(read):
                 return earlier.copy()
             plan = self._filled(Plan([key] + [UNSET] * (self._stream.fixed_slots - 1), occasion), numbers)
         self._keep(plan)
@@ -119,13 +119,13 @@ class Planner:
         if len(self._of_earlier_files) == MAX_PLANS:
             self._of_earlier_files.clear()
         if plan.occasion:
-            self._of_earlier_files[plan.occasion] = plan.copy()
+            values = ((name, plan.fixed[slot]) for name, slot in self._stream.name_slots.items())
+            self._of_earlier_files[plan.occasion] = plan.copy(), {name: v for name, v in values if v is not UNSET}
 
-    def _holds_here(self, plan: Plan) -> bool:
+    def _holds_here(self, read: dict[str, Any]) -> bool:
         """Whether all that went into the plan of another file is the same in this one."""
-        read = ((name, plan.fixed[slot]) for name, slot in self._stream.name_slots.items())
         try:
-            return all(value is UNSET or _plainly_same(value, self._environment[name]) for name, value in read)
+            return all(_plainly_same(value, self._environment[name]) for name, value in read.items())
         except PolicyCheckError:
             return False
 

@@ -48,7 +48,7 @@ def visiting(node: Comprehension, code: Translator, backwards: bool = False) -> 
             code.line(f"if not {code.condition(node.condition)}: continue")
         yield variables
     with code.aside(payment):
-        code.charge(f"len({target}) * {code.steps - steps + ITEM_STEPS}")
+        code.charge_for(target, code.steps - steps + ITEM_STEPS)
 
 
 def _quantifier(node: Comprehension, code: Translator) -> Value:
@@ -128,7 +128,7 @@ def _extend(result: Value, part: Node, code: Translator) -> None:
                 _extend(result, part.body, code)
         case _:
             more = code.named(code.typed(part, "list", "each result of `flatMap`"))
-            code.charge(f"len({more}) * {ITEM_STEPS}")
+            code.charge_for(more, ITEM_STEPS)
             code.line(f"{result} += {more}")
 
 

@@ -62,7 +62,7 @@ def _membership(item: Value, container: Value, code: Translator) -> Value:
         return Value(f"(type({item}) in NUMBERS and {item} in {choices})", "bool")
     if container.type == "list" and item.type in ("string", "any"):
         # `is_in` charges for itself.
-        code.charge(f"len({container}) if type({item}) is str else 0")
+        code.charge_for(container, 1, f"type({item}) is str")
         return code.assign(f"{item} in {container} if type({item}) is str else is_in({item}, {container})", "bool")
     usual = f"type({container}) is dict"
     if item.type not in ("string", "int"):

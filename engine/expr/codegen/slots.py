@@ -38,6 +38,7 @@ def _screened(node: Screened, code: Translator) -> Value:
     code.written_out = {}
     for test in node.tests:
         _leave_if(test, True, code)
+        code.reuse_variables()
     return code.value(node.value)
 
 

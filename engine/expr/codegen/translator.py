@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import singledispatch
 from typing import Any
 
@@ -14,6 +14,7 @@ from policy_check.engine.expr.work import OBJECT_STEPS
 
 # Python allows 20 open loops and `try`s in a function, and one node may open a few.
 _MAX_NESTING = 14
+_FEW_ITEMS = 20
 
 TYPE_TESTS = {
     "bool": "type({0}) is bool",
@@ -77,6 +78,13 @@ class Translator(Writer):
     @property
     def is_deep(self) -> bool:
         return self.nesting > _MAX_NESTING
+
+    def charge_for(self, items: Value, steps: int, condition: str = "") -> None:
+        """For each item. Outside any loop, a shortcut's few items are free: it has but a sliver of the budget."""
+        runs_once = self.written_out is not None and not self.nesting
+        condition = f"len({items}) > {_FEW_ITEMS}" if runs_once else condition
+        with self.under(f"if {condition}:") if condition else nullcontext():
+            self.charge(f"len({items}) * {steps}")
 
     def value(self, node: Node) -> Value:
         outer = self.span

@@ -84,6 +84,11 @@ class Writer:
         self.line(f"meter.left -= {steps}")
         self.line("if meter.left < 0: meter.exhausted()")
 
+    def reuse_variables(self) -> None:
+        """Once none of them is needed any more. A function is slower to call for each variable that it has."""
+        self._numbers = count()
+        self.known = {name: value for name, value in self.known.items() if not name.startswith("v")}
+
     def placeholder(self) -> Block:
         later: Block = []
         self.line("", later)
