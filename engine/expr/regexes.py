@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import pickle
 import re
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from policy_check.engine.errors import EvaluationError
+from policy_check.engine.expr.precompiled import restored
 from policy_check.engine.expr.work import ITEM_STEPS, charge
 from policy_check.engine.limits import MAX_REGEX_SIZE
 
@@ -44,27 +43,6 @@ _TOKEN = rf"""(?sx)
 """
 
 
-Precompiled = dict[tuple[str, str], bytes]
-"""By the version of the package that compiled it, and its text: a pickled pattern."""
-
-_precompiled: Precompiled = {}
-
-
-def precompile(texts: Iterable[str]) -> Precompiled:
-    """For `adopt`, in a later process. The package compiles in Python, which would be much of a short run."""
-    return {_version_and(text): pickle.dumps(compiled(text)) for text in texts}
-
-
-def adopt(precompiled: Precompiled) -> None:
-    _precompiled.update(precompiled)
-
-
-def _version_and(text: str) -> tuple[str, str]:
-    import regex
-
-    return regex.__version__, text
-
-
 def check_regex(text: str) -> None:
     """Raises EvaluationError, with the cause, unless the text is a regular expression."""
     compiled(text)
@@ -72,11 +50,10 @@ def check_regex(text: str) -> None:
 
 @lru_cache(maxsize=2048)
 def compiled(text: str) -> Pattern[str]:
+    if pattern := restored(text):
+        return pattern
     import regex
 
-    if stored := _precompiled.get(_version_and(text)):
-        pattern: Pattern[str] = pickle.loads(stored)
-        return pattern
     try:
         return regex.compile(_Rewriter(text).rewrite(), regex.VERSION0, cache_pattern=False)
     except regex.error as error:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from policy_check.engine.cache import cache_entry, read_entry, write_entry
 from policy_check.engine.errors import PolicyCheckError
-from policy_check.engine.expr import regexes
+from policy_check.engine.expr import precompiled, regexes
 from policy_check.engine.policy.model import Policy
 from policy_check.engine.policy.patterns import expand, written_patterns
 from policy_check.engine.policy.texts import Read
@@ -13,15 +13,16 @@ from policy_check.engine.policy.texts import Read
 def load_policy(path: str, override_file: str | None, read: Read, referrer: str | None = None) -> Policy:
     contents = [read(path, referrer), read(override_file, override_file) if override_file else b""]
     entry = cache_entry("policies", (path, override_file, referrer, contents))
-    cached: tuple[Policy, regexes.Precompiled] | None = read_entry(entry)
+    cached: tuple[Policy, precompiled.Precompiled] | None = read_entry(entry)
     if cached and _is_current(cached[0], read):
-        regexes.adopt(cached[1])
+        precompiled.adopt(cached[1])
         return cached[0]
     from policy_check.engine.policy.compiler import compile_policy
 
     policy = compile_policy(path, override_file, read, referrer)
     patterns = written_patterns(policy.params)
-    write_entry(entry, (policy, regexes.precompile(expand(name, patterns) for name in patterns)))
+    texts = [expand(name, patterns) for name in patterns]
+    write_entry(entry, (policy, precompiled.stored({text: regexes.compiled(text) for text in texts})))
     return policy
 
 

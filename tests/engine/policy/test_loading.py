@@ -27,14 +27,15 @@ def test_cached_policy_is_not_compiled_again(project):
     assert not {"lark", "jsonschema", "rich", "typer", "dataclasses"} & second
 
 
-def test_patterns_of_a_cached_policy_are_not_compiled_again(project):
+def test_patterns_of_a_cached_policy_need_no_compiler_which_still_works_afterwards(project):
     policy = write_policy(write(project, {"notes/a.md": "Do it asap"}), NOTES)
     assert messages(policy) == ["asap is banned"]
     program = (
-        "import regex; regex.compile = None; from policy_check.engine import check; "
-        f"print(check('.', {str(policy)!r}).findings[0].message)"
+        "import sys; from policy_check.engine import check; "
+        f"print(check('.', {str(policy)!r}).findings[0].message, 'regex' in sys.modules); "
+        "import regex; print(regex.sub('(a)', r'\\1\\1', 'a'))"
     )
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "asap is banned\n"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "asap is banned False\naa\n"
 
 
 def test_change_to_an_included_file_is_seen(project):
