@@ -11,7 +11,7 @@ from pathlib import Path
 
 from measuring import POLICY_CHECK, Command, in_turn, show_memory, show_ratio
 
-ROUNDS = 5
+ROUNDS = 11
 MEGABYTES = 100
 CHECK = (POLICY_CHECK, ".", "--policy", "dsh-sessions", "--format", "json")
 BARE_LOOP = """
@@ -21,6 +21,8 @@ for log in pathlib.Path().rglob("*.zstd"):
         for line in io.BufferedReader(zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)):
             json.loads(line)
 """
+# Two virtual cores may be one real one, or be shared with others. Then a check on two processes cannot gain as much.
+TWO_LOOPS = ("sh", "-c", '"$0" -c "$1" & "$0" -c "$1"; wait', sys.executable, BARE_LOOP)
 
 
 def generated(generator, folder, version, megabytes, *more):
@@ -34,11 +36,13 @@ def compare(generator, scratch, version):
     commands = {
         "loop": Command((sys.executable, "-c", BARE_LOOP), store),
         "afresh": Command((*CHECK, "--no-cache"), store),
+        "two loops": Command(TWO_LOOPS, store),
         "unchanged": Command(CHECK, store),
     }
     times = in_turn(commands, ROUNDS)
     assert json.loads(times["afresh"].output)["status"] == "healthy"
     show_ratio(f"v{version}, {MEGABYTES} MB, --no-cache / the bare loop", times["afresh"], times["loop"], 0.8)
+    show_ratio(f"v{version}, two bare loops at once / one", times["two loops"], times["loop"])
     show_ratio(f"v{version}, {MEGABYTES} MB, unchanged / the bare loop", times["unchanged"], times["loop"], 0.2)
     show_memory(f"v{version}, {MEGABYTES} MB, the largest process", times["afresh"], 100)
 
