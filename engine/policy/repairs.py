@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
+from policy_check.engine.expr.conditions import FALSE, TRUE, all_of, any_of
 from policy_check.engine.expr.nodes import Node
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.lowering import NULL, Clause, Lowering, bind, map_of, only_if
 from policy_check.engine.policy.model import Output, Repair, Repairing, Rule
 from policy_check.engine.policy.outline import Outline
 from policy_check.engine.policy.places import Place
-
-TRUE, FALSE = nodes.Constant(True), nodes.Constant(False)
 
 # Each step's own keys. `a|b` is one of the two, and `a?` may be left out.
 STEP_KEYS = {
@@ -110,26 +109,11 @@ def _setting(lower: Lowering, repairing: Place, name: str) -> Node:
         return lower.expression(place)
     if name in ("unless", "keep_if"):
         tests = [lower.expression(test) for test in repairing.each(name)]
-        return _any_of(tests) if name == "unless" else _all_of(tests)
+        return any_of(tests) if name == "unless" else all_of(tests)
     if name == "lock":
         parts = dict(repairing.entries(name)) if isinstance(place.value, dict) else {"file": place}
         return map_of({key: lower.template(part) for key, part in parts.items()})
     return lower.view(place) if isinstance(place.value, dict) else lower.template(place)
-
-
-def _any_of(tests: list[Node]) -> Node:
-    """Not `||`, which would go on past a test that cannot be evaluated."""
-    result: Node = FALSE
-    for test in reversed(tests):
-        result = nodes.Conditional(test, TRUE, result, span=test.span)
-    return result
-
-
-def _all_of(tests: list[Node]) -> Node:
-    result: Node = TRUE
-    for test in reversed(tests):
-        result = nodes.Conditional(test, result, FALSE, span=test.span)
-    return result
 
 
 def with_scopes(definitions: Definitions, repairing: Repairing) -> Repairing:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
+from policy_check.engine.expr.conditions import FALSE
 from policy_check.engine.expr.values import type_name
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.lowering import NULL, Clause, map_of
@@ -17,7 +18,7 @@ from policy_check.engine.policy.streams.model import FIRST_STATE, Needs, State, 
 from policy_check.engine.policy.streams.reads import Reads, defined_name
 from policy_check.engine.policy.streams.slots import Slots
 from policy_check.engine.policy.streams.syntax import set_aside
-from policy_check.engine.policy.streams.triggers import FALSE, Draft, action_of, arguments_of, draft, screen, settlement
+from policy_check.engine.policy.streams.triggers import Draft, action_of, arguments_of, draft, screen, settlement
 
 _BOUNDS = ("keep_first", "keep_last")
 

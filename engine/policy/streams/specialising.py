@@ -14,6 +14,7 @@ from typing import Any
 
 from policy_check.engine.expr.analysis import with_children
 from policy_check.engine.expr.compiler import Program
+from policy_check.engine.expr.conditions import FALSE, TRUE, all_of, any_of
 from policy_check.engine.expr.errors import ExpressionError
 from policy_check.engine.expr.nodes import (
     Apply,
@@ -32,8 +33,6 @@ from policy_check.engine.policy.streams.model import FIXED, SHORTCUT, Recipe, Sy
 
 Trees = Mapping[str, tuple[tuple[str, ...], Node]]
 """The arguments and the body of each definition, by its key."""
-
-TRUE, FALSE = Constant(True), Constant(False)
 
 
 def specialised(syntax: Syntax, recipe: Recipe) -> bytes | None:
@@ -73,7 +72,7 @@ class _Specialiser:
                     return self._simplified(then if test.value else otherwise)
                 return _choice(test, self._simplified(then), self._simplified(otherwise))
             case Logical(operator, operands):
-                return self._simplified(_in_turn(operator, operands))
+                return self._simplified(all_of(operands) if operator == "&&" else any_of(operands))
             case Unary("!", operand):
                 return _choice(self._simplified(operand), FALSE, TRUE)
             case Let():
@@ -88,14 +87,6 @@ class _Specialiser:
             self._bodies[key] = self._simplified(body)
             self.program.define(key, arguments, self._bodies[key])
         return self._bodies[key]
-
-
-def _in_turn(operator: str, operands: tuple[Node, ...]) -> Node:
-    """`&&` or `||` that stops at an operand's error."""
-    node: Node = TRUE if operator == "&&" else FALSE
-    for operand in reversed(operands):
-        node = Conditional(operand, node, FALSE) if operator == "&&" else Conditional(operand, TRUE, node)
-    return node
 
 
 def _choice(test: Node, then: Node, otherwise: Node) -> Node:

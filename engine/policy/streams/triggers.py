@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from policy_check.engine.errors import did_you_mean
 from policy_check.engine.expr import nodes
+from policy_check.engine.expr.conditions import FALSE, TRUE, all_of
 from policy_check.engine.expr.nodes import Node
 from policy_check.engine.policy.definitions import Definitions
 from policy_check.engine.policy.lowering import NOTHING, NULL, Clause, Lowering, Steps, bind, listing, map_of, only_if
@@ -13,8 +14,6 @@ from policy_check.engine.policy.places import Place
 from policy_check.engine.policy.streams.model import FIXED, SPECIAL_KEYS, Screen, Trigger
 from policy_check.engine.policy.streams.reads import Reads, defined_name
 from policy_check.engine.policy.streams.slots import Slots
-
-TRUE, FALSE = nodes.Constant(True), nodes.Constant(False)
 
 # Each action, with its further keys and the types of state that it suits.
 ACTIONS: dict[str, tuple[tuple[str, ...], tuple[type, ...], str]] = {
@@ -47,7 +46,7 @@ class Draft:
 
     def trigger(self, reads: Reads, slots: Slots) -> Trigger:
         fixed = [condition for condition in self.conditions if self._is_fixed(condition, reads)]
-        gate = _with_steps(self.steps, _all_of(fixed), reads)
+        gate = _with_steps(self.steps, all_of(fixed), reads)
         return Trigger(
             on=self.on,
             gate=slots.define(f"{self.key} gate", self.place, gate) if fixed else None,
@@ -70,13 +69,13 @@ def screen(code: str, checks: list[Draft], reads: Reads, slots: Slots) -> Screen
     fires: Node = FALSE
     for check in reversed(checks):
         steps, conditions = check.steps[step_count:], check.varying(check.conditions[condition_count:], reads)
-        own = _with_steps(steps, _all_of(conditions), reads)
+        own = _with_steps(steps, all_of(conditions), reads)
         if check.items:
             own = nodes.Binary("!=", listing(steps, conditions, check.items, check.item_name, TRUE), NOTHING)
         applies = nodes.Slot((FIXED, switches[check.key]), type="bool")
-        fires = own if len(checks) == 1 else nodes.Conditional(_all_of([applies, own]), TRUE, fires)
+        fires = own if len(checks) == 1 else nodes.Conditional(all_of([applies, own]), TRUE, fires)
     shared = first.varying(first.conditions[:condition_count], reads)
-    test = _with_steps(first.steps[:step_count], _all_of([*shared, fires]), reads)
+    test = _with_steps(first.steps[:step_count], all_of([*shared, fires]), reads)
     return Screen(slots.define(f"rule {code} screen", first.place, test), switches)
 
 
@@ -86,10 +85,6 @@ def _can_share(checks: list[Draft], reads: Reads) -> bool:
     read = reads.direct(nodes.ListOf(tuple(checks[0].conditions[:condition_count])))
     own_names = {name for check in checks for name, _ in check.steps[step_count:]}
     return not any(check.items for check in checks) and own_names.isdisjoint(map(defined_name, read))
-
-
-def _all_of(conditions: list[Node]) -> Node:
-    return only_if(conditions, TRUE, FALSE)
 
 
 def _with_steps(steps: Steps, node: Node, reads: Reads) -> Node:
