@@ -22,7 +22,7 @@ def start() -> int:
 
 
 def _leave(statuses: list[int]) -> None:
-    """Spares the interpreter taking every module apart, which is a tenth of a short check."""
+    """Spares the interpreter taking every module apart, which takes several milliseconds."""
     if statuses:
         with suppress(OSError):
             sys.stdout.flush()

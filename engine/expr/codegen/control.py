@@ -145,7 +145,6 @@ class _LazyVariable:
         self.closure: Value | None = None
         """With the type of what it gives."""
         self.declaration = code.placeholder()
-        self.is_declared = False
         self.declared_among, self.nesting = code.declared, code.nesting
         code.declared.add(self.value.code)
 
@@ -169,8 +168,7 @@ class _LazyVariable:
         # `nesting` counts loops, but not `if`s.
         if self.lines is None and in_same_function and code.nesting == self.nesting:
             return nullcontext()
-        if not self.is_declared:
-            self.is_declared = True
+        if not self.declaration:
             with code.aside(self.declaration):
                 code.line(f"{self.value} = UNSET")
         return code.under(f"if {self.value} is UNSET:")
