@@ -11,11 +11,12 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-test
 	$(BIN)/pytest -q -n auto
 
-lint: $(VENV)/.installed-lint build/typecheck/policy_check
+lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy -p policy_check
-	$(BIN)/mypy -p policy_check --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/lint-imports --no-logo
+	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 docs: $(VENV)/.installed
 	for page in docs/rules/*.md; do \
@@ -49,8 +50,3 @@ $(VENV)/.installed: pyproject.toml
 $(VENV)/.installed-%: $(VENV)/.installed
 	$(BIN)/pip install -q --disable-pip-version-check -e '.[$*,panel,mcp]'
 	@touch $@
-
-# mypy needs the folders under the names that they install as.
-build/typecheck/policy_check:
-	mkdir -p $@
-	ln -s $(addprefix ../../../,cli engine policies schemas) $@

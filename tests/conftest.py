@@ -4,6 +4,9 @@ import os
 import pytest
 from hypothesis import settings
 
+from policy_check.base.cache import cache_entry
+from policy_check.policy import loading
+from policy_check.policy.texts import is_bundled
 from support.streams import shortcuts_from
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -20,6 +23,19 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("USERPROFILE", str(folder))
     monkeypatch.setenv("POLICY_CHECK_HOME", str(folder / "policy-check"))
     return folder
+
+
+@pytest.fixture(autouse=True)
+def bundled_policies_are_compiled_once(tmp_path_factory, monkeypatch, worker_id):
+    """All tests and their workers share one cache for the bundled policies, which take a second each to compile."""
+    own = tmp_path_factory.getbasetemp()
+    shared = (own if worker_id == "master" else own.parent) / "compiled"
+
+    def entry_for(section, key):
+        entry, (path, override_file, *_) = cache_entry(section, key), key
+        return str(shared / os.path.basename(entry)) if is_bundled(path) and not override_file else entry
+
+    monkeypatch.setattr(loading, "cache_entry", entry_for)
 
 
 @pytest.fixture

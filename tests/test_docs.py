@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from policy_check.cli.commands import COMMANDS
-from policy_check.engine.policy.texts import bundled_names
+from policy_check.policy.texts import bundled_names
+from policy_check_cli.registry import COMMANDS
 from support.cli import run
 from support.policies import write
 

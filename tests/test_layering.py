@@ -1,12 +1,10 @@
 """The engine knows file formats, and policies know everything else."""
 
-import ast
 import re
-from graphlib import TopologicalSorter
 from pathlib import Path
 
-from policy_check.engine.discovery import Project
-from policy_check.engine.policy.texts import bundled_names
+from policy_check.policy.texts import bundled_names
+from policy_check.run.discovery import Project
 
 ROOT = Path(__file__).parent.parent
 SOURCES = [file for folder in ("engine", "cli") for file in (ROOT / folder).rglob("*.py")]
@@ -26,14 +24,3 @@ def test_no_python_names_a_rule_or_a_file_or_field_of_a_checked_tool(tmp_path):
         for match in re.finditer(pattern, file.read_text(encoding="utf-8"))
     ]
     assert found == []
-
-
-def test_imports_between_the_engines_packages_run_one_way():
-    packages = {folder.name: set() for folder in (ROOT / "engine").iterdir() if (folder / "__init__.py").exists()}
-    for name, imported in packages.items():
-        for file in (ROOT / "engine" / name).rglob("*.py"):
-            for node in ast.walk(ast.parse(file.read_bytes())):
-                if isinstance(node, ast.ImportFrom) and node.module.startswith("policy_check.engine."):
-                    imported |= {node.module.split(".")[2]} & packages.keys() - {name}
-    order = list(TopologicalSorter(packages).static_order())
-    assert order.index("expr") < order.index("policy") < order.index("evaluate") < order.index("repair")

@@ -10,9 +10,9 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from policy_check.engine import limits
-from policy_check.engine.audit.archive import MANIFEST
-from policy_check.engine.limits import MEBIBYTE
+from policy_check.audit.archive import MANIFEST
+from policy_check.base import limits
+from policy_check.base.limits import MEBIBYTE
 from support.frames import frame
 from support.policies import write, write_policy
 from support.streams import log_policy, rules
@@ -23,7 +23,7 @@ import json, resource, runpy, sys, types
 resource.setrlimit(resource.RLIMIT_AS, ({MEMORY_CAP}, {MEMORY_CAP}))
 limits = sys.modules[{limits.__name__!r}] = types.ModuleType("limits")
 vars(limits).update(runpy.run_path({limits.__file__!r}), **json.loads(sys.argv[1]))
-from policy_check.cli.main import main
+from policy_check_cli.main import main
 sys.exit(main(sys.argv[2:]))
 """
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from policy_check.engine.snapshot.disk import DiskTree
+from policy_check.tree.disk import DiskTree
 from support.cli import run, run_json
 from support.policies import NOTES, write, write_policy
 
@@ -25,7 +25,7 @@ def notes(project):
 
 
 def shell(line):
-    command = f"{sys.executable} -m policy_check.cli"
+    command = f"{sys.executable} -m policy_check_cli"
     return subprocess.run(line.format(command), shell=True, capture_output=True, encoding="utf-8", timeout=60)
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from measuring import POLICY_CHECK, Command, in_turn, measure, show_ratio
 
-from policy_check.engine.audit.contents import document
-from policy_check.engine.audit.index import store
-from policy_check.engine.audit.ledger import writing
+from policy_check.audit.contents import document
+from policy_check.audit.index import store
+from policy_check.audit.ledger import writing
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "library"
 ROUNDS = 5

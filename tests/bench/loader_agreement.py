@@ -20,7 +20,7 @@ from pathlib import Path
 import zstandard
 from bench.log_damage import DAMAGE, Log
 
-from policy_check.engine import check
+from policy_check import check
 
 PLAIN_SHARE = 0.2
 OPEN_TURN_SHARE = 0.3

@@ -2,7 +2,7 @@ import sys
 
 import pytest
 
-from policy_check.cli import progress
+from policy_check_cli import progress
 
 
 @pytest.mark.parametrize("on_a_terminal", [True, False])

@@ -44,7 +44,7 @@ def test_a_bad_output_is_refused_before_any_repair(project, outputs, complaint):
 
 
 def test_a_plain_check_imports_no_other_format():
-    script = "import sys; from policy_check.cli.main import main; main([]); print(*sys.modules, file=sys.stderr)"
+    script = "import sys; from policy_check_cli.main import main; main([]); print(*sys.modules, file=sys.stderr)"
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr.split()
-    formats = {name.rpartition(".")[2] for name in modules if name.startswith("policy_check.engine.report.")}
+    formats = {name.rpartition(".")[2] for name in modules if name.startswith("policy_check.report.")}
     assert formats & {"text", "sarif", "junit", "github", "markdown", "html"} == {"text"}

@@ -5,12 +5,12 @@ from pathlib import Path
 import pytest
 import yaml
 
-from policy_check.engine.authoring.lint import lint
-from policy_check.engine.authoring.testing import coverage_of, run_examples
-from policy_check.engine.discovery import Project
-from policy_check.engine.policy.places import parsed
-from policy_check.engine.policy.texts import BUNDLED, BUNDLED_FOLDER, bundled_names
-from policy_check.engine.policy.validation import validate
+from policy_check.authoring.lint import lint
+from policy_check.authoring.testing import coverage_of, run_examples
+from policy_check.policy.places import parsed
+from policy_check.policy.texts import BUNDLED, BUNDLED_FOLDER, bundled_names
+from policy_check.policy.validation import validate
+from policy_check.run.discovery import Project
 
 FILES = sorted(path.relative_to(BUNDLED_FOLDER).as_posix() for path in Path(BUNDLED_FOLDER).rglob("*.yaml"))
 

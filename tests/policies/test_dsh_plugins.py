@@ -1,6 +1,6 @@
 import pytest
 
-from policy_check.engine import check
+from policy_check import check
 from support.policies import write
 
 

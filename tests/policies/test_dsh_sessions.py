@@ -6,7 +6,7 @@ import random
 import pytest
 from bench.log_damage import DAMAGE, Log
 
-from policy_check.engine import check
+from policy_check import check
 from support.cli import run, run_json
 from support.session_logs import SessionLog, encode_row, frame
 

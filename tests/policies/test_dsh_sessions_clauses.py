@@ -2,7 +2,7 @@
 
 import pytest
 
-from policy_check.engine import check
+from policy_check import check
 from support.session_logs import MODEL, PROMPT_PLUGIN, SessionLog, text_blocks
 
 pytestmark = pytest.mark.usefixtures("every_way")

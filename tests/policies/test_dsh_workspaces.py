@@ -7,9 +7,9 @@ from threading import Event
 
 import pytest
 
-from policy_check.cli.jobs import jobs_from
-from policy_check.engine.evaluate.effort import Effort
-from policy_check.engine.watch import Watch
+from policy_check.evaluate.parallel.scheduler import Scheduler
+from policy_check.run.watch import Watch
+from policy_check_cli.jobs import jobs_from
 from support.cli import run, run_json
 from support.disks import posix_only
 from support.dsh_homes import write_registry, write_session
@@ -191,7 +191,7 @@ def test_limit_is_clamped(project, work):
 
 def test_watch_heals_at_once_and_again_when_the_folder_goes_again(project, work):
     add_workspaces(project, work / "gone")
-    watch = Watch(partial(jobs_from, [], ["dsh-workspaces"]), Effort(), repair=True, interval=0)
+    watch = Watch(partial(jobs_from, [], ["dsh-workspaces"]), Scheduler(), repair=True, interval=0)
     news = watch.news(Event())
     for _ in range(2):
         healed = next(report for report, _ in zip(news, range(20), strict=False) if report.repairs_performed)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from policy_check.engine.policy.texts import BUNDLED_FOLDER
+from policy_check.policy.texts import BUNDLED_FOLDER
 from support.cli import run, run_json
 from support.disks import fill
 

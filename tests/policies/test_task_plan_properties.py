@@ -8,7 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from policy_check.engine import check
+from policy_check import check
 from support.task_plans import read_plan, subtask, write_task
 
 NAMINGS = ["snake_case", "kebab-case", "camelCase", "PascalCase", "as the code around it"]

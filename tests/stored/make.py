@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from policy_check.engine.version import VERSION
+from policy_check.base.version import VERSION
 
 # Stored formats hold absolute paths, so these say nothing of whoever ran this.
 PROJECT = Path("/tmp/example")
@@ -64,7 +64,7 @@ def write(name, text):
 
 def policy_check(*arguments):
     environment = os.environ | {"HOME": str(WORK), "POLICY_CHECK_HOME": str(WORK)}
-    done = subprocess.run([sys.executable, "-m", "policy_check.cli", *arguments], cwd=PROJECT, env=environment)
+    done = subprocess.run([sys.executable, "-m", "policy_check_cli", *arguments], cwd=PROJECT, env=environment)
     assert done.returncode in (0, 1)
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from policy_check.engine.audit import schema
-from policy_check.engine.folders import state_folder
-from policy_check.engine.repair.pending import history_folder
+from policy_check.audit import schema
+from policy_check.base.folders import state_folder
+from policy_check.repair.commit.pending import history_folder
 from support.cli import run, run_json
 from support.ledgers import listed, sql, verdict
 

@@ -5,7 +5,7 @@ import json
 from contextlib import redirect_stderr, redirect_stdout
 from typing import NamedTuple
 
-from policy_check.cli.main import main
+from policy_check_cli.main import main
 
 
 class Result(NamedTuple):

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from policy_check.engine.snapshot.disk import DiskTree
-from policy_check.engine.snapshot.failures import os_error
-from policy_check.engine.snapshot.paths import from_native
-from policy_check.engine.snapshot.snapshot import Snapshot
+from policy_check.snapshot.snapshot import Snapshot
+from policy_check.tree.disk import DiskTree
+from policy_check.tree.failures import os_error
+from policy_check.tree.paths import from_native
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links, pipes or POSIX file names")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")

@@ -2,23 +2,26 @@
 
 import marshal
 
-from policy_check.engine.expr.compiler import Program
-from policy_check.engine.expr.parser import parse
-from policy_check.engine.expr.runtime import Module
+from policy_check.expr.budget import Budget
+from policy_check.expr.compiler import Program
+from policy_check.expr.parser import parse
+from policy_check.expr.runtime import Module
 
 
-def load(program):
-    return Module(marshal.loads(marshal.dumps(program.build())))
+def load(program, budget=None):
+    return Module(marshal.loads(marshal.dumps(program.build())), budget or Budget())
 
 
-def run(node, /, **names):
+def run(node, budget=None, /, **names):
     program = Program(names, {})
     program.define("main", [], node)
-    return load(program).call("main", names)
+    module = load(program, budget)
+    with module.budget.renewed():
+        return module.call("main", names)
 
 
-def evaluate(text, /, **names):
-    return run(parse(text), **names)
+def evaluate(text, budget=None, /, **names):
+    return run(parse(text), budget, **names)
 
 
 def typed(value):

@@ -4,7 +4,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from policy_check.engine.audit.ledger import ledger_file
+from policy_check.audit.ledger import ledger_file
 from support.cli import run_json
 from support.policies import NOTES, write, write_policy
 

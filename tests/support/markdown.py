@@ -1,7 +1,7 @@
-from policy_check.engine.snapshot.empty import EmptyTree
-from policy_check.engine.snapshot.overlay import Overlay
-from policy_check.engine.snapshot.snapshot import Snapshot
-from policy_check.engine.snapshot.tree import Host
+from policy_check.snapshot.snapshot import Snapshot
+from policy_check.tree.empty import EmptyTree
+from policy_check.tree.overlay import Overlay
+from policy_check.tree.protocol import Host
 
 
 def markdown(content):

@@ -9,9 +9,9 @@ from functools import partial
 
 from starlette.testclient import TestClient
 
-from policy_check.cli.jobs import jobs_from
-from policy_check.cli.panel.server import application
-from policy_check.cli.panel.site import Site
+from policy_check_cli.jobs import jobs_from
+from policy_check_cli.panel.server import application
+from policy_check_cli.panel.site import Site
 
 TOKEN = "sesame"
 ORIGIN = "http://127.0.0.1:8000"
@@ -32,7 +32,7 @@ def action(page):
 @contextmanager
 def served(*arguments):
     """Gives the process, and the address that it printed."""
-    command = [sys.executable, "-m", "policy_check.cli", "serve", *map(str, arguments)]
+    command = [sys.executable, "-m", "policy_check_cli", "serve", *map(str, arguments)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline().startswith("Serving"), process.stderr.read()

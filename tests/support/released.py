@@ -7,8 +7,8 @@ import json
 import sys
 from pathlib import Path
 
-from policy_check.engine.policy.layers import LayerReader
-from policy_check.engine.policy.texts import BUNDLED, DiskReader, bundled_names, resolve
+from policy_check.policy.layers import LayerReader
+from policy_check.policy.texts import BUNDLED, DiskReader, bundled_names, resolve
 
 FILE = Path(__file__).parent.parent / "policies" / "released.json"
 

@@ -4,10 +4,11 @@ import os
 import stat
 from pathlib import Path
 
-from policy_check.engine.repair.boundary import Boundary
-from policy_check.engine.repair.destinations import on_disk
-from policy_check.engine.repair.step import Step
-from policy_check.engine.repair.steps import apply_steps
+from policy_check.repair.boundary import Boundary
+from policy_check.repair.commit.destinations import on_disk
+from policy_check.repair.edit.step import Step
+from policy_check.repair.edit.steps import apply_steps
+from policy_check.tree.disk import DiskTree
 from support.disks import fill
 
 
@@ -47,7 +48,7 @@ def step(name, path, outside=False, **arguments):
 
 def repair(target, *units, run="run1", lock=None, meanwhile=lambda: None, allowed=()):
     """Each unit is a list of steps. `meanwhile` happens after a unit is planned and before it is committed."""
-    with on_disk(target.as_posix(), run) as disk:
+    with on_disk(target.as_posix(), run, DiskTree()) as disk:
         for steps in units:
             with disk.drafting(lock) as draft:
                 apply_steps(draft, Boundary(draft, target.as_posix(), [str(folder) for folder in allowed]), steps)

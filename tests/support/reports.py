@@ -1,6 +1,6 @@
 """Reports made by hand, for the tests of the formats."""
 
-from policy_check.engine.report.model import Failure, Finding, PolicyStamp, Report, RuleStamp
+from policy_check.report.model import Failure, Finding, PolicyStamp, Report, RuleStamp
 
 DIGEST = "sha256:" + "5" * 64
 WAIVER = {"by": "waiver", "reason": "agreed in review", "until": None}

@@ -5,8 +5,8 @@ import textwrap
 from contextlib import contextmanager
 from unittest.mock import patch
 
-from policy_check.engine import check
-from policy_check.engine.evaluate.streams import plans, shortcuts
+from policy_check import check
+from policy_check.evaluate.streams import fast_path, plans
 from support.frames import framed, line
 from support.policies import write, write_policy
 
@@ -25,15 +25,13 @@ streams:
 @contextmanager
 def shortcuts_from(use):
     """A plan has its shortcut compiled at this use, and none from before is used. With 1, no record is left out."""
-    shortcuts.shortcut_for.cache_clear()
     with (
         tempfile.TemporaryDirectory() as cache,
-        patch.object(plans, "USES_BEFORE_SHORTCUT", use),
-        patch.object(shortcuts, "RECORDS_BEFORE_COMPILING", 0),
-        patch.object(shortcuts, "cache_entry", lambda *key: f"{cache}/{hash(key)}"),
+        patch.object(plans, "USES_BEFORE_FAST_PATH", use),
+        patch.object(fast_path, "RECORDS_BEFORE_COMPILING", 0),
+        patch.object(fast_path, "cache_entry", lambda *key: f"{cache}/{hash(key)}"),
     ):
         yield
-    shortcuts.shortcut_for.cache_clear()
 
 
 def log_policy(folder, body, stream=""):

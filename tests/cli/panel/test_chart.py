@@ -1,6 +1,6 @@
 import pytest
 
-from policy_check.cli.panel.chart import Chart
+from policy_check_cli.panel.chart import Chart
 
 
 def run(errors=0, warnings=0, name="a", version="1.0.0", digest="x"):

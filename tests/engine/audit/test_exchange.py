@@ -6,12 +6,12 @@ from zipfile import ZipFile
 
 import pytest
 
-from policy_check.engine.audit import exchange, setups
-from policy_check.engine.audit.archive import MANIFEST
-from policy_check.engine.audit.chain import Run
-from policy_check.engine.audit.contents import document
-from policy_check.engine.audit.exchange import RUNS
-from policy_check.engine.policy.model import PolicyText
+from policy_check.audit import exchange, setups
+from policy_check.audit.archive import MANIFEST
+from policy_check.audit.chain import Run
+from policy_check.audit.contents import document
+from policy_check.audit.exchange import RUNS
+from policy_check.policy.model import PolicyText
 from support.cli import run, run_json
 from support.ledgers import TWO_OPEN, listed, sql, stored_keys, verdict
 from support.policies import write, write_policy

@@ -7,9 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from policy_check.engine import check
-from policy_check.engine.audit import ledger, schema
-from policy_check.engine.audit.ledger import ledger_file
+from policy_check import check
+from policy_check.audit import ledger, schema
+from policy_check.audit.ledger import ledger_file
 from support.cli import run, run_json
 from support.ledgers import TWO_OPEN, ledger_path, listed, sql, verdict
 

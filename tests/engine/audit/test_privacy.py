@@ -9,9 +9,9 @@ from zipfile import ZipFile
 import pytest
 import zstandard
 
-from policy_check.engine.audit.reports import WITHHELD
-from policy_check.engine.discovery import Project
-from policy_check.engine.folders import cache_folder, state_folder
+from policy_check.audit.reports import WITHHELD
+from policy_check.base.folders import cache_folder, state_folder
+from policy_check.run.discovery import Project
 from support.cli import run, run_json
 from support.ledgers import listed, sql
 from support.policies import write

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from policy_check.engine.audit import prune as pruning
+from policy_check.audit import prune as pruning
 from support.cli import run, run_json
 from support.ledgers import ledger_path, listed, sql, stored_keys, verdict
 

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from policy_check.engine import check
-from policy_check.engine.version import VERSION
+from policy_check import check
+from policy_check.base.version import VERSION
 from support.cli import run, run_json
 from support.ledgers import TWO_OPEN, ledger_path, listed, sql, stored_keys, verdict
 from support.policies import write, write_policy

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from policy_check.engine.audit import file_digests, restoring
-from policy_check.engine.evaluate.streams import spreading
-from policy_check.engine.policy import texts
-from policy_check.engine.snapshot.disk import DiskTree
+from policy_check.audit import file_digests, restoring
+from policy_check.evaluate.parallel import batch
+from policy_check.policy import texts
+from policy_check.tree.disk import DiskTree
 from support.cli import run, run_json
 from support.ledgers import TWO_OPEN, but_for_notices
 from support.policies import write, write_policy
@@ -98,7 +98,7 @@ def test_a_bundled_policy_is_replayed_as_it_was_after_an_upgrade(project, monkey
     upgraded = write(tmp_path / "upgraded", {"gsd.yaml": "{format: 1, name: gsd, version: 9.0.0}"})
     monkeypatch.setattr(texts, "BUNDLED_FOLDER", upgraded)
     monkeypatch.setattr(restoring, "BUNDLED_FOLDER", upgraded)
-    shutil.rmtree(Path(os.environ["POLICY_CHECK_HOME"], "cache"))
+    shutil.rmtree(Path(os.environ["POLICY_CHECK_HOME"], "cache"), ignore_errors=True)
     shutil.rmtree(project / ".planning")
 
     assert replayed().findings == checked.findings != []
@@ -217,9 +217,9 @@ class TestLogs:
     def test_a_log_that_grew_before_it_could_be_hashed_is_not_vouched_for(self, check, project, monkeypatch):
         digests = file_digests.file_digests
 
-        def growing(target, stamps):
+        def growing(*arguments):
             write(project, {"logs/a.jsonl": text_of(*typed("ok", "bad", "bad"))})
-            return digests(target, stamps)
+            return digests(*arguments)
 
         monkeypatch.setattr(file_digests, "file_digests", growing)
         check()
@@ -227,7 +227,7 @@ class TestLogs:
         assert "changed while it was checked" in replayed().json["failures"][0]["message"]
 
     def test_what_workers_read_is_recorded(self, check, monkeypatch):
-        monkeypatch.setattr(spreading, "BYTES_PER_PROCESS", 1)
+        monkeypatch.setattr(batch, "BYTES_PER_PROCESS", 1)
         checked = check("--jobs", "2", "--no-cache")
 
         assert but_for_notices(replayed()) == but_for_notices(checked)

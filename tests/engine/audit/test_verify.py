@@ -1,7 +1,7 @@
 import pytest
 import zstandard
 
-from policy_check.engine.audit.chain import Run
+from policy_check.audit.chain import Run
 from support.cli import run
 from support.ledgers import TWO_OPEN, ledger_path, sql, verdict
 

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from policy_check.engine.audit import recorder
+from policy_check.audit import recorder
 from support.cli import run, run_json
 from support.ledgers import ONE_OPEN, TWO_OPEN, Notes
 from support.policies import write, write_policy
@@ -124,7 +124,7 @@ def test_a_finding_that_an_earlier_release_missed_is_blamed_on_the_engine(notes,
     notes.write(a=TWO_OPEN)
     with monkeypatch.context() as earlier:
         earlier.setattr(recorder, "VERSION", "0.0.1")
-        earlier.setattr("policy_check.engine.evaluate.tailoring.Tailoring.sort_into", lambda *_: None)
+        earlier.setattr("policy_check.evaluate.waivers.Waivers.sort_into", lambda *_: None)
         notes.check()
     notes.check()
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from policy_check.engine import PolicyCheckError, check, limits
+from policy_check import PolicyCheckError, check
+from policy_check.base import limits
 from support.policies import write, write_policy
 
 PACKAGES = """

@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from policy_check.engine.errors import EvaluationError
+from policy_check.base.errors import EvaluationError
 from support.expressions import evaluate, typed
 from support.random_expressions import DATA, FORMS, expression
 

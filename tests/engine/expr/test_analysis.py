@@ -1,8 +1,8 @@
 import pytest
 
-from policy_check.engine.expr.analysis import called_functions, free_names, selected_keys, walk, warnings
-from policy_check.engine.expr.nodes import Name
-from policy_check.engine.expr.parser import parse, parse_template
+from policy_check.expr.analysis import called_functions, free_names, selected_keys, walk, warnings
+from policy_check.expr.nodes import Name
+from policy_check.expr.parser import parse, parse_template
 
 
 @pytest.mark.parametrize(

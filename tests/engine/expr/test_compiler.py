@@ -2,12 +2,12 @@ import itertools
 
 import pytest
 
-from policy_check.engine.errors import EvaluationError
-from policy_check.engine.expr.compiler import Program
-from policy_check.engine.expr.errors import ExpressionError
-from policy_check.engine.expr.nodes import Constant, Index
-from policy_check.engine.expr.parser import parse
-from policy_check.engine.lazy import LazyMap, field
+from policy_check.base.errors import EvaluationError
+from policy_check.base.lazy import LazyMap, field
+from policy_check.expr.compiler import Program
+from policy_check.expr.errors import ExpressionError
+from policy_check.expr.nodes import Constant, Index
+from policy_check.expr.parser import parse
 from support.expressions import evaluate, load, marked, run, typed
 
 
@@ -134,7 +134,7 @@ def test_a_key_is_never_an_attribute(text):
 def test_no_text_of_a_policy_becomes_code():
     odd = "'\"\n); raise SystemExit #"
     program = Program([], {})
-    program.define(odd, ["env", "type", "meter"], parse("type.map(len, {'import os': len + env + meter})"))
+    program.define(odd, ["env", "type", "budget"], parse("type.map(len, {'import os': len + env + budget})"))
     compiled = program.build()["code"]
     assert load(program).call(odd, {}, 1, [2], 3) == [{"import os": 6}]
     assert "import os" not in compiled.co_consts[0].co_consts

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from policy_check.engine.errors import EvaluationError
-from policy_check.engine.expr.errors import ExpressionError
+from policy_check.base.errors import EvaluationError
+from policy_check.expr.errors import ExpressionError
 from support.expressions import evaluate, typed
 
 CASES = Path(__file__).parents[4] / "shared/corpus/cel/cases.json"

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from policy_check.engine.errors import EvaluationError, LimitError
-from policy_check.engine.expr.library import matching
-from policy_check.engine.lazy import LazyMap, field
+from policy_check.base.errors import EvaluationError, LimitError
+from policy_check.base.lazy import LazyMap, field
+from policy_check.expr.library import matching
 from support.expressions import evaluate
 
 

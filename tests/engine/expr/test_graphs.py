@@ -3,7 +3,7 @@ import itertools
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policy_check.engine.expr.library.graphs import cycles, order, reachable, unordered, width
+from policy_check.expr.library.graphs import cycles, order, reachable, unordered, width
 from support.expressions import evaluate
 
 NODES = "abcdefg"

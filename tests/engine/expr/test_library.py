@@ -6,13 +6,13 @@ from types import MappingProxyType
 
 import pytest
 
-from policy_check.engine.errors import EvaluationError
-from policy_check.engine.expr.codegen.calls import FUNCTION_NAMES
-from policy_check.engine.expr.compiler import Program
-from policy_check.engine.expr.library import FUNCTIONS
-from policy_check.engine.expr.macros import MACROS
-from policy_check.engine.expr.nodes import Call, Name
-from policy_check.engine.expr.values import ABSENT
+from policy_check.base.errors import EvaluationError
+from policy_check.expr.codegen.calls import FUNCTION_NAMES
+from policy_check.expr.compiler import Program
+from policy_check.expr.library import FUNCTIONS
+from policy_check.expr.macros import MACROS
+from policy_check.expr.nodes import Call, Name
+from policy_check.expr.values import ABSENT
 from support.expressions import evaluate, load, typed
 
 MANUAL = Path(__file__).parents[3] / "docs/expressions.md"

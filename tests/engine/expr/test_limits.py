@@ -1,11 +1,11 @@
 import pytest
 
-from policy_check.engine.errors import LimitError
-from policy_check.engine.expr.compiler import Program
-from policy_check.engine.expr.errors import ExpressionError
-from policy_check.engine.expr.library import matching
-from policy_check.engine.expr.parser import parse
-from policy_check.engine.expr.runtime import budget
+from policy_check.base.errors import LimitError
+from policy_check.expr.budget import Budget
+from policy_check.expr.compiler import Program
+from policy_check.expr.errors import ExpressionError
+from policy_check.expr.library import matching
+from policy_check.expr.parser import parse
 from support.expressions import evaluate, load
 
 # Small to build, and enormous to read through.
@@ -35,8 +35,8 @@ SHARED_HALVES = "range(60).fold(tree, i, [], [tree, tree])"
     ],
 )
 def test_runaway_work_stops_at_the_budget(text):
-    with budget(1_000_000), pytest.raises(LimitError, match="1,000,000 steps"):
-        evaluate(f"isBool({text}) || true")
+    with pytest.raises(LimitError, match="1,000,000 steps"):
+        evaluate(f"isBool({text}) || true", Budget(1_000_000))
 
 
 def test_functions_that_double_each_other_stop_at_the_budget():
@@ -44,20 +44,21 @@ def test_functions_that_double_each_other_stop_at_the_budget():
     for n in range(60):
         program.define(f"f{n}", [], parse(f"f{n + 1}() && f{n + 1}()"))
     program.define("f60", [], parse("true"))
-    with budget(1_000_000), pytest.raises(LimitError):
-        load(program).call("f0", {})
+    budget = Budget(1_000_000)
+    with budget.renewed(), pytest.raises(LimitError):
+        load(program, budget).call("f0", {})
 
 
 def test_failing_steps_that_double_each_other_stop_at_the_budget():
     steps = "".join(f"cel.bind(x{n + 1}, x{n} || x{n}, " for n in range(35))
-    with budget(1_000_000), pytest.raises(LimitError):
-        evaluate(f"cel.bind(x0, {{}}.a, {steps}x35{')' * 36}")
+    with pytest.raises(LimitError):
+        evaluate(f"cel.bind(x0, {{}}.a, {steps}x35{')' * 36}", Budget(1_000_000))
 
 
 def test_each_budget_starts_afresh():
+    budget = Budget(50_000)
     for _ in range(3):
-        with budget(50_000):
-            assert evaluate("size(range(1000))") == 1000
+        assert evaluate("size(range(1000))", budget) == 1000
 
 
 def test_a_catastrophic_regex_stops_at_the_time_limit(monkeypatch):

@@ -1,8 +1,8 @@
 import pytest
 
-from policy_check.engine.expr.errors import ExpressionError
-from policy_check.engine.expr.nodes import Binary, Call, Constant, Logical, Name, Select, Span
-from policy_check.engine.expr.parser import parse, parse_template
+from policy_check.expr.errors import ExpressionError
+from policy_check.expr.nodes import Binary, Call, Constant, Logical, Name, Select, Span
+from policy_check.expr.parser import parse, parse_template
 from support.expressions import evaluate, marked, run, typed
 
 

@@ -4,9 +4,9 @@ from unittest.mock import patch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from policy_check.engine.expr.library import quick_shapes, shapes
-from policy_check.engine.expr.library.lists import all_whole
-from policy_check.engine.expr.values import Option
+from policy_check.expr.library import quick_shapes, shapes
+from policy_check.expr.library.lists import all_whole
+from policy_check.expr.values import Option
 
 SCALARS = [None, True, False, 0, 1, -1, 2**53 - 1, 2**53, 10**400, 1.0, 0.5, "", "a", "1", "\ud800", Option(1)]
 words = st.sampled_from(

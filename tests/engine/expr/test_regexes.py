@@ -1,7 +1,7 @@
 import pytest
 
-from policy_check.engine.errors import EvaluationError
-from policy_check.engine.expr.regexes import check_regex, compiled
+from policy_check.base.errors import EvaluationError
+from policy_check.expr.regexes import check_regex, compiled
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ import sys
 
 import pytest
 
-from policy_check.engine.errors import AccessError, EvaluationError, LimitError
-from policy_check.engine.expr.compiler import Program
-from policy_check.engine.expr.parser import parse
-from policy_check.engine.lazy import LazyMap, field
+from policy_check.base.errors import AccessError, EvaluationError, LimitError
+from policy_check.base.lazy import LazyMap, field
+from policy_check.expr.compiler import Program
+from policy_check.expr.parser import parse
 from support.expressions import evaluate, load, marked
 
 ITEM = {"files": ["a"], "owner": None, "count": 1}
@@ -91,7 +91,7 @@ def test_a_bug_in_a_source_is_not_blamed_on_the_policy():
 
 
 def test_running_needs_no_parser_compiler_or_heavy_library():
-    script = "import sys, policy_check.engine.expr.runtime; print(*sys.modules)"
+    script = "import sys, policy_check.expr.runtime; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
-    heavy = {"lark", "regex", "jsonschema", "jmespath", "policy_check.engine.expr.nodes"}
+    heavy = {"lark", "regex", "jsonschema", "jmespath", "policy_check.expr.nodes"}
     assert heavy.isdisjoint(loaded)

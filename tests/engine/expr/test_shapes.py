@@ -1,6 +1,6 @@
 import pytest
 
-from policy_check.engine.errors import EvaluationError
+from policy_check.base.errors import EvaluationError
 from support.expressions import evaluate
 
 ORDER = {"id": "count", "(note)": "text", "lines": [{"sku": "string", "(gift)": True}]}

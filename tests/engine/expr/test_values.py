@@ -1,7 +1,7 @@
 import json
 from types import MappingProxyType
 
-from policy_check.engine.expr.values import ABSENT, Option, plain, show
+from policy_check.expr.values import ABSENT, Option, plain, show
 
 
 def test_plain_gives_a_copy_that_json_can_hold():

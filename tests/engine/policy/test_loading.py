@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from policy_check.engine import check
-from policy_check.engine.folders import cache_folder
+from policy_check import check
+from policy_check.base.folders import cache_folder
 from support.policies import NOTES, write, write_policy
 
 RULE = "rules:\n  - {code: A1, name: a, severity: info, message: %s}"
@@ -18,7 +18,7 @@ def messages(policy):
 def test_cached_policy_is_not_compiled_again(project):
     policy = write_policy(project, NOTES)
     call = f"main(['--policy', {policy.name!r}])"
-    program = f"import sys; from policy_check.cli.main import main; {call}; print(*sys.modules)"
+    program = f"import sys; from policy_check_cli.main import main; {call}; print(*sys.modules)"
     first, second = (
         set(subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split())
         for _ in range(2)
@@ -27,15 +27,14 @@ def test_cached_policy_is_not_compiled_again(project):
     assert not {"lark", "jsonschema", "rich", "typer", "dataclasses"} & second
 
 
-def test_patterns_of_a_cached_policy_need_no_compiler_which_still_works_afterwards(project):
+def test_patterns_of_a_cached_policy_are_not_compiled_again(project):
     policy = write_policy(write(project, {"notes/a.md": "Do it asap"}), NOTES)
     assert messages(policy) == ["asap is banned"]
     program = (
-        "import sys; from policy_check.engine import check; "
-        f"print(check('.', {str(policy)!r}).findings[0].message, 'regex' in sys.modules); "
-        "import regex; print(regex.sub('(a)', r'\\1\\1', 'a'))"
+        "import regex; del regex.compile; from policy_check import check; "
+        f"print(check('.', {str(policy)!r}).findings[0].message)"
     )
-    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "asap is banned False\naa\n"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "asap is banned\n"
 
 
 def test_change_to_an_included_file_is_seen(project):

@@ -1,12 +1,13 @@
 import json
-from importlib.resources import files
+from pathlib import Path
 
 import pytest
 
-from policy_check.engine import PolicyCheckError, check
-from policy_check.engine.policy.repairs import COMMON_KEYS, STEP_KEYS
-from policy_check.engine.repair.record_steps import RECORD_STEPS
-from policy_check.engine.repair.steps import STEPS
+from policy_check import PolicyCheckError, check
+from policy_check.base.folders import data_folder
+from policy_check.policy.repairs import COMMON_KEYS, STEP_KEYS
+from policy_check.repair.edit.record_steps import RECORD_STEPS
+from policy_check.repair.edit.steps import STEPS
 from support.policies import write_policy
 
 POLICY = """
@@ -45,7 +46,7 @@ def test_a_mistake_in_a_repair_is_explained_before_anything_is_written(project, 
 
 
 def test_the_schema_the_compiler_and_the_engine_know_the_same_steps():
-    schema = json.loads(files("policy_check.schemas").joinpath("repairs.schema.json").read_text())
+    schema = json.loads(Path(data_folder("schemas"), "repairs.schema.json").read_text())
     arguments = {key for keys in STEP_KEYS.values() for choice in keys for key in choice.rstrip("?").split("|")}
     assert set(schema["definitions"]["step"]["properties"]) == {*STEP_KEYS, *arguments, *COMMON_KEYS}
     assert set(STEP_KEYS) == {*STEPS, *RECORD_STEPS}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from policy_check.engine.policy import texts
+from policy_check.policy import texts
 from support.cli import run, run_json
 from support.policies import write, write_policy
 

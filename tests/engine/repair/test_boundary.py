@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from policy_check.engine.errors import AccessError
+from policy_check.base.errors import AccessError
 from support.disks import posix_only
 from support.repairs import build, contents, repair, step
 

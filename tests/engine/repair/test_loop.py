@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from policy_check.engine import check
-from policy_check.engine.errors import PolicyCheckError
-from policy_check.engine.repair import rounds
-from policy_check.engine.repair.differences import merge
+from policy_check import check
+from policy_check.base.errors import PolicyCheckError
+from policy_check.repair import rounds
+from policy_check.repair.differences import merge
 from support.disks import posix_only
 from support.policies import write_policy
 from support.repairs import PACKAGES, build, contents

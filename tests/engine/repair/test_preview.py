@@ -1,11 +1,11 @@
 import pytest
 
-from policy_check.engine.repair import preview as previews
-from policy_check.engine.repair.boundary import Boundary
-from policy_check.engine.repair.preview import preview
-from policy_check.engine.repair.steps import apply_steps
-from policy_check.engine.snapshot.disk import DiskTree
-from policy_check.engine.snapshot.overlay import Overlay
+from policy_check.repair import preview as previews
+from policy_check.repair.boundary import Boundary
+from policy_check.repair.edit.steps import apply_steps
+from policy_check.repair.preview import preview
+from policy_check.tree.disk import DiskTree
+from policy_check.tree.overlay import Overlay
 from support.frames import frame
 from support.repairs import build, step
 

@@ -6,12 +6,12 @@ from pathlib import Path
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from policy_check.engine import PolicyCheckError, check
-from policy_check.engine.repair.boundary import Boundary
-from policy_check.engine.repair.steps import apply_steps
-from policy_check.engine.repair.undo import undo_run
-from policy_check.engine.snapshot.disk import DiskTree
-from policy_check.engine.snapshot.overlay import Overlay
+from policy_check import PolicyCheckError, check
+from policy_check.repair.boundary import Boundary
+from policy_check.repair.commit.undo import undo_run
+from policy_check.repair.edit.steps import apply_steps
+from policy_check.tree.disk import DiskTree
+from policy_check.tree.overlay import Overlay
 from support.disks import posix_only
 from support.policies import write_policy
 from support.repairs import PACKAGES, build, contents, repair, state, step

@@ -1,5 +1,5 @@
-from policy_check.engine import limits
-from policy_check.engine.repair import record_steps
+from policy_check.base import limits
+from policy_check.repair.edit import record_steps
 from support.frames import frame, framed, unframed
 from support.streams import check_log, found, rules, text_of
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from policy_check.engine import PolicyCheckError, check
+from policy_check import PolicyCheckError, check
 from support.policies import write, write_policy
 from support.streams import check_log, rules
 

@@ -1,17 +1,18 @@
 import json
-from importlib.resources import files
+from pathlib import Path
 
 import pytest
 from jsonschema import Draft7Validator
 
-from policy_check.engine import check
-from policy_check.engine.report.formats import FORMAT_NAMES, rendered
-from policy_check.engine.report.model import REPORT_KEYS
+from policy_check import check
+from policy_check.base.folders import data_folder
+from policy_check.report.formats import FORMAT_NAMES, rendered
+from policy_check.report.model import REPORT_KEYS
 from support.policies import write
 from support.reports import CONTROLS, report_quoting
 from support.shopping import shopping_project
 
-SCHEMA = json.loads(files("policy_check.schemas").joinpath("report.schema.json").read_bytes())
+SCHEMA = json.loads(Path(data_folder("schemas"), "report.schema.json").read_bytes())
 OVERRIDES = """
 format: 1
 policies:

@@ -1,4 +1,4 @@
-from policy_check.engine.report.formats import rendered
+from policy_check.report.formats import rendered
 from support.reports import CONTROLS, FAILURE, WAIVER, finding, report, report_quoting
 
 

@@ -1,6 +1,6 @@
 from html.parser import HTMLParser
 
-from policy_check.engine.report.formats import rendered
+from policy_check.report.formats import rendered
 from support.reports import DIGEST, FAILURE, MARKUP, finding, report, report_quoting
 
 

@@ -1,6 +1,6 @@
 from junitparser import Error, Failure, JUnitXml, Skipped
 
-from policy_check.engine.report.formats import rendered
+from policy_check.report.formats import rendered
 from support.reports import DIGEST, FAILURE, MARKUP, WAIVER, finding, report, report_quoting
 
 

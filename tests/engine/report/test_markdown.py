@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
-from policy_check.engine.report.formats import rendered
+from policy_check.report.formats import rendered
 from support.reports import MARKUP, finding, report, report_quoting
 
 PARSER = MarkdownIt("commonmark").enable(["table", "strikethrough"])

@@ -3,7 +3,7 @@ from urllib.parse import unquote_to_bytes
 import pytest
 from sarif_pydantic import Sarif
 
-from policy_check.engine.report.formats import rendered
+from policy_check.report.formats import rendered
 from support.reports import DIGEST, FAILURE, WAIVER, finding, report
 
 

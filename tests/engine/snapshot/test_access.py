@@ -1,8 +1,8 @@
 import pytest
 
-from policy_check.engine.errors import AccessError, EvaluationError
-from policy_check.engine.snapshot.disk import DiskTree
-from policy_check.engine.snapshot.snapshot import Snapshot
+from policy_check.base.errors import AccessError, EvaluationError
+from policy_check.snapshot.snapshot import Snapshot
+from policy_check.tree.disk import DiskTree
 from support.disks import WatchedDisk, fill, posix_only, snapshot_of
 
 

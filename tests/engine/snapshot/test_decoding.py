@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policy_check.engine.snapshot.decoding import TextFormat, decode
+from policy_check.snapshot.decoding import TextFormat, decode
 
 ENCODINGS = ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"]
 TEXTS = ["{}\n", "# Plan\n\n- [ ] ship it 🚧\n", "# План\nПроверить всё\n", "# 书架导出\n一行一本书，最后上传。\n"]

@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from policy_check.engine import limits
-from policy_check.engine.errors import EvaluationError, LimitError
+from policy_check.base import limits
+from policy_check.base.errors import EvaluationError, LimitError
 from support.disks import WatchedDisk, posix_only, snapshot_of
 
 

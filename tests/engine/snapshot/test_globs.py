@@ -3,8 +3,8 @@ from collections import Counter
 
 import pytest
 
-from policy_check.engine.errors import EvaluationError
-from policy_check.engine.snapshot.globs import escape_glob
+from policy_check.base.errors import EvaluationError
+from policy_check.snapshot.globs import escape_glob
 from support.disks import WatchedDisk, linux_only, posix_only, snapshot_of
 
 FILES = dict.fromkeys(["a.md", ".b.md", "C.MD", "d/e.md", "d/f/g.md", "d-2/e.md", "h.md/", "[id]/x"], "")

@@ -1,8 +1,8 @@
 import pytest
 
-from policy_check.engine import limits
-from policy_check.engine.errors import EvaluationError
-from policy_check.engine.snapshot import json_document
+from policy_check.base import limits
+from policy_check.base.errors import EvaluationError
+from policy_check.snapshot import json_document
 from support.disks import snapshot_of
 
 

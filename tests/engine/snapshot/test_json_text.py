@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policy_check.engine.snapshot.json_text import outline, tidy
+from policy_check.snapshot.json_text import outline, tidy
 
 TEXT = st.text(alphabet='a*"\\/{}[],: \né书🚧', max_size=5)
 VALUES = st.recursive(

@@ -1,9 +1,9 @@
 import pytest
 import yaml
 
-from policy_check.engine import limits
-from policy_check.engine.snapshot import yaml_reader
-from policy_check.engine.snapshot.yaml_reader import Position, YamlError, read_yaml
+from policy_check.base import limits
+from policy_check.snapshot import yaml_reader
+from policy_check.snapshot.yaml_reader import Position, YamlError, read_yaml
 
 
 @pytest.fixture(autouse=True, params=["default parser", "Python parser"])

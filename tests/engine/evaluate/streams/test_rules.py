@@ -1,7 +1,7 @@
 import pytest
 
-from policy_check.engine import limits
-from policy_check.engine.snapshot.records.lines import LineReader
+from policy_check.base import limits
+from policy_check.snapshot.records.lines import LineReader
 from support.frames import frame, framed
 from support.streams import check_log, found, rules, text_of, typed
 

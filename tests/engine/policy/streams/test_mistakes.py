@@ -1,7 +1,7 @@
 import pytest
 
-from policy_check.engine import check
-from policy_check.engine.errors import PolicyCheckError
+from policy_check import check
+from policy_check.base.errors import PolicyCheckError
 from support.policies import write_policy
 from support.streams import log_policy, rules
 

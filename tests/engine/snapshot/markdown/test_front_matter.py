@@ -89,6 +89,6 @@ def test_a_yaml_comment_is_not_a_heading():
 
 
 def test_reading_front_matter_leaves_the_body_alone(monkeypatch):
-    monkeypatch.setattr("policy_check.engine.snapshot.markdown.document.Body", None)
+    monkeypatch.setattr("policy_check.snapshot.markdown.document.Body", None)
     document = markdown("---\nowner: ann\n---\n# Title\n")
     assert (document["front_matter"]["owner"], document["front_matter_error"]) == ("ann", None)

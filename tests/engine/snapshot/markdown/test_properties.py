@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policy_check.engine.snapshot.markdown.inline import mask_code_spans
-from policy_check.engine.snapshot.yaml_reader import YamlError, read_yaml
+from policy_check.snapshot.markdown.inline import mask_code_spans
+from policy_check.snapshot.yaml_reader import YamlError, read_yaml
 from support.markdown import markdown, pick
 
 PARTS = ("prose", "headings", "checkboxes", "tables", "fields", "links", "details")

@@ -1,6 +1,6 @@
 import pytest
 
-from policy_check.engine.snapshot.markdown.inline import clean
+from policy_check.snapshot.markdown.inline import clean
 from support.markdown import markdown, pick
 
 

@@ -1,8 +1,8 @@
 import pytest
 
-from policy_check.engine.errors import EvaluationError
-from policy_check.engine.snapshot.disk import DiskTree
-from policy_check.engine.snapshot.snapshot import Snapshot
+from policy_check.base.errors import EvaluationError
+from policy_check.snapshot.snapshot import Snapshot
+from policy_check.tree.disk import DiskTree
 from support.frames import frame, framed
 
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policy_check.engine import limits
-from policy_check.engine.errors import LimitError
-from policy_check.engine.snapshot.records.javascript_json import QUICK_ERRORS, parse, parse_exactly, parse_quickly
+from policy_check.base import limits
+from policy_check.base.errors import LimitError
+from policy_check.snapshot.records.javascript_json import QUICK_ERRORS, parse, parse_exactly, parse_quickly
 
 DEEP = 1500
 TOKENS = [*'{}[]:," \r\t-.e0\\', '"a"', "17", "1.0", "true", "null", "NaN", "\\u00e9", "\\ud800", "é"]

@@ -8,10 +8,10 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from policy_check.engine import limits
-from policy_check.engine.errors import LimitError
-from policy_check.engine.snapshot.records.frames import MAGIC, FrameError, frame_end, leading_frames
-from policy_check.engine.snapshot.records.lines import LineReader
+from policy_check.base import limits
+from policy_check.base.errors import LimitError
+from policy_check.snapshot.records.frames import MAGIC, FrameError, frame_end, leading_frames
+from policy_check.snapshot.records.lines import LineReader
 from support.frames import frame
 
 SKIPPABLE = b"\x50\x2a\x4d\x18\x00\x00\x00\x00"

@@ -1,0 +1,194 @@
+"""What `audit` prints for a person. `diff` uses some of its parts."""
+
+from __future__ import annotations
+
+import json
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from policy_check.audit.chain import iso_time
+from policy_check.base.limits import MEBIBYTE
+from policy_check.policy.model import flag_of
+from policy_check.policy.texts import display
+from policy_check.report.printable import counted, printable
+from policy_check_cli.output import table
+
+if TYPE_CHECKING:
+    from policy_check.audit.prune import Pruned
+    from policy_check.audit.verify import Verdict
+
+Data = Mapping[str, Any]
+
+INDENT = "  "
+LONGEST_VALUE = 60
+LONGEST_LIST = 10
+CAUSES = {
+    "first-run": "no earlier run of this kind is recorded",
+    "policy": "the policy changed",
+    "project": "the project changed",
+    "both": "the policy and the project changed, and it took both",
+    "either": "the policy and the project changed, and either would have been enough",
+    "clock": "time passed",
+    "engine": "policy-check itself changed",
+    "unknown": "the policy and the project changed, and the records cannot tell which did it",
+}
+
+
+def runs(summaries: Sequence[Data]) -> list[str]:
+    rows = [
+        (
+            run["id"],
+            run["time"],
+            run["status"],
+            "{errors}/{warnings}/{info}".format_map(run["counts"]),
+            " ".join([_policies(run), *map(flag_of, run["options"])]),
+            run["target"],
+        )
+        for run in summaries
+    ]
+    heading = ("RUN", "TIME", "STATUS", "E/W/I", "POLICY", "TARGET")
+    return table([heading, *rows]) if rows else ["No such run is recorded."]
+
+
+def record(run: Data) -> Iterator[str]:
+    flags = " ".join(f"{flag_of(name)}={_value_text(value)}" for name, value in run["options"].items())
+    facts = [(key, run[key]) for key in ("id", "time", "target", "commit", "engine", "status")] + [("flags", flags)]
+    yield from table((key, value) for key, value in facts if value)
+    for policy in run["policies"]:
+        layers = ((_named(layer), layer["digest"], display(layer["path"])) for layer in policy["layers"])
+        yield from section(f"Layers of {_named(policy)}", table(layers))
+        params = [
+            (name, _value_text(value), "--set" if name in policy["set_by_caller"] else "")
+            for name, value in policy["params"].items()
+        ]
+        yield from section("Parameters", table(params))
+    files = (
+        ((file["sha256"] or "")[:12], file["path"], "" if file["stored"] else "digest only") for file in run["files"]
+    )
+    yield from section("Files read", table(files))
+
+
+def explanation(why: Data) -> Iterator[str]:
+    yield f"{why['rule']['code']} {why['rule']['name']}, in {printable(why['target'])}"
+    yield from _appearance("First raised", why)
+    if why["returned"]:
+        yield from _appearance("Raised again, after it had gone,", why["returned"])
+    yield from ["", f"Raised in {counted(why['runs'], 'run')}, last in {_run(why['last_run'])}."]
+    yield from section("Raised in other targets too (choose one with --target)", _few(why["other_targets"]))
+
+
+def _appearance(lead: str, why: Data) -> Iterator[str]:
+    yield from ["", f"{lead} in {_run(why['run'])}, under {_named(why['policy'])}"]
+    yield from (INDENT + line for line in _few(map(finding_line, why["findings"])))
+    previous = why["previous_run"]
+    yield from ["", f"Cause: {CAUSES[why['cause']]}."]
+    if previous:
+        yield f"It was not raised in {_run(previous)}, under {_policies(previous)}."
+    changed = [setting for setting in why["settings"] if setting["changed"]]
+    unchanged = [setting for setting in why["settings"] if not setting["changed"]]
+    changes = [*map(_setting, changed), *map(change_row, why["policy_changes"])]
+    yield from section("Changed in the policy", table(changes))
+    yield from section("Changed in the project", _few(why["changed_inputs"]))
+    yield from section("Its other settings" if changed else "Its settings", table(map(_setting, unchanged)))
+    text = why["rule"]["text"].partition(f"\n{INDENT}examples:")[0]
+    yield from section(f"The rule as it stood, at {why['rule']['source']}", text.split("\n"))
+
+
+def _setting(setting: Data) -> tuple[str, str, str]:
+    value = _transition(setting["previous"], setting["value"]) if setting["changed"] else _value_text(setting["value"])
+    layer = f" ({setting['layer']} {setting['version']})" if setting["version"] else ""
+    where = f"{display(setting['file'])}:{setting['line']}{layer}" if setting["file"] else setting["layer"]
+    return setting["name"], value, where
+
+
+def verdict(result: Verdict) -> Iterator[str]:
+    pruned = f", {result.pruned:,} pruned" if result.pruned else ""
+    state = counted(len(result.problems), "problem") if result.problems else "Intact"
+    yield f"{state}: {counted(result.runs, 'run')}{pruned}"
+    yield from (INDENT + printable(problem) for problem in result.problems)
+    if result.head and not result.problems:
+        yield f"Head: {result.head}"
+
+
+def pruning(pruned: Pruned, *, dry_run: bool) -> Iterator[str]:
+    dropped, kept = ("Would drop", "keep") if dry_run else ("Dropped", "kept")
+    size = _size(pruned.size)
+    yield f"{dropped} {counted(pruned.dropped, 'run')} and {kept} {pruned.kept:,}. The ledger takes {size}."
+    for heading, backups in (
+        (f"{dropped} these backups, for good", pruned.backups_dropped),
+        ("These runs stay, for their backups; --drop-backups drops both", pruned.backups_kept),
+    ):
+        rows = (
+            (backup.id, iso_time(backup.time), _size(backup.size), backup.target, "undone" if backup.undone else "")
+            for backup in backups
+        )
+        yield from section(heading, table(rows))
+
+
+def change_row(change: Data) -> tuple[str, str, str]:
+    return change["name"], _what_changed(change), change["source"]
+
+
+def _what_changed(change: Data) -> str:
+    kind: str = change["change"]
+    if kind != "changed":
+        setting = change["new" if kind == "added" else "old"]
+        return kind if setting is None else f"{kind}: {_value_text(setting)}"
+    parts = []
+    if change["old"] != change["new"]:
+        parts.append(_transition(change["old"], change["new"]))
+    if change["keys"]:
+        parts.append(f"changed {', '.join(change['keys'])}")
+    if change["reads"]:
+        parts.append(textwrap.shorten(f"reads {', '.join(change['reads'])}", LONGEST_VALUE, placeholder=" ..."))
+    return "; ".join(parts)
+
+
+def finding_line(finding: Data) -> str:
+    position = ":".join(str(part) for part in (finding["path"], finding["line"]) if part)
+    parts = (finding["code"], position, finding["message"], f"[{finding['fingerprint']}]")
+    return printable("  ".join(filter(None, parts)))
+
+
+def section(heading: str, lines: Iterable[str]) -> list[str]:
+    """Nothing, if there are no lines."""
+    indented = [(INDENT + line).rstrip() for line in lines]
+    return ["", heading, *indented] if indented else []
+
+
+def _value_text(value: Any) -> str:
+    text = " ".join((value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)).split())
+    return text if len(text) <= LONGEST_VALUE else f"{text[:LONGEST_VALUE]}..."
+
+
+def _transition(old: Any, new: Any) -> str:
+    """Two long lists would look alike when cut short, so they are told by their difference."""
+    if isinstance(old, list) and isinstance(new, list):
+        gained, lost = [item for item in new if item not in old], [item for item in old if item not in new]
+        if told := [f"{verb} {_value_text(items)}" for verb, items in (("gains", gained), ("loses", lost)) if items]:
+            return ", ".join(told)
+    return f"{_value_text(old)} -> {_value_text(new)}"
+
+
+def _few(items: Iterable[str]) -> list[str]:
+    lines = list(map(printable, items))
+    more = len(lines) - LONGEST_LIST
+    return lines if more <= 1 else [*lines[:LONGEST_LIST], f"and {more:,} more"]
+
+
+def _run(run: Data) -> str:
+    commit = f", commit {run['commit'][:10]}" if run["commit"] else ""
+    return f"run {run['id']} ({run['time']}{commit})"
+
+
+def _policies(run: Data) -> str:
+    return ", ".join(map(_named, run["policies"]))
+
+
+def _named(policy: Data) -> str:
+    return printable(" ".join(filter(None, (policy["name"], policy["version"]))))
+
+
+def _size(size: int) -> str:
+    return f"{size / MEBIBYTE:,.1f} MiB" if size >= MEBIBYTE else f"{size / 1024:,.0f} KiB"

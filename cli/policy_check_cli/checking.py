@@ -1,0 +1,93 @@
+"""The check itself, and a shortcut to it for the usual command lines."""
+
+import gc
+import os
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from policy_check.base.errors import UsageError, did_you_mean
+from policy_check.evaluate.parallel.scheduler import Scheduler
+from policy_check.repair.request import NO_REPAIRS, RepairRequest
+from policy_check.report.formats import FORMAT_NAMES
+from policy_check.report.model import SEVERITIES
+from policy_check.run.api import run
+from policy_check.tree.disk import DiskTree
+from policy_check_cli.jobs import jobs_from
+from policy_check_cli.output import print_report, print_times
+from policy_check_cli.progress import progress_bar
+from policy_check_cli.registry import COMMANDS
+
+# A check of documents keeps nearly all that it makes, and searching a large one for garbage would add a fifth.
+_ALLOCATIONS_PER_COLLECTION = 1_000_000
+
+
+class CheckArguments(NamedTuple):
+    words: Sequence[str] = ()
+    policies: Sequence[str] = ()
+    settings: Sequence[str] = ()
+    format_name: str = "text"
+    outputs: Sequence[str] = ()
+    fail_on: str = "error"
+    request: RepairRequest = NO_REPAIRS
+    allowed_paths: Sequence[str] = ()
+    allowed_variables: Sequence[str] = ()
+    processes: int | None = None
+    no_cache: bool = False
+    no_fast_path: bool = False
+    no_audit: bool = False
+    stats: bool = False
+
+
+def perform_check(given: CheckArguments) -> int:
+    _refuse_stray_command(given.words)
+    jobs = jobs_from(given.words, given.policies, given.settings, given.allowed_paths, given.allowed_variables)
+    files = []
+    if given.outputs:
+        from policy_check_cli.report_files import report_files
+
+        files = report_files(given.outputs, [job.target for job in jobs])
+    if given.request == NO_REPAIRS and not any(job.policy.stream for job in jobs):
+        gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    with progress_bar() as progress:
+        executor = Scheduler(
+            given.processes, remember=not given.no_cache, fast_path=not given.no_fast_path, progress=progress
+        )
+        report = run(jobs, DiskTree(), executor, given.request, audit=not given.no_audit)
+    print_report(report, given.format_name, files)
+    if given.stats:
+        print_times(report)
+    return report.exit_status(given.fail_on)
+
+
+def usual_check(arguments: Sequence[str]) -> CheckArguments | None:
+    """The check that hooks and CI jobs ask for; None for any other command line, which is typer's to read.
+
+    Importing typer would take a fifth of the time of such a check.
+    """
+    found: dict[str, Any] = {"words": [], "policies": []}
+    rest = list(arguments)
+    while rest:
+        match rest:
+            case ["--policy", reference, *rest]:
+                found["policies"].append(reference)
+            case ["--format", name, *rest] if name in FORMAT_NAMES:
+                found["format_name"] = name
+            case ["--fail-on", level, *rest] if level in SEVERITIES:
+                found["fail_on"] = level
+            case ["--no-cache", *rest]:
+                found["no_cache"] = True
+            case ["--no-audit", *rest]:
+                found["no_audit"] = True
+            case [path, *rest] if not path.startswith("-") and path not in COMMANDS:
+                found["words"].append(path)
+            case _:
+                return None
+    return CheckArguments(**found)
+
+
+def _refuse_stray_command(words: Sequence[str]) -> None:
+    word = words[0] if words else ""
+    if word in COMMANDS:
+        raise UsageError(f"the command `{word}` must come first", f"a folder of that name is ./{word}")
+    if word.isalpha() and not os.path.exists(word) and (hint := did_you_mean(word, COMMANDS)):
+        raise UsageError(f"`{word}` is neither a folder nor a command", hint)

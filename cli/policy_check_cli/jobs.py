@@ -1,0 +1,72 @@
+"""From a command's arguments to the jobs or policies that they name."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from policy_check.base.errors import UsageError
+from policy_check.evaluate.job import Job
+from policy_check.policy.model import Policy
+from policy_check.policy.texts import bundled_names
+from policy_check.policy.values import from_text
+from policy_check.run.discovery import Project, UnrecognisedError, configured
+from policy_check_cli.policy_flags import UnknownFlagError, guess_path, parse_words
+
+
+def jobs_from(
+    words: Sequence[str] | None,
+    policies: Sequence[str] | None,
+    settings: Sequence[str] | None = None,
+    allowed_paths: Sequence[str] | None = None,
+    allowed_variables: Sequence[str] | None = None,
+) -> list[Job]:
+    def jobs_of(references: Sequence[str]) -> list[Job]:
+        def discover(path: str | None) -> list[Job]:
+            return Project(path, allowed_paths or ()).jobs(references, allowed_variables or ())
+
+        # Only the policies can tell their flags' values from PATH, and PATH can decide which policies run.
+        guess = guess_path(words or (), os.path.exists)
+        jobs = discover(guess)
+        path, options = parse_words(words or (), [job.policy for job in jobs])
+        if path != guess:
+            jobs = discover(path)
+        return configured(jobs, _params(settings or (), [job.policy for job in jobs]), options)
+
+    try:
+        return jobs_of(policies or ())
+    except (UnrecognisedError, UnknownFlagError):
+        if policies or not (owner := _bundled_owner(words or ())):
+            raise
+    return jobs_of([owner])
+
+
+def _bundled_owner(words: Sequence[str]) -> str | None:
+    """The bundled policy that has all the flags among these words, if they hold any."""
+    flags = {word.partition("=")[0] for word in words if word.startswith("--")}
+    for name in bundled_names() if flags else ():
+        if flags <= {option.flag for option in Project(None).load(name).options.values()}:
+            return name
+    return None
+
+
+def policies_from(
+    path: str | None, references: Sequence[str] | None, settings: Sequence[str] | None = None
+) -> list[Policy]:
+    """For commands about policies, which need no target. Away from any project they speak of all the bundled ones."""
+    project = Project(path)
+    policies = project.policies(references or ()) or [project.load(name) for name in bundled_names()]
+    jobs = configured([Job(policy, "") for policy in policies], _params(settings or (), policies), {})
+    return [job.policy for job in jobs]
+
+
+def _params(settings: Sequence[str], policies: Sequence[Policy]) -> dict[str, Any]:
+    types = {name: parameter.type for policy in policies for name, parameter in policy.params.items()}
+    params = {}
+    for setting in settings:
+        name, equals, text = setting.partition("=")
+        if not equals:
+            raise UsageError(f"--set takes PARAM=VALUE, not `{setting}`")
+        params[name] = from_text(text, types[name]) if name in types else text
+    return params

@@ -1,0 +1,176 @@
+"""A policy's check, modes and repair as tools for a model. Whatever a tool says of itself comes from the policy."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from policy_check.base.errors import UsageError, did_you_mean
+from policy_check.evaluate.job import Job
+from policy_check.evaluate.parallel.scheduler import Scheduler
+from policy_check.policy.model import DEFAULT_MODE, Flag, Mode, Policy, ValueType
+from policy_check.policy.texts import bundled_names, is_bundled
+from policy_check.policy.values import checked
+from policy_check.repair.request import RepairRequest
+from policy_check.run.api import run
+from policy_check.run.discovery import Project, configured
+from policy_check.tree.disk import DiskTree
+
+PATH = Flag("path", ValueType("string"), "The folder or file to work on. Leave it out for the usual one.", "")
+DRY_RUN = Flag("dry_run", ValueType("boolean"), "Show the changes as a diff, and write nothing.", "", False)
+MAX_FINDINGS = Flag("max_findings", ValueType("integer", min=0), "How many of each severity to list.", "", 100)
+LISTS_OF_FINDINGS = ("errors", "warnings", "info", "waived")
+
+Json = dict[str, Any]
+
+
+class Tool(NamedTuple):
+    policy: Policy
+    word: str
+    purpose: str
+    mode: Mode | None = None
+    repairs: bool = False
+    """Whether it stands for `--repair`."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.policy.name}_{self.word}".replace("-", "_").replace(".", "_")
+
+    @property
+    def description(self) -> str:
+        return " ".join(f"{self.purpose} (Policy {self.policy.name}: {self.policy.description})".split())
+
+    @property
+    def writes(self) -> bool:
+        return self.repairs or bool(self.mode and self.mode.repairs)
+
+    @property
+    def options(self) -> dict[str, Flag]:
+        """Those of the policy's options that make a difference to this tool."""
+        return {name: option for name, option in self.policy.options.items() if self._takes(option)}
+
+    @property
+    def arguments(self) -> dict[str, Flag]:
+        common = [PATH, *([DRY_RUN] if self.writes else []), MAX_FINDINGS]
+        return {option.name: option for option in common} | self.options
+
+    @property
+    def required(self) -> list[str]:
+        needed = (self.mode.name, *self.mode.needs) if self.mode else ()
+        return [name for name, option in self.options.items() if name in needed and option.default is None]
+
+    def input_schema(self) -> Json:
+        properties = {name: _property(option) for name, option in self.arguments.items()}
+        return {"type": "object", "properties": properties, "required": self.required, "additionalProperties": False}
+
+    def _takes(self, option: Flag) -> bool:
+        modes = self.policy.modes
+        if option.name in modes:
+            if modes[option.name] is self.mode:
+                return option.type.type != "boolean"
+            # A mode that adds rules adds to what a repair mends.
+            return self.repairs and not modes[option.name].replaces_default and not modes[option.name].needs
+        active = {self.mode.name} if self.mode else set()
+        if not (self.mode and self.mode.replaces_default):
+            active.add(DEFAULT_MODE)
+        users = {name for name, mode in modes.items() if option.name in mode.needs} or set(option.read_by)
+        return bool(users & active) if users else self.writes or self.mode is None
+
+
+def tools_of(policy: Policy) -> Iterator[Tool]:
+    yield Tool(policy, "check", "Check, and list the findings with advice on each. Writes nothing.")
+    if repairs := [repair.description for repair in policy.repairs.values() if repair.safe and not repair.off_at]:
+        purpose = f"Run the safe repairs, keeping backups, and list the findings that remain. {' '.join(repairs)}"
+        yield Tool(policy, "repair", purpose, repairs=True)
+    for name, mode in policy.modes.items():
+        if name != DEFAULT_MODE:
+            yield Tool(policy, name, policy.options[name].description, mode)
+
+
+class Toolbox:
+    """With a `path`, no tool works on anything outside it."""
+
+    def __init__(
+        self,
+        path: str | None,
+        references: Sequence[str],
+        allowed_paths: Sequence[str],
+        allowed_variables: Sequence[str],
+        *,
+        allow_repair: bool,
+    ) -> None:
+        project = Project(path, allowed_paths)
+        self._boundary = Path(project.start, project.file or "") if path is not None else None
+        self._allowed_paths = allowed_paths
+        self._allowed_variables = allowed_variables
+        self.tools: dict[str, Tool] = {}
+        for policy in [*project.policies(references), *map(project.load, [] if references else bundled_names())]:
+            for tool in tools_of(policy):
+                if allow_repair or not tool.writes:
+                    self.tools.setdefault(tool.name, tool)
+
+    def call(self, name: str, given: Mapping[str, Any]) -> Json:
+        """The JSON report. Raises PolicyCheckError if the arguments are wrong, or the check cannot run."""
+        if name not in self.tools:
+            raise UsageError(f"there is no tool `{name}`", did_you_mean(name, self.tools))
+        tool = self.tools[name]
+        values = _checked_arguments(tool, given)
+        options = {option: values.pop(option) for option in tool.options if option in values}
+        if tool.mode:
+            options.setdefault(tool.mode.name, True)
+        jobs = configured(self._jobs(tool.policy, values.get(PATH.name)), {}, options)
+        report = run(
+            jobs, DiskTree(), Scheduler(), RepairRequest(repair=tool.repairs, dry_run=values.get(DRY_RUN.name, False))
+        )
+        return _shortened(report.to_json(), values.get(MAX_FINDINGS.name, MAX_FINDINGS.default))
+
+    def _jobs(self, policy: Policy, path: str | None) -> list[Job]:
+        """The policy is loaded again, with the overrides that the target has now."""
+        if self._boundary:
+            path = self._inside(self._boundary / os.path.expanduser(path or ""))
+        reference = policy.name if is_bundled(policy.path) else policy.path
+        jobs = Project(path, self._allowed_paths).jobs([reference], self._allowed_variables)
+        for job in jobs:
+            self._inside(Path(job.target, job.file or ""))
+        return jobs
+
+    def _inside(self, path: Path) -> str:
+        real_path = os.path.realpath(path)
+        if self._boundary and not Path(real_path).is_relative_to(self._boundary):
+            raise UsageError(f"{path} is outside {self._boundary}, which this server was started for")
+        return real_path
+
+
+def _property(option: Flag) -> Json:
+    wanted = option.type
+    keys = {"description": option.description, "default": option.default, "minimum": wanted.min, "maximum": wanted.max}
+    return {"type": wanted.type} | {key: value for key, value in keys.items() if value not in (None, "")}
+
+
+def _checked_arguments(tool: Tool, given: Mapping[str, Any]) -> Json:
+    arguments = tool.arguments
+    for name in given:
+        if name not in arguments:
+            hint = did_you_mean(name, arguments) or f"it takes {', '.join(arguments)}"
+            raise UsageError(f"{tool.name} has no argument `{name}`", hint)
+    values = {name: checked(name, value, arguments[name].type) for name, value in given.items() if value is not None}
+    if missing := [name for name in tool.required if name not in values]:
+        raise UsageError(f"{tool.name} needs {' and '.join(missing)}")
+    if any(isinstance(value, str) and "\0" in value for value in values.values()):
+        raise UsageError("an argument cannot hold a null character")
+    try:
+        os.fsencode(values.get(PATH.name, ""))
+    except UnicodeEncodeError as error:
+        raise UsageError(f"the path has a character that no file name can have in {error.encoding}") from error
+    return values
+
+
+def _shortened(report: Json, limit: int) -> Json:
+    """Thousands of findings would fill a model's context."""
+    for key in LISTS_OF_FINDINGS:
+        if len(report[key]) > limit:
+            report["notices"].append(f"`{key}` lists {limit} of {len(report[key])}; raise max_findings for more")
+            del report[key][limit:]
+    return report

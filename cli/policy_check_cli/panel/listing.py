@@ -1,0 +1,64 @@
+"""Choosing which findings a page shows."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from policy_check.report.model import SEVERITIES, Finding, Report
+from policy_check.snapshot.excerpts import Excerpt, excerpts
+from policy_check.tree.disk import DiskTree
+
+PAGE_SIZE = 50
+WAIVED = "waived"
+
+
+class Filters(NamedTuple):
+    """As they are in the page's address. An empty one lets every finding through."""
+
+    severity: str = ""
+    code: str = ""
+    text: str = ""
+    repairable: str = ""
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str]) -> Filters:
+        return cls(*(query.get(name, "").strip() for name in cls._fields))
+
+    def admit(self, finding: Finding) -> bool:
+        searched = f"{finding.code} {finding.rule} {finding.position} {finding.subject} {finding.message}".casefold()
+        return (
+            self.severity in ("", WAIVED, finding.severity)
+            and self.code in ("", finding.code)
+            and (finding.repairable or not self.repairable)
+            and all(word in searched for word in self.text.casefold().split())
+        )
+
+
+class Listing:
+    """One page of the findings that pass the filters, the most serious first."""
+
+    def __init__(self, report: Report, query: Mapping[str, str]) -> None:
+        self.filters = Filters.from_query(query)
+        findings = report.waived if self.filters.severity == WAIVED else report.findings
+        findings = sorted(findings, key=lambda finding: SEVERITIES.index(finding.severity))
+        self.counts_by_rule = Counter((finding.code, finding.rule) for finding in findings)
+        admitted = list(filter(self.filters.admit, findings))
+        self.total = len(admitted)
+        self.pages = max(1, math.ceil(self.total / PAGE_SIZE))
+        self.page = next((number for number in range(1, self.pages + 1) if str(number) == query.get("page")), 1)
+        self.start = (self.page - 1) * PAGE_SIZE
+        self.rows = _with_excerpts(report.target, admitted[self.start : self.start + PAGE_SIZE])
+
+    @property
+    def other_pages(self) -> dict[str, int]:
+        pages = {"First": 1, "Previous": self.page - 1, "Next": self.page + 1, "Last": self.pages}
+        return {label: page for label, page in pages.items() if page != self.page and 1 <= page <= self.pages}
+
+
+def _with_excerpts(target: str, findings: Sequence[Finding]) -> list[tuple[Finding, Excerpt]]:
+    positions = [(finding.path or "", finding.line or 0) for finding in findings]
+    found = excerpts(DiskTree(), target, filter(all, positions))
+    return [(finding, found.get(position, {})) for finding, position in zip(findings, positions, strict=True)]

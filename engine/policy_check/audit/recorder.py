@@ -1,0 +1,82 @@
+"""Recording a run. Every check comes through here, so it stays light, and it never stops one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from policy_check.audit.chain import Run
+from policy_check.audit.contents import sha256
+from policy_check.audit.index import store, version_warnings
+from policy_check.audit.inputs import FileDigest, inputs_content
+from policy_check.audit.ledger import writing
+from policy_check.audit.reports import report_content
+from policy_check.audit.setups import setup_content
+from policy_check.base.errors import PolicyCheckError
+from policy_check.base.folders import cache_folder, state_folder
+from policy_check.base.version import VERSION
+from policy_check.evaluate.job import Job
+from policy_check.report.model import Report
+from policy_check.tree.protocol import Stamp, Tree
+from policy_check.tree.recording import Answers, RecordingTree
+
+
+def record_run(report: Report, jobs: Sequence[Job], tree: RecordingTree) -> Report:
+    """The report, with whatever the ledger has to add to it."""
+    try:
+        notices = _record(report, jobs, tree)
+    except PolicyCheckError as error:
+        notices = [f"this run was not recorded: {error}"]
+    return report._replace(notices=[*report.notices, *notices])
+
+
+def _record(report: Report, jobs: Sequence[Job], tree: RecordingTree) -> list[str]:
+    stamps = {question[1]: answer for question, answer in tree.answers.items() if type(answer) is Stamp}
+    answers = _without_own_files(tree.base, tree.answers) | _digests(tree.base, report.target, stamps)
+    setup = setup_content(jobs)
+    inputs = inputs_content(tree.host, answers)
+    # A repair reads through a tree of its own, so what it opened is not among the stamps.
+    is_private = bool(stamps) or (report.was_repairing and _has_private_source(jobs))
+    result = report_content(report, private=is_private)
+    run = Run(
+        id=report.run_id,
+        time=tree.host.now,
+        target=report.target,
+        git_commit=tree.git(report.target, "head", None).value,
+        engine=VERSION,
+        status=report.status,
+        errors=len(report.errors),
+        warnings=len(report.warnings),
+        info=len(report.info),
+        setup=setup.key,
+        inputs=inputs.key,
+        report=result.key,
+    )
+    with writing() as ledger:
+        for content in (setup, inputs, result):
+            store(ledger, content)
+        ledger.append(run)
+        return list(version_warnings(ledger, (layer for job in jobs for layer in job.policy.layers)))
+
+
+def _has_private_source(jobs: Sequence[Job]) -> bool:
+    sources = (name.source for job in jobs for name in job.policy.names.values() if name.source)
+    return any(source.private or source.kind == "records" for source in sources)
+
+
+def _digests(tree: Tree, target: str, stamps: dict[str, Stamp]) -> Answers:
+    if not stamps:
+        return {}
+    from policy_check.audit.file_digests import file_digests
+
+    return {("open", path): digest for path, digest in file_digests(tree, target, stamps).items()}
+
+
+def _without_own_files(tree: Tree, answers: Answers) -> Answers:
+    """Were they inside the target, each run would store the ledger in itself, and backups of private files too."""
+    own = tuple(f"{tree.real_path(folder)}/" for folder in (state_folder(), cache_folder()))
+    kept = dict(answers)
+    for question, answer in answers.items():
+        if type(answer) is bytes and question[1].startswith(own):
+            del kept[question]
+            kept["open", question[1]] = FileDigest(len(answer), sha256(answer))
+    return kept

@@ -1,0 +1,97 @@
+"""Evaluating a run again from its record."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from policy_check.audit.chain import Run
+from policy_check.audit.comparison import compared
+from policy_check.audit.history import run_named
+from policy_check.audit.ledger import Ledger, reading
+from policy_check.audit.recorded_tree import NotRecordedError, RecordedTree
+from policy_check.audit.reports import report_of
+from policy_check.audit.restoring import job_with, rebased, restored_job
+from policy_check.audit.setups import StoredJob, stored_jobs, stored_policy
+from policy_check.base.errors import UsageError
+from policy_check.base.version import VERSION
+from policy_check.evaluate.evaluation import Evaluation
+from policy_check.evaluate.job import Job
+from policy_check.policy.model import Policy
+from policy_check.report.model import Failure, PolicyStamp, Report, combined
+from policy_check.report.printable import counted
+
+
+def replay(name: str, policy: Policy | None = None, *, keep_overrides: bool = False) -> Report:
+    """Under the run's own policies, or under another, to which `keep_overrides` adds what the run had on top."""
+    if keep_overrides and policy is None:
+        raise UsageError("--keep-overrides has no effect by itself", "add --policy")
+    with reading() as ledger:
+        run = run_named(ledger, name)
+        notices: list[str] = []
+        if policy is None:
+            jobs = [restored_job(ledger.fetch, job) for job in stored_jobs(ledger.fetch, run.setup)]
+        else:
+            jobs, notices = _jobs_under(ledger, run, policy, keep_overrides)
+        report = evaluated(jobs, RecordedTree(ledger.fetch, run), run.id)
+        recorded = report_of(ledger.fetch, run)
+    news = _against_the_record(run, recorded, report, same_policy=policy is None)
+    return report._replace(notices=[*report.notices, *notices, news])
+
+
+def evaluated(jobs: Sequence[Job], tree: RecordedTree, run_id: str) -> Report:
+    return combined([_report(job, tree, run_id) for job in jobs])
+
+
+def job_using(ledger: Ledger, setup: str, names: Sequence[str]) -> StoredJob | None:
+    """The job of the policy with the last of these names; or else the first that has any of them as a layer."""
+    related = {}
+    for job in stored_jobs(ledger.fetch, setup):
+        policy = stored_policy(ledger.fetch, job["policy"])
+        if any(layer["name"] in names for layer in policy["layers"]):
+            related[policy["name"]] = job
+    return related.get(names[-1]) or next(iter(related.values()), None)
+
+
+def _report(job: Job, tree: RecordedTree, run_id: str) -> Report:
+    try:
+        return Evaluation(_without_unread_variables(job, tree), tree).report(run_id)
+    except NotRecordedError as error:
+        return Report(
+            run_id=run_id,
+            target=job.target,
+            policies=[PolicyStamp(job.policy.name, job.policy.version, job.policy.digest)],
+            failures=[Failure(policy=job.policy.name, code="every rule", scope=None, message=str(error))],
+        )
+
+
+def _without_unread_variables(job: Job, tree: RecordedTree) -> Job:
+    """A variable that the run never read gave it no flag, and a replay has the run's flags."""
+    options = {
+        name: option._replace(variable=None)
+        for name, option in job.policy.options.items()
+        if option.variable and ("variable", option.variable.argument) not in tree.answers
+    }
+    return job._replace(policy=job.policy._replace(options=job.policy.options | options))
+
+
+def _jobs_under(ledger: Ledger, run: Run, policy: Policy, keep_overrides: bool) -> tuple[list[Job], list[str]]:
+    names = [layer.name for layer in policy.layers]
+    job = job_using(ledger, run.setup, names) or stored_jobs(ledger.fetch, run.setup)[0]
+    if keep_overrides:
+        return [job_with(job, rebased(restored_job(ledger.fetch, job).policy, names, policy))], []
+    stored = stored_policy(ledger.fetch, job["policy"])
+    tailored = stored["set_by_caller"] or not all(layer["version"] for layer in stored["layers"])
+    left_out = "the run's override file and --set values were left out; --keep-overrides applies them"
+    return [job_with(job, policy)], [left_out] if tailored else []
+
+
+def _against_the_record(run: Run, recorded: Report, report: Report, *, same_policy: bool) -> str:
+    difference = compared(recorded, report)
+    lead = f"replayed run {run.id} of {run.when}"
+    if not difference.is_empty:
+        engines = f", which policy-check {run.engine} made" if same_policy and run.engine != VERSION else ""
+        counts = f"{counted(len(difference.gained), 'finding')} gained and {len(difference.lost):,} lost"
+        regraded = f", {len(difference.regraded):,} with another severity" if difference.regraded else ""
+        return f"{lead}: {counts}{regraded}, compared with its record{engines}"
+    caveat = ", where rules could be evaluated" if report.failures else ""
+    return f"{lead}: the same findings as in its record{caveat}"

@@ -1,0 +1,1 @@
+"""What every other package may use: errors, limits, the cache and the user's folders."""

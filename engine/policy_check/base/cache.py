@@ -1,0 +1,59 @@
+"""Entries in the user's cache folder. A damaged one reads as absent, and a failed write is no error."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import pickle
+import sys
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from policy_check.base.folders import PACKAGE_FOLDER, cache_folder, make_private
+from policy_check.base.version import VERSION
+
+_DIGEST_SIZE = hashlib.sha256().digest_size
+_MAX_ENTRIES = 200
+_EVALUATING_PACKAGES = ("base", "tree", "expr", "snapshot", "policy", "evaluate")
+
+
+def cache_entry(section: str, key: object) -> str:
+    """The entry for a key, which is told from others by its `repr`. Each build of the engine has its own."""
+    return os.path.join(cache_folder(), section, hashlib.sha256(repr((_engine_stamp(), key)).encode()).hexdigest())
+
+
+def read_entry(entry: str) -> Any:
+    try:
+        with open(entry, "rb", buffering=0) as file:
+            digest, payload = file.read(_DIGEST_SIZE), file.read()
+    except OSError:
+        return None
+    # Damaged code could crash the interpreter, or quietly give another result.
+    return pickle.loads(payload) if hashlib.sha256(payload).digest() == digest else None
+
+
+def write_entry(entry: str, value: object) -> None:
+    from pathlib import Path
+
+    payload, unfinished = pickle.dumps(value), Path(f"{entry}.{os.getpid()}")
+    with suppress(OSError):
+        make_private(unfinished.parent)
+        unfinished.write_bytes(hashlib.sha256(payload).digest() + payload)
+        unfinished.replace(entry)
+        for stale in sorted(unfinished.parent.iterdir(), key=os.path.getmtime)[:-_MAX_ENTRIES]:
+            stale.unlink()
+
+
+@cache
+def _engine_stamp() -> object:
+    """Changes with the code that compiles and runs policies, even between two builds of one version."""
+    folders = [os.path.join(PACKAGE_FOLDER, name) for name in _EVALUATING_PACKAGES]
+    stamps = []
+    for folder in folders:
+        for entry in os.scandir(folder):
+            if entry.name.endswith((".py", ".lark")):
+                stamps.append((entry.name, entry.stat().st_mtime_ns))
+            elif entry.is_dir() and entry.name != "__pycache__":
+                folders.append(entry.path)
+    return VERSION, sys.version, sorted(stamps)

@@ -1,0 +1,155 @@
+"""The names that expressions read, each computed when it is first read."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from functools import lru_cache
+from typing import Any
+
+from policy_check.base.errors import EvaluationError, PolicyCheckError
+from policy_check.evaluate.job import Job
+from policy_check.expr.budget import Budget
+from policy_check.expr.runtime import Compiled, Module
+from policy_check.policy.model import Source
+from policy_check.policy.patterns import expand, written_patterns
+from policy_check.snapshot.globs import escape_glob
+from policy_check.snapshot.snapshot import Snapshot
+from policy_check.tree.protocol import Tree
+
+PathParts = list[tuple[str, bool]]
+"""Pieces of text, each with whether its wildcards count."""
+
+
+class Context:
+    """What the environments of one job share."""
+
+    def __init__(self, job: Job, tree: Tree, compute_state: Callable[[Environment], None], fast_path: bool) -> None:
+        self.job = job
+        self.compute_state = compute_state
+        self.fast_path = fast_path
+        self.policy = job.policy
+        self.module = Module(_unmarshalled(job.policy.program), Budget(job.budget))
+        self.snapshot = Snapshot(tree, job.target, job.allowed_paths)
+        self.notices: dict[str, None] = {}
+        self.between_passes: dict[str, dict[Any, Any]] = {"plans": {}, "fast paths": {}}
+        """What the pass over one log has worked out, and the pass over the next can use."""
+
+    def variable(self, source: Source) -> str | None:
+        name = str(source.argument)
+        if source.granted or name in self.job.allowed_variables:
+            return self.snapshot.tree.variable(name)
+        # Not asked of the tree, which would record what may be a secret; this only words a notice.
+        if name in os.environ:
+            self.notices[f"{name} is hidden from a policy that is not bundled; show it with --allow-env {name}"] = None
+        return None
+
+
+class Environment(dict[str, Any]):
+    """The whole target's names, or those of one item of a scope, which turn to the target's for the rest."""
+
+    def __init__(self, context: Context, parent: Environment | None = None, scope: str | None = None) -> None:
+        self.context = context
+        self.parent = parent
+        self.scope = scope
+        self.id: str | None = None
+        self.errors: dict[str, PolicyCheckError] = {}
+        self._scopes: dict[str, list[Environment]] = {}
+
+    def __missing__(self, name: str) -> Any:
+        if name in self.errors:
+            raise self.errors[name]
+        declared = self.context.policy.names.get(name)
+        if self.parent is not None and (declared is None or declared.scope is None):
+            value = self.parent[name]
+        elif declared is None or declared.scope != self.scope:
+            raise EvaluationError(f"`{name}` has no value here, outside its scope")
+        elif declared.kind == "streams":
+            raise EvaluationError(f"`{name}` has a value only while a record is checked")
+        elif declared.kind == "state":
+            self.context.compute_state(self)
+            return self[name]
+        else:
+            try:
+                value = self._read(name, declared.source) if declared.source else self.call(name)
+            except PolicyCheckError as error:
+                self.errors[name] = error
+                raise
+        self[name] = value
+        return value
+
+    def call(self, key: str, *arguments: Any) -> Any:
+        """The value of one of the policy's definitions."""
+        return self.context.module.call(key, self, *arguments)
+
+    def evaluate(self, key: str, *arguments: Any) -> Any:
+        """As `call`, with a work budget of its own: for a definition that is no part of a rule."""
+        with self.fresh_budget():
+            return self.call(key, *arguments)
+
+    def fresh_budget(self) -> AbstractContextManager[None]:
+        return self.context.module.budget.renewed()
+
+    def forget(self) -> None:
+        """Frees the values of a scope's item. Whatever is read again is computed again."""
+        for name in self.keys() - {self.scope}:
+            del self[name]
+
+    def within(self, scope: str | None) -> list[Environment]:
+        """An environment for each item of a scope; just this one for none."""
+        if scope is None:
+            return [self]
+        if scope not in self._scopes:
+            self._scopes[scope] = [
+                self._child(scope, instance["id"], instance["item"]) for instance in self.evaluate(scope)
+            ]
+        return self._scopes[scope]
+
+    def _child(self, scope: str, identifier: str, item: Any) -> Environment:
+        child = Environment(self.context, self, scope)
+        child.id = identifier or None
+        child[scope] = item
+        return child
+
+    def _read(self, name: str, source: Source) -> Any:
+        asked = self.call(name)
+        if not asked and not source.many:
+            return None
+        if source.kind == "env":
+            return self.context.variable(source)
+        if source.kind == "git":
+            return self.context.snapshot.git(str(source.argument), asked[0])
+        documents = [document for paths in asked for parts in paths for document in self._documents(source, parts)]
+        return documents if source.many else documents[0]
+
+    def _documents(self, source: Source, parts: PathParts) -> list[Any]:
+        snapshot = self.context.snapshot
+        if any(wild for _, wild in parts):
+            glob = "".join(text if wild else escape_glob(text) for text, wild in parts)
+            return snapshot.documents(source.kind, glob, outside=source.granted, private=source.private)
+        path = "".join(text for text, _ in parts)
+        return [snapshot.document(source.kind, path, outside=source.granted, private=source.private)]
+
+
+def root_environment(context: Context, options: dict[str, Any]) -> Environment:
+    job, host = context.job, context.snapshot.tree.host
+    patterns = written_patterns(job.policy.params)
+    root = Environment(context)
+    root.update(
+        params={name: parameter.value for name, parameter in job.policy.params.items() if name not in patterns},
+        patterns={name: expand(name, patterns) for name in patterns},
+        constants=job.policy.constants,
+        options=options,
+        target={"path": job.target, "file": job.file},
+        host={**host._asdict(), "today": time.strftime("%Y-%m-%d", time.gmtime(host.now))},
+    )
+    return root
+
+
+@lru_cache(maxsize=16)
+def _unmarshalled(program: bytes) -> Compiled:
+    compiled: Compiled = marshal.loads(program)
+    return compiled

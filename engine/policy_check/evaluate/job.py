@@ -1,0 +1,20 @@
+"""One policy's part in a run: everything but the tree that decides its result."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from policy_check.base.limits import MAX_EXPRESSION_STEPS
+from policy_check.policy.model import Policy
+
+
+class Job(NamedTuple):
+    policy: Policy
+    target: str
+    """An absolute, real path."""
+    file: str | None = None
+    """The one file of the target that the user named."""
+    options: Mapping[str, Any] = {}
+    allowed_paths: tuple[str, ...] = ()
+    allowed_variables: tuple[str, ...] = ()
+    budget: int = MAX_EXPRESSION_STEPS
+    """The steps of work that each rule may take."""

@@ -1,0 +1,69 @@
+"""What evaluating some rules came to, and how an error becomes a part of that."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from policy_check.base.errors import AccessError, PolicyCheckError
+from policy_check.evaluate.environment import Environment
+from policy_check.evaluate.findings import Match
+from policy_check.policy.model import Location, Policy
+from policy_check.report.model import Failure, Finding
+
+
+class Outcome:
+    def __init__(self) -> None:
+        self.matches: list[Match] = []
+        self.waived: list[Finding] = []
+        self.failures: list[Failure] = []
+        self.notices: list[str] = []
+        self.outputs: dict[str, Any] = {}
+        self.texts: list[str] = []
+        self.seconds: dict[str, float] = defaultdict(float)
+        self.is_provisional = False
+        """Whether findings about a log as a whole were held back, because it is in the midst of a write."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [match.finding for match in self.matches]
+
+    def add(self, other: Outcome) -> None:
+        """Take in the outcome of one item of a scope, whose outputs are each one more entry of a list."""
+        self.matches += other.matches
+        self.waived += other.waived
+        self.failures += other.failures
+        self.notices += other.notices
+        self.texts += other.texts
+        for code, seconds in other.seconds.items():
+            self.seconds[code] += seconds
+        for key, value in other.outputs.items():
+            if value is not None:
+                self.outputs.setdefault(key, []).append(value)
+
+    @contextmanager
+    def attempt(self, environment: Environment, code: str | None) -> Iterator[None]:
+        """Evaluate a rule, or an output if there is no code. An error is noted here, and the run goes on."""
+        policy = environment.context.policy
+        try:
+            with environment.fresh_budget():
+                yield
+        except AccessError as error:
+            self.notices.append(f"{code or 'an output'} was skipped: {error}")
+        except PolicyCheckError as error:
+            message = located(policy, error)
+            self.failures.append(Failure(policy=policy.name, code=code, scope=environment.id, message=message))
+
+
+def located(policy: Policy, error: PolicyCheckError) -> str:
+    """An error's message, and where in the policy it arose."""
+    span = getattr(error, "span", None)
+    if span is None or span[0] >= len(policy.origins):
+        return str(error)
+    from policy_check.policy.places import place_of
+    from policy_check.policy.texts import display
+
+    pointed = place_of(policy, Location(*policy.origins[span[0]])).error("", span=(span[1], span[2]))
+    return f"{error} (at {display(pointed.path)}:{pointed.line}:{pointed.column})"

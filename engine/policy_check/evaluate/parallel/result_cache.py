@@ -1,0 +1,54 @@
+"""The findings of earlier runs, for the items of a stream's scope whose inputs have not changed."""
+
+from __future__ import annotations
+
+from policy_check.base.cache import cache_entry, read_entry, write_entry
+from policy_check.base.errors import PolicyCheckError
+from policy_check.evaluate.environment import Environment
+from policy_check.evaluate.outcome import Outcome
+from policy_check.evaluate.scope_run import ScopeWork
+from policy_check.evaluate.streams.fingerprints import Fingerprints
+from policy_check.evaluate.streams.selection import select
+from policy_check.evaluate.waivers import Waivers
+from policy_check.report.model import Finding
+
+Findings = tuple[list[Finding], list[Finding]]
+"""Those that count, and those that are waived."""
+
+
+class ResultCache:
+    """One cache entry for each target and way of checking it. It keeps only what the latest run had use for."""
+
+    def __init__(self, environment: Environment, waivers: Waivers, work: ScopeWork) -> None:
+        job, policy = environment.context.job, environment.context.policy
+        circumstances = (
+            (policy.digest, job.budget, environment.context.fast_path),
+            (job.target, job.file, job.allowed_paths, job.allowed_variables, environment["options"]),
+            (environment["params"], environment["patterns"], waivers.variant),
+            ([rule.code for rule in work.rules], sorted(work.reported), sorted(work.fired)),
+            (sorted(waivers.baseline), policy.waivers and waivers.today),
+        )
+        self._entry = cache_entry("results", circumstances)
+        self._earlier: dict[bytes, Findings] = read_entry(self._entry) or {}
+        self._current: dict[bytes, Findings] = {}
+        self._fingerprints = Fingerprints(select(policy, work.reported).inputs)
+        self._keys: dict[int, bytes] = {}
+
+    def recall(self, environment: Environment) -> Findings | None:
+        """Ask before checking an item, so that a change during the check cannot be taken for part of it."""
+        try:
+            key = self._keys[id(environment)] = self._fingerprints.of(environment)
+        except PolicyCheckError:
+            return None
+        if key in self._earlier:
+            self._current[key] = self._earlier[key]
+        return self._current.get(key)
+
+    def note(self, environment: Environment, outcome: Outcome) -> None:
+        """A failure is tried again next time. Its message may also quote a record."""
+        if id(environment) in self._keys and not (outcome.failures or outcome.notices or outcome.is_provisional):
+            self._current[self._keys[id(environment)]] = outcome.findings, outcome.waived
+
+    def save(self) -> None:
+        if self._current.keys() != self._earlier.keys():
+            write_entry(self._entry, self._current)

@@ -1,0 +1,145 @@
+"""Further processes that check items of a scope. They exchange pickles with this one."""
+
+import pickle
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import ExitStack, suppress
+from functools import partial
+from itertools import islice
+from queue import SimpleQueue
+from typing import IO, NamedTuple
+
+from policy_check.evaluate.evaluation import Evaluation
+from policy_check.evaluate.execution import Executor
+from policy_check.evaluate.job import Job
+from policy_check.evaluate.outcome import Outcome
+from policy_check.evaluate.parallel.processes import Child, start_child
+from policy_check.evaluate.scope_run import ScopeWork
+from policy_check.policy.model import PathOverride
+from policy_check.report.model import Finding
+from policy_check.tree.protocol import Tree
+from policy_check.tree.recording import Answers, RecordingTree
+
+
+class Task(NamedTuple):
+    """An item of a stream's scope that has to be checked."""
+
+    size: int
+    position: int
+    id: str | None
+
+
+class Briefing(NamedTuple):
+    job: Job
+    variant: PathOverride | None
+    tree: Tree
+    scope: str
+    work: ScopeWork
+    fast_path: bool
+
+
+class Result(NamedTuple):
+    findings: list[Finding]
+    rest: Outcome
+    """Without its matches, which hold on to the worker's environment."""
+    answers: Answers
+
+
+Delivery = tuple[Task, Result | None]
+
+
+def share_out(tasks: Sequence[Task], briefing: Briefing, processes: int) -> Generator[Delivery, None, None]:
+    """Each task once: with a worker's result, or with None for the caller to do. The caller is one of the processes."""
+    waiting = deque(sorted(tasks, reverse=True))
+    delivered: SimpleQueue[Delivery] = SimpleQueue()
+    try:
+        message = pickle.dumps(briefing)
+    except (pickle.PickleError, TypeError, AttributeError):
+        # A tree that cannot be sent, such as one that reads the ledger, is checked in this process.
+        message, processes = b"", 1
+    children = []
+    # All are started before the first thread is, or they could not be forked.
+    for _ in range(processes - 1):
+        with suppress(OSError):
+            children.append(start_child(serve))
+    with ExitStack() as workers:
+        for child in children:
+            workers.callback(_Worker(child, message, partial(_take, waiting, processes), delivered.put).stop)
+        for _ in tasks:
+            try:
+                delivery = (waiting.popleft(), None) if delivered.empty() else delivered.get()
+            except IndexError:
+                delivery = delivered.get()
+            yield delivery
+
+
+def _take(waiting: deque[Task], processes: int) -> list[Task]:
+    """The largest tasks, up to half a fair share: few messages at first, and an even finish."""
+    tasks: list[Task] = []
+    with suppress(IndexError):
+        share = sum(task.size for task in waiting.copy()) // (2 * processes)
+        while share >= 0:
+            tasks.append(waiting.popleft())
+            share -= tasks[-1].size or 1
+    return tasks
+
+
+class _Worker:
+    """A process, and the thread that feeds it. Each task that it takes is delivered, with None if it was not done."""
+
+    def __init__(
+        self, child: Child, briefing: bytes, take: Callable[[], list[Task]], deliver: Callable[[Delivery], None]
+    ) -> None:
+        self._child = child
+        self._thread = threading.Thread(target=self._feed, args=(briefing, take, deliver), daemon=True)
+        self._thread.start()
+
+    def stop(self) -> None:
+        with suppress(OSError):
+            self._child.kill()
+        self._thread.join()
+        self._child.close()
+
+    def _feed(self, briefing: bytes, take: Callable[[], list[Task]], deliver: Callable[[Delivery], None]) -> None:
+        requests, replies = self._child.requests, self._child.replies
+        owed: list[Task] = []
+        try:
+            _send(requests, briefing)
+            # It takes no task before it is ready, so that nobody waits for a slow start.
+            pickle.load(replies)
+            while owed := take():
+                _send(requests, pickle.dumps(owed))
+                while owed:
+                    deliver((owed[0], pickle.load(replies)))
+                    del owed[0]
+        except (OSError, EOFError, pickle.PickleError):
+            pass
+        finally:
+            for task in owed:
+                deliver((task, None))
+
+
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    """A worker's life. However it ends, the parent does what is left undone, and so meets and reports any error."""
+    briefing: Briefing = pickle.load(requests)
+    tree = RecordingTree(briefing.tree)
+    evaluation = Evaluation(briefing.job, tree, briefing.variant, Executor(fast_path=briefing.fast_path))
+    environments = evaluation.root.within(briefing.scope)
+    _send(replies, pickle.dumps(None))
+    reported = 0
+    while True:
+        for task in pickle.load(requests):
+            if environments[task.position].id != task.id:
+                return  # The folder has changed since the parent listed it.
+            outcome = briefing.work.outcome(environments[task.position], evaluation.waivers)
+            outcome.notices += evaluation.context.notices
+            findings, outcome.matches = outcome.findings, []
+            answers = dict(islice(reversed(tree.answers.items()), len(tree.answers) - reported))
+            reported = len(tree.answers)
+            _send(replies, pickle.dumps(Result(findings, outcome, answers)))
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(message)
+    pipe.flush()

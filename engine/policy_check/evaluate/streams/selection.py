@@ -1,0 +1,56 @@
+"""Which file, rules and state a pass needs. Whatever nothing reads is left out, and costs nothing."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from policy_check.base.errors import EvaluationError
+from policy_check.evaluate.environment import Environment
+from policy_check.expr.values import describe
+from policy_check.policy.model import Mode, Policy, Rule
+from policy_check.snapshot.records.document import Records
+
+
+class Selection(NamedTuple):
+    rules: tuple[Rule, ...]
+    """Those with a check on records."""
+    reported: frozenset[str]
+    """The codes of the rules that run for their own sake, and not only because something requires them."""
+    state: frozenset[str]
+    inputs: frozenset[str]
+
+
+def select(policy: Policy, reported: Collection[str], keys: Iterable[str] = (), state: Iterable[str] = ()) -> Selection:
+    """What it takes to run some rules, to evaluate some outputs or repairs (by their keys), and to know some state."""
+    stream = policy.stream
+    assert stream
+    codes, state, keys = set(reported), set(state), set(keys)
+    while True:
+        rules = [rule for rule in policy.rules if rule.code in codes]
+        keys |= {check.key for rule in rules for check in rule.checks}
+        needs = [stream.needs[key] for key in keys if key in stream.needs]
+        state.update(*(each.state for each in needs))
+        updates = [update for update in stream.updates if update.state in state]
+        required = set[str]().union(*(rule.requires for rule in rules), *(update.requires for update in updates))
+        read = {name for update in updates for name in update.trigger.state}
+        if required <= codes and read <= state:
+            break
+        codes, state = codes | required, state | read
+    return Selection(
+        rules=tuple(rule for rule in rules if any(check.key in stream.checks for check in rule.checks)),
+        reported=frozenset(reported),
+        state=frozenset(state),
+        inputs=frozenset().union(*(each.inputs for each in needs)),
+    )
+
+
+def output_keys(modes: Iterable[Mode]) -> list[str]:
+    return [output.key for mode in modes for output in (*mode.outputs.values(), mode.text) if output]
+
+
+def file_of(environment: Environment) -> Records | None:
+    stream = environment.context.policy.stream
+    assert stream
+    file = environment.evaluate(stream.name)
+    if file is not None and not isinstance(file, Records):
+        raise EvaluationError(f"`{stream.name}` must be `from` a file of a `records` source, not {describe(file)}")
+    return file

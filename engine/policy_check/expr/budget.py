@@ -1,0 +1,54 @@
+"""The work budget, which keeps a policy from hanging a run or exhausting memory.
+
+A step is about one operation, or one byte of a value that is built.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NoReturn
+
+from policy_check.base.errors import LimitError
+from policy_check.base.limits import MAX_EXPRESSION_STEPS
+
+# What it costs to visit or keep one item of a list, and to make one list, map or short string.
+ITEM_STEPS = 10
+OBJECT_STEPS = 100
+
+
+class Budget:
+    """One run's count of work. Generated code subtracts from `left` in line, which is cheaper than a call."""
+
+    __slots__ = ("left", "steps")
+
+    def __init__(self, steps: int = MAX_EXPRESSION_STEPS) -> None:
+        self.steps = steps
+        self.left = sys.maxsize
+
+    @contextmanager
+    def renewed(self) -> Iterator[None]:
+        """Allows the block its own `steps`, whatever the code around it has spent."""
+        outer, self.left = self.left, self.steps
+        token = _in_use.set(self)
+        try:
+            yield
+        finally:
+            self.left = outer
+            _in_use.reset(token)
+
+    def refuse(self) -> NoReturn:
+        raise LimitError(f"the expression needs more than the limit of {self.steps:,} steps of work")
+
+
+# Library functions take only the language's values, so they find their caller's budget here. Each thread has its own.
+_in_use: ContextVar[Budget | None] = ContextVar("budget", default=None)
+
+
+def charge(steps: int) -> None:
+    if budget := _in_use.get():
+        budget.left -= steps
+        if budget.left < 0:
+            budget.refuse()

@@ -1,0 +1,119 @@
+"""Searching text with regular expressions, under a time limit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+from policy_check.base.errors import EvaluationError, LimitError
+from policy_check.base.limits import REGEX_SECONDS
+from policy_check.expr.budget import OBJECT_STEPS, charge
+from policy_check.expr.library.registry import function
+from policy_check.expr.regexes import compiled
+from policy_check.expr.values import Map, quoted
+
+if TYPE_CHECKING:
+    from regex import Match
+
+_STEPS_PER_SECOND = 10_000_000
+_REFERENCE = r"\$(?:(\$)|([0-9]{1,2})|\{(\w+)\})"
+
+
+def _first(text: str, regex: str) -> Match[str] | None:
+    pattern, started = compiled(regex), perf_counter()
+    try:
+        match = pattern.search(text, timeout=REGEX_SECONDS)
+    except TimeoutError:
+        raise _too_slow(regex) from None
+    _charge_time(started)
+    return match
+
+
+def _each(text: str, regex: str) -> Iterator[Match[str]]:
+    pattern, started = compiled(regex), perf_counter()
+    charge(len(text))
+    try:
+        for match in pattern.finditer(text, timeout=REGEX_SECONDS):
+            charge(OBJECT_STEPS)
+            yield match
+    except TimeoutError:
+        raise _too_slow(regex) from None
+    _charge_time(started)
+
+
+def _charge_time(started: float) -> None:
+    """Only the clock tells how much a search did, and many slow ones would add up to a hang."""
+    charge(OBJECT_STEPS + int(min(perf_counter() - started, REGEX_SECONDS) * _STEPS_PER_SECOND))
+
+
+def _too_slow(regex: str) -> LimitError:
+    return LimitError(f"the regular expression {quoted(regex)} ran for more than the limit of {REGEX_SECONDS} seconds")
+
+
+def _groups(match: Match[str]) -> Map:
+    groups: dict[str, Any] = match.groupdict()
+    charge(OBJECT_STEPS + len(match[0]) + sum(OBJECT_STEPS + len(text) for text in groups.values() if text))
+    return {"match": match[0], "start": match.start(), "end": match.end(), **groups}
+
+
+@function("matches")
+def matches(text: str, regex: str) -> bool:
+    return _first(text, regex) is not None
+
+
+@function("capture")
+def capture(text: str, regex: str) -> Map | None:
+    match = _first(text, regex)
+    return _groups(match) if match else None
+
+
+@function("captureAll")
+def capture_all(text: str, regex: str) -> list[Map]:
+    return [_groups(match) for match in _each(text, regex)]
+
+
+@function("findAll")
+def find_all(text: str, regex: str) -> list[str]:
+    return [match[0] for match in _each(text, regex)]
+
+
+@function("splitOn")
+def split_on(text: str, regex: str) -> list[str]:
+    parts, position = [], 0
+    for match in _each(text, regex):
+        if match.end() > 0 and match.start() < len(text):
+            parts.append(text[position : match.start()])
+            position = match.end()
+    return [*parts, text[position:]]
+
+
+@function("replaceAll")
+def replace_all(text: str, regex: str, replacement: str) -> str:
+    parts: list[str] = []
+    position = 0
+    for match in _each(text, regex):
+        charge(len(replacement))
+        parts += text[position : match.start()], _expand(replacement, match) if "$" in replacement else replacement
+        position = match.end()
+    return "".join([*parts, text[position:]])
+
+
+def _expand(replacement: str, match: Match[str]) -> str:
+    def group_text(reference: re.Match[str]) -> str:
+        dollar, number, name = reference.groups()
+        try:
+            text: str = dollar or match[int(number) if number else name] or ""
+        except IndexError:
+            raise EvaluationError(f"the regular expression has no group {quoted(number or name)}") from None
+        charge(OBJECT_STEPS + len(text))
+        return text
+
+    return re.sub(_REFERENCE, group_text, replacement)
+
+
+@function("regexEscape")
+def regex_escape(text: str) -> str:
+    charge(2 * len(text))
+    return re.escape(text)

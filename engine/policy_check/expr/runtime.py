@@ -1,0 +1,105 @@
+"""Runs compiled expressions. A check with a cached policy imports this, and neither the parser nor the compiler."""
+
+import marshal
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from types import CodeType, FrameType, TracebackType
+from typing import Any, TypedDict
+
+from policy_check.base.errors import EvaluationError, LimitError
+from policy_check.expr import operations, values
+from policy_check.expr.budget import Budget
+from policy_check.expr.library import FUNCTIONS
+
+# A key lookup is a bare subscript, so these stand for an EvaluationError until someone has to read it.
+_FAILURES = (EvaluationError, LookupError, TypeError)
+
+UNSET = object()
+"""What a lazy variable or a slot holds until it is read."""
+
+# Where a generated line came from; and if it is a subscript, the variables that hold its target and key.
+Site = tuple[tuple[int, int, int] | None, tuple[str, str] | None]
+
+
+class Compiled(TypedDict):
+    """A program, as data that `marshal` can store."""
+
+    code: CodeType
+    constants: dict[str, Any]
+    definitions: dict[str, str]
+    sites: bytes
+    """A marshalled list with the site of each line, which only an error needs."""
+
+
+class Module:
+    def __init__(self, compiled: Compiled, budget: Budget) -> None:
+        self.budget = budget
+        self._definitions = compiled["definitions"]
+        self._stored_sites = compiled["sites"]
+        self._globals: dict[str, Any] = {
+            **vars(values),
+            **vars(operations),
+            **{function.symbol: function.run for function in FUNCTIONS.values()},
+            **compiled["constants"],
+            "FAILURES": _FAILURES,
+            "UNSET": UNSET,
+            "explain": self.explain,
+            "budget": budget,
+        }
+        exec(compiled["code"], self._globals)
+
+    def call(self, key: str, env: Mapping[str, Any] | list[Any], *arguments: Any) -> Any:
+        """The value of a definition. `env` holds the global names."""
+        function = self.function(key)
+        try:
+            return function(env, *arguments)
+        except Exception as error:
+            explained = self.explain(error)
+            if explained is error:
+                raise
+            raise explained from None
+
+    def function(self, key: str) -> Callable[..., Any]:
+        """The bare `function(env, *arguments)`, for hot loops. Pass whatever it raises through `explain`."""
+        function: Callable[..., Any] = self._globals[self._definitions[key]]
+        return function
+
+    def explain(self, error: Exception) -> Exception:
+        """The user's error for one that generated code raised, with the innermost position; any other as it is."""
+        if isinstance(error, RecursionError):
+            return LimitError("a value or a chain of definitions is nested too deeply")
+        if isinstance(error, MemoryError):
+            return LimitError("the expression ran out of memory")
+        place = self._innermost(error.__traceback__)
+        if place is None or not isinstance(error, _FAILURES):
+            return error
+        span, subscript = self._sites[place.tb_lineno - 1]
+        if subscript and not isinstance(error, EvaluationError):
+            error = _failed_lookup(place.tb_frame, subscript) or error
+        if isinstance(error, EvaluationError) and error.span is None:
+            error.span = span
+        return error
+
+    @cached_property
+    def _sites(self) -> list[Site]:
+        sites: list[Site] = marshal.loads(self._stored_sites)
+        return sites
+
+    def _innermost(self, traceback: TracebackType | None) -> TracebackType | None:
+        generated = None
+        while traceback:
+            if traceback.tb_frame.f_globals is self._globals:
+                generated = traceback
+            traceback = traceback.tb_next
+        return generated
+
+
+def _failed_lookup(frame: FrameType, subscript: tuple[str, str]) -> EvaluationError | None:
+    """Repeats a subscript the slow way, which says what is wrong."""
+    variables = frame.f_locals
+    target, key = (variables[name] if name in variables else frame.f_globals[name] for name in subscript)
+    try:
+        values.look_up(target, key)
+    except EvaluationError as error:
+        return error
+    return None

@@ -1,0 +1,159 @@
+"""From a policy's files to a `Policy`: every mistake that can be found without a target is found here."""
+
+from __future__ import annotations
+
+from policy_check.expr import nodes
+from policy_check.policy.defaults import declared_parameters
+from policy_check.policy.definitions import Definitions
+from policy_check.policy.flags import define_mode, define_options, with_readers
+from policy_check.policy.layers import LayerReader, WrittenLayer, chain_digest
+from policy_check.policy.locks import refuse_to_unlock
+from policy_check.policy.lowering import Clause, map_of
+from policy_check.policy.model import Declaration, Mode, Output, Policy, Rule, Target
+from policy_check.policy.outline import Amend, Outline
+from policy_check.policy.overrides import Settings
+from policy_check.policy.places import Place
+from policy_check.policy.repairs import check_scopes, define_repair, define_repairing, with_scopes
+from policy_check.policy.routes import define_routes, linked_route
+from policy_check.policy.rules import define_rules
+from policy_check.policy.sources import define_source
+from policy_check.policy.streams.compilation import stream_compilation
+from policy_check.policy.texts import Read
+from policy_check.policy.trust import Trust
+
+
+def compile_policy(path: str, override_file: str | None, read: Read, referrer: str | None = None) -> Policy:
+    return Compilation(path, override_file, read, referrer).policy()
+
+
+class Compilation:
+    """Making one reads, lowers and links the policy; `policy` then gathers the result.
+
+    `amend` lets a tool add to what the files declare.
+    """
+
+    def __init__(
+        self, path: str, override_file: str | None, read: Read, referrer: str | None = None, amend: Amend | None = None
+    ) -> None:
+        self.reader = LayerReader(read)
+        self.layers = self.reader.layers(path, override_file, referrer)
+        self.main = next(written for written in reversed(self.layers) if written.layer.version)
+        self.outline = outline = Outline(self.layers)
+        if amend:
+            amend(outline)
+        self.definitions = definitions = Definitions()
+
+        self._define_names()
+        self.sources = {name: define_source(definitions, name, place) for name, place in outline["sources"].items()}
+        self.options = define_options(definitions, outline)
+        self.modes = {name: define_mode(definitions, outline, name, place) for name, place in outline["modes"].items()}
+        self.routes = define_routes(definitions, outline)
+        self.target = self._define_target()
+        stream = stream_compilation(definitions, outline)
+        self.repairing = define_repairing(definitions, outline)
+        self.settings = Settings(
+            params=declared_parameters(outline),
+            rules={rule.code: rule for rule in define_rules(definitions, outline, stream)},
+            repairs={name: define_repair(definitions, name, place) for name, place in outline["repairs"].items()},
+        )
+        self._link()
+        self.trust = Trust(definitions, outline, self.settings)
+        self.stream = stream.stream(self.settings.rules.values()) if stream else None
+        for written in self.layers:
+            self._apply(written)
+
+    def policy(self) -> Policy:
+        program = self.definitions.compiled()
+        return Policy(
+            name=self.main.layer.name,
+            version=str(self.main.layer.version),
+            description=self.main.parts[-1].get("description", "").strip(),
+            digest=chain_digest(self.layers),
+            layers=tuple(written.layer for written in self.layers),
+            texts=tuple(self.reader.texts.values()),
+            target=self._linked_target(),
+            params=self.settings.params,
+            steering_params=frozenset(self.trust.parameters_that_steer_outside()),
+            constants={name: place.value for name, place in self.outline["constants"].items()},
+            names=self._names(),
+            rules=tuple(map(self._linked_rule, self.settings.rules.values())),
+            repairs={name: self.trust.granted(repair) for name, repair in self.settings.repairs.items()},
+            repairing=with_scopes(self.definitions, self.repairing),
+            options=with_readers(self.definitions, self.options, self.modes.values(), self.settings.rules.values()),
+            modes={name: self._linked_mode(mode) for name, mode in self.modes.items()},
+            routes={name: linked_route(self.definitions, route) for name, route in self.routes.items()},
+            path_overrides=tuple(self.settings.path_overrides),
+            waivers=tuple(self.settings.waivers),
+            stream=self.stream,
+            program=program,
+            origins=tuple((place.file.path, place.keys) for place in self.definitions.lower.origins),
+            warnings=tuple(map(str, self.definitions.warnings())),
+        )
+
+    def _link(self) -> None:
+        self.definitions.link(
+            {
+                **{section: self.outline[section] for section in ("params", "patterns", "constants")},
+                "options": self.options,
+                "target": ("path", "file"),
+                "host": ("home", "platform", "now", "today"),
+            }
+        )
+
+    def _define_names(self) -> None:
+        add, lower = self.definitions.add, self.definitions.lower
+        for section in ("views", "functions"):
+            for name, place in self.outline[section].items():
+                add(name, place, lower.view(place), place.words("args"), kind=section)
+        for name, place in self.outline["scopes"].items():
+            clause = Clause([place, Place(place.file, place.keys, {"as": name})])
+            if clause.items is None:
+                raise place.key_error("`for` is missing")
+            instance = map_of({"id": lower.template(place.child("id")), "item": nodes.Name(name)})
+            add(name, place, lower.listed(clause, instance), kind="scopes")
+
+    def _define_target(self) -> Target:
+        place = self.outline.target
+        if place is None:
+            return Target()
+        default = place.find("default")
+        key = self.definitions.add("default target", default, self.definitions.lower.view(default)) if default else None
+        return Target(place.words("markers"), place.get("search_parents", False), key)
+
+    def _apply(self, written: WrittenLayer) -> None:
+        refuse_to_unlock(self.definitions, self.outline, list(self.settings.rules.values()), written)
+        if written.changes:
+            is_override_file = written.layer.version is None
+            off_limits = self.trust.parameters_that_steer_outside() if is_override_file else set()
+            self.settings.apply(written.changes, off_limits)
+
+    def _names(self) -> dict[str, Declaration]:
+        names = {}
+        for key, definition in self.definitions.by_key.items():
+            source = self.sources.get(key)
+            if source and (source.kind == "env" or definition.place.get("outside")):
+                source = source._replace(granted=self.trust.holds([key]))
+            if definition.kind not in (None, "functions"):
+                names[key] = Declaration(
+                    definition.kind, self.definitions.scope(key), definition.place.location, source
+                )
+        return names
+
+    def _linked_target(self) -> Target:
+        granted = self.trust.holds([self.target.default] if self.target.default else [])
+        return self.target._replace(granted=granted, foreign_files=self.outline.foreign_files())
+
+    def _linked_rule(self, rule: Rule) -> Rule:
+        check_scopes(self.definitions, rule)
+        params = self.definitions.parameters_read([check.key for check in rule.checks], self.settings.params)
+        return rule._replace(
+            checks=tuple(check._replace(scope=self.definitions.scope(check.key)) for check in rule.checks),
+            params=tuple(name for name in self.settings.params if name in params),
+        )
+
+    def _linked_mode(self, mode: Mode) -> Mode:
+        def scoped(output: Output) -> Output:
+            return output._replace(scope=self.definitions.scope(output.key))
+
+        outputs = {key: scoped(output) for key, output in mode.outputs.items()}
+        return mode._replace(outputs=outputs, text=mode.text and scoped(mode.text))

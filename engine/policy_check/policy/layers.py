@@ -1,0 +1,112 @@
+"""Reading a policy's layers: its parents, itself with its includes, and a repository's overrides."""
+
+from __future__ import annotations
+
+import posixpath
+from dataclasses import dataclass, field
+
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
+
+from policy_check.base.errors import PolicyCheckError
+from policy_check.policy.model import Layer, PolicyText
+from policy_check.policy.override_file import sections_of
+from policy_check.policy.parameters import digest_of
+from policy_check.policy.places import Place, blaming, parsed
+from policy_check.policy.texts import OVERRIDE_FILE, Read, beside, is_bundled, resolve_from
+from policy_check.policy.validation import validate
+
+REQUIRED_KEYS = ("format", "name", "version")
+KEYS_OF_THE_MAIN_FILE = (*REQUIRED_KEYS, "extends", "target", "overrides")
+
+
+@dataclass(frozen=True)
+class WrittenLayer:
+    layer: Layer
+    parts: list[Place]
+    """Included files before the one that includes them."""
+    changes: Place | None
+
+
+def chain_digest(layers: list[WrittenLayer]) -> str:
+    return layers[0].layer.digest if len(layers) == 1 else digest_of([written.layer.digest for written in layers])
+
+
+@dataclass
+class LayerReader:
+    read: Read
+    texts: dict[str, PolicyText] = field(default_factory=dict)
+
+    def layers(self, path: str, override_file: str | None, referrer: str | None = None) -> list[WrittenLayer]:
+        layers = self._policy_layers(path, referrer)
+        overrides = self._override_layer(override_file, layers) if override_file else None
+        return [*layers, overrides] if overrides else layers
+
+    def _policy_layers(self, path: str, referrer: str | None) -> list[WrittenLayer]:
+        """The policy at a path, after its parents."""
+        main = self._open(path, referrer, "policy")
+        for key in REQUIRED_KEYS:
+            if not main.has(key):
+                raise main.key_error(f"`{key}` is missing", "a policy starts with `format: 1`, `name` and `version`")
+        parents = self._parents(main.child("extends")) if main.has("extends") else []
+        parts = self._parts(main)
+        layer = Layer(main.get("name"), main.get("version"), digest_of([part.value for part in parts]), path)
+        return [*parents, WrittenLayer(layer, parts, main.find("overrides"))]
+
+    def _override_layer(self, path: str, layers: list[WrittenLayer]) -> WrittenLayer | None:
+        """The override file's section for the last of these layers, or else for its nearest parent."""
+        by_name = {written.layer.name: written.layer.path for written in layers}
+        sections = sections_of(self._open(path, path, "overrides"), self.read, by_name)
+        section = next((sections[w.layer.path] for w in reversed(layers) if w.layer.path in sections), None)
+        if section is None or not section.value:
+            return None
+        parts = self._parts(_as_part(section.child("define"))) if section.has("define") else []
+        digest = digest_of([section.value, *(part.value for part in parts)])
+        return WrittenLayer(Layer(OVERRIDE_FILE, None, digest, path), parts, section)
+
+    def _open(self, path: str, referrer: str | None, schema: str) -> Place:
+        if path in self.texts:
+            raise PolicyCheckError("this file is a part of the policy already")
+        self.texts[path] = PolicyText(path, self.read(path, referrer), referrer)
+        root = parsed(path, self.texts[path].content).at()
+        # The tests validate the bundled files, which spares every user's first run the time.
+        if not is_bundled(path):
+            validate(root, schema)
+        return root
+
+    def _parents(self, extends: Place) -> list[WrittenLayer]:
+        reference, referrer = extends.find("policy") or extends, extends.file.path
+        with blaming(reference):
+            parents = self._policy_layers(resolve_from(reference.value, referrer, self.read), referrer)
+        _check_pins(extends, parents)
+        return parents
+
+    def _parts(self, main: Place) -> list[Place]:
+        parts = []
+        for include in main.each("include"):
+            name = posixpath.normpath(include.value.replace("\\", "/"))
+            if name.split("/")[0] in ("", "..") or ":" in name:
+                raise include.error("an included file must be beside or below this one")
+            with blaming(include):
+                part = self._open(beside(main.file.path, name), main.file.path, "policy")
+            parts += self._parts(_as_part(part))
+        return [*parts, main]
+
+
+def _as_part(part: Place) -> Place:
+    for key in KEYS_OF_THE_MAIN_FILE:
+        if part.has(key):
+            raise part.child(key).key_error(f"only a policy's main file has `{key}`")
+    return part
+
+
+def _check_pins(extends: Place, parents: list[WrittenLayer]) -> None:
+    parent = parents[-1].layer
+    if versions := extends.find("version"):
+        try:
+            accepted = SpecifierSet(f"=={versions.value}" if versions.value[:1].isdigit() else versions.value)
+        except InvalidSpecifier as error:
+            raise versions.error("this is not a range of versions", "write one like `>=1.2, <2`") from error
+        if str(parent.version) not in accepted:
+            raise versions.error(f"{parent.name} is at version {parent.version}", "review its changes with `diff`")
+    if (digest := extends.find("digest")) and digest.value != chain_digest(parents):
+        raise digest.error(f"{parent.name} has the digest {chain_digest(parents)}", "review its changes with `diff`")

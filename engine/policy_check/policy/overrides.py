@@ -1,0 +1,107 @@
+"""Applying a layer's changes to the parameters, rules and repairs of the layers before it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import date
+
+from policy_check.base.errors import did_you_mean
+from policy_check.policy.model import Parameter, PathOverride, Repair, Rule, Waiver
+from policy_check.policy.parameters import changed
+from policy_check.policy.patterns import with_inner_patterns
+from policy_check.policy.places import Place, blaming
+from policy_check.policy.texts import display
+
+
+@dataclass
+class Settings:
+    """What overrides can change, as it stands after the layers applied so far. Rules go by their code."""
+
+    params: dict[str, Parameter]
+    rules: dict[str, Rule]
+    repairs: dict[str, Repair]
+    path_overrides: list[PathOverride] = field(default_factory=list)
+    waivers: list[Waiver] = field(default_factory=list)
+
+    def apply(self, changes: Place, off_limits: Collection[str]) -> None:
+        """`off_limits` are the parameters that this layer is not trusted to set."""
+        self.params |= self._changed_params(changes, off_limits)
+        for word, severity in changes.entries("rules"):
+            rule = self._unlocked_rule(word, severity)
+            self.rules[rule.code] = rule._replace(severity=severity.value, set_at=severity.location)
+        for name, switch in changes.entries("repairs"):
+            if name not in self.repairs:
+                raise switch.key_error(f"there is no repair `{name}`", did_you_mean(name, self.repairs))
+            self.repairs[name] = self.repairs[name]._replace(off_at=switch.location if switch.value == "off" else None)
+        self.path_overrides += [self._path_override(place, off_limits) for place in changes.each("paths")]
+        self.waivers += [self._waiver(place) for place in changes.each("waivers")]
+        if lock := changes.find("lock"):
+            self._lock(lock)
+
+    def _changed_params(self, changes: Place, off_limits: Collection[str]) -> dict[str, Parameter]:
+        result: dict[str, Parameter] = {}
+        for name, place in changes.entries("params"):
+            self._require_parameter(name, place)
+            if name in off_limits:
+                problem = f"`{name}` steers what happens outside the project, so this file cannot set it"
+                raise place.key_error(problem, f"pass --set {name}=VALUE instead")
+            with blaming(place):
+                result[name] = changed(self.params | result, name, place.value, place.location)
+        return result
+
+    def _path_override(self, place: Place, off_limits: Collection[str]) -> PathOverride:
+        return PathOverride(
+            globs=place.words("match"),
+            params={name: parameter.value for name, parameter in self._changed_params(place, off_limits).items()},
+            severities={self._unlocked_rule(word, value).code: value.value for word, value in place.entries("rules")},
+            location=place.location,
+        )
+
+    def _waiver(self, place: Place) -> Waiver:
+        rule = self._unlocked_rule(place.get("rule"), place.child("rule"))
+        subject = place.find("subject")
+        if subject and isinstance(subject.value, float):
+            raise subject.error("YAML reads this as a number, which may lose digits", "put it in quotes")
+        until = place.find("until")
+        return Waiver(
+            code=rule.code,
+            subject=str(subject.value) if subject else None,
+            path=place.get("path"),
+            scope=place.get("scope"),
+            reason=place.get("reason"),
+            until=_day(until) if until else None,
+            location=place.location,
+        )
+
+    def _lock(self, lock: Place) -> None:
+        for place in lock.each("params"):
+            self._require_parameter(place.value, place)
+            for name in with_inner_patterns({place.value}, self.params):
+                self.params[name] = self.params[name]._replace(locked_at=place.location)
+        for place in lock.each("rules"):
+            rule = self._rule(place.value, place)
+            self.rules[rule.code] = rule._replace(locked_at=place.location)
+
+    def _require_parameter(self, name: str, place: Place) -> None:
+        if name not in self.params:
+            raise place.error_at_word(name, f"there is no parameter `{name}`", did_you_mean(name, self.params))
+
+    def _rule(self, word: str, place: Place) -> Rule:
+        by_word = {known: rule for rule in self.rules.values() for known in (rule.code, rule.name)}
+        if word not in by_word:
+            raise place.error_at_word(word, f"there is no rule `{word}`", did_you_mean(word, by_word))
+        return by_word[word]
+
+    def _unlocked_rule(self, word: str, place: Place) -> Rule:
+        rule = self._rule(word, place)
+        if rule.locked_at:
+            raise place.error_at_word(word, f"rule {rule.code} is locked by {display(rule.locked_at.path)}")
+        return rule
+
+
+def _day(place: Place) -> str:
+    try:
+        return date.fromisoformat(place.value).isoformat()
+    except ValueError as error:
+        raise place.error(f"`{place.value}` is not a date", "write it as YYYY-MM-DD") from error

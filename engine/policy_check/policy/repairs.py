@@ -1,0 +1,137 @@
+"""Compiling repairs, and the settings of the loop that runs them."""
+
+from __future__ import annotations
+
+from policy_check.base.errors import did_you_mean
+from policy_check.expr import nodes
+from policy_check.expr.conditions import FALSE, TRUE, all_of, any_of
+from policy_check.expr.nodes import Node
+from policy_check.policy.definitions import Definitions
+from policy_check.policy.lowering import NULL, Clause, Lowering, bind, map_of, only_if
+from policy_check.policy.model import Output, Repair, Repairing, Rule
+from policy_check.policy.outline import Outline
+from policy_check.policy.places import Place
+
+# Each step's own keys. `a|b` is one of the two, and `a?` may be left out.
+STEP_KEYS = {
+    "create": ("text|json",),
+    "write": ("text|json", "encoding?"),
+    "insert": ("text", "before_line?"),
+    "set": ("keys", "value"),
+    "unset": ("keys",),
+    "mkdir": (),
+    "move": ("to",),
+    "discard": (),
+    "set_in_line": ("line", "keys", "value"),
+    "unset_in_line": ("line", "keys"),
+    "wrap_in_line": ("line", "keys", "before", "after"),
+    "strip_from_line": ("line", "prefix"),
+    "drop_line": ("line",),
+    "reframe": (),
+}
+COMMON_KEYS = ("for", "select", "as", "let", "when", "unless", "outside")
+TEMPLATES = ("text", "to")
+PLAIN_TEXT = ("encoding", "before", "after", "prefix")
+OF_THE_WHOLE_TARGET = ("rounds", "backup_root", "backup_manifest")
+
+
+def define_repair(definitions: Definitions, name: str, place: Place) -> Repair:
+    """The repair, as yet without a grant."""
+    clause, lower = Clause([place]), definitions.lower
+    steps = nodes.ListOf(tuple(_step(lower, step) for step in place.each("steps")))
+    detail = lower.template(place.child("detail")) if place.has("detail") else NULL
+    remedy = bind(lower.steps(clause), map_of({"steps": steps, "detail": detail}))
+    items_name = place.get("together")
+    applies = only_if(lower.conditions(clause), TRUE, FALSE) if items_name else lower.guarded(clause, TRUE, FALSE)
+    arguments = [items_name, "findings"] if items_name else [clause.item_name]
+    definitions.add(f"repair {name} applies", place, applies, [clause.item_name])
+    definitions.add(f"repair {name} remedy", place, remedy, arguments)
+    names = tuple(key for step in place.each("steps") for key in step.value if key in STEP_KEYS)
+    description, is_safe = place.get("description").strip(), place.get("safety") == "safe"
+    return Repair(name, description, is_safe, names, False, place.location, together=items_name is not None)
+
+
+def _step(lower: Lowering, place: Place) -> Node:
+    """A list, since a step may have `for` or `when`."""
+    clause = Clause([place])
+    path = clause.one_of(*STEP_KEYS)
+    if path is None:
+        raise place.key_error("this step does not say what to do", f"give it one of {', '.join(STEP_KEYS)}")
+    name = str(path.keys[-1])
+    step = {
+        "name": nodes.Constant(name),
+        "path": lower.template(path),
+        "arguments": map_of({key: _argument(lower, key, place.child(key)) for key in _argument_keys(place, name)}),
+        "outside": nodes.Constant(place.get("outside", False)),
+    }
+    return lower.listed(clause, map_of(step))
+
+
+def _argument_keys(place: Place, name: str) -> list[str]:
+    keys = []
+    for wanted in STEP_KEYS[name]:
+        choices = wanted.rstrip("?").split("|")
+        if found := Clause([place]).one_of(*choices):
+            keys.append(str(found.keys[-1]))
+        elif not wanted.endswith("?"):
+            raise place.child(name).key_error(f"`{name}` needs `{'` or `'.join(choices)}`")
+    for key in place.value:
+        if key not in (name, *keys, *COMMON_KEYS):
+            raise place.child(key).key_error(f"`{name}` takes no `{key}`")
+    return keys
+
+
+def _argument(lower: Lowering, key: str, place: Place) -> Node:
+    if key in PLAIN_TEXT:
+        return nodes.Constant(place.value)
+    return lower.template(place) if key in TEMPLATES else lower.value(place)
+
+
+def define_repairing(definitions: Definitions, outline: Outline) -> Repairing:
+    """The settings, as yet without their scopes."""
+    place = outline.repairing
+    if place is None:
+        return Repairing()
+    unit, units = place.get("unit", "target"), ["target", "finding", *outline["scopes"]]
+    if unit not in units:
+        raise place.child("unit").error(f"`unit` must be {' or '.join(units)}", did_you_mean(unit, units))
+    settings = {}
+    for name in (name for name in place.value if name != "unit"):
+        arguments = [] if name in (*OF_THE_WHOLE_TARGET, "lock") else ["findings"]
+        body = _setting(definitions.lower, place, name)
+        settings[name] = Output(definitions.add(f"repairing {name}", place.child(name), body, arguments), None)
+    return Repairing(unit, settings)
+
+
+def _setting(lower: Lowering, repairing: Place, name: str) -> Node:
+    place = repairing.child(name)
+    if name == "rounds":
+        return lower.expression(place)
+    if name in ("unless", "keep_if"):
+        tests = [lower.expression(test) for test in repairing.each(name)]
+        return any_of(tests) if name == "unless" else all_of(tests)
+    if name == "lock":
+        parts = dict(repairing.entries(name)) if isinstance(place.value, dict) else {"file": place}
+        return map_of({key: lower.template(part) for key, part in parts.items()})
+    return lower.view(place) if isinstance(place.value, dict) else lower.template(place)
+
+
+def with_scopes(definitions: Definitions, repairing: Repairing) -> Repairing:
+    """A setting may read only the scope that a unit is in."""
+    settings = {}
+    for name, (key, _) in repairing.settings.items():
+        scope = definitions.scope(key)
+        if scope and name in OF_THE_WHOLE_TARGET:
+            raise definitions.by_key[key].place.key_error(f"`{name}` is for the whole target, but reads `{scope}`")
+        if scope and repairing.unit not in (scope, "finding"):
+            raise definitions.by_key[key].place.key_error(f"`{name}` reads `{scope}`", f"set `unit: {scope}`")
+        settings[name] = Output(key, scope)
+    return repairing._replace(settings=settings)
+
+
+def check_scopes(definitions: Definitions, rule: Rule) -> None:
+    """A repair is evaluated where its finding was made."""
+    for check in rule.checks:
+        for key in (f"repair {name} {part}" for name in check.repairs for part in ("applies", "remedy")):
+            if (scope := definitions.scope(key)) not in (None, definitions.scope(check.key)):
+                raise definitions.by_key[key].place.key_error(f"this reads `{scope}`, but rule {rule.code} does not")

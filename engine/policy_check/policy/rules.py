@@ -1,0 +1,87 @@
+"""Compiling rules. Each check becomes a definition that gives a list of raw findings."""
+
+from __future__ import annotations
+
+from policy_check.base.errors import did_you_mean
+from policy_check.expr import nodes
+from policy_check.policy.definitions import Definitions
+from policy_check.policy.lowering import NULL, Clause, Lowering, map_of
+from policy_check.policy.model import DEFAULT_MODE, Check, Rule
+from policy_check.policy.outline import Outline
+from policy_check.policy.places import Place
+from policy_check.policy.streams.compilation import StreamCompilation, refuse_keys_for_records
+
+
+def define_rules(definitions: Definitions, outline: Outline, stream: StreamCompilation | None) -> list[Rule]:
+    """The rules, as yet without their checks' scopes."""
+    rules: list[Rule] = []
+    seen: dict[str, Place] = {}
+    for place in outline.rules:
+        for word in (place.child("code"), place.child("name")):
+            earlier = seen.setdefault(word.value.lower(), place)
+            if earlier is not place:
+                raise word.error(f"`{word.value}` is taken by the rule at {earlier.where}")
+        rules.append(_rule(definitions, outline, stream, place, [rule.code for rule in rules]))
+    return rules
+
+
+def clauses_of(rule: Place) -> list[Clause]:
+    return [Clause([rule, check]) for check in rule.each("checks")] or [Clause([rule])]
+
+
+def raw_finding(lower: Lowering, clause: Clause) -> dict[str, nodes.Node]:
+    """What a check says about one item."""
+    if clause.find("message") is None:
+        raise clause.places[-1].key_error("`message` is missing")
+    item = nodes.Name(clause.item_name) if clause.items else NULL
+    texts = {key: lower.template(place) for key in ("subject", "message", "fix") if (place := clause.find(key))}
+    at = clause.find("at")
+    details = map_of({key: lower.value(place) for key, place in clause.entries("details")})
+    return {**texts, "at": lower.value(at) if at else item, "details": details, "item": item}
+
+
+def _rule(
+    definitions: Definitions, outline: Outline, stream: StreamCompilation | None, place: Place, earlier_codes: list[str]
+) -> Rule:
+    for required in place.each("requires"):
+        if required.value not in earlier_codes:
+            hint = did_you_mean(required.value, earlier_codes)
+            raise required.error(f"no earlier rule has the code `{required.value}`", hint)
+    for mode in place.each("modes"):
+        if mode.value != DEFAULT_MODE:
+            outline.require("modes", mode, "mode")
+    code = place.get("code")
+    return Rule(
+        code=code,
+        name=place.get("name"),
+        severity=place.get("severity"),
+        description=place.get("description", "").strip(),
+        checks=tuple(
+            _check(definitions, outline, stream, f"rule {code} {number}", clause)
+            for number, clause in enumerate(clauses_of(place))
+        ),
+        modes=place.words("modes") or (DEFAULT_MODE,),
+        requires=place.words("requires"),
+        final=place.get("final") is True,
+        status=place.get("status"),
+        location=place.location,
+    )
+
+
+def _check(
+    definitions: Definitions, outline: Outline, stream: StreamCompilation | None, key: str, clause: Clause
+) -> Check:
+    rule, own = clause.places[0], clause.places[-1]
+    raw = raw_finding(definitions.lower, clause)
+    if stream and clause.find("on"):
+        stream.add_check(key, clause, raw)
+    else:
+        refuse_keys_for_records(clause)
+        definitions.add(key, own, definitions.lower.listed(clause, map_of(raw)))
+    repairs = (own if own.has("repair") else rule).each("repair")
+    return Check(
+        key=key,
+        scope=None,
+        severity=None if own is rule else own.get("severity"),
+        repairs=tuple(outline.require("repairs", name, "repair") for name in repairs),
+    )

@@ -1,0 +1,41 @@
+"""Compiling sources. A source's definition gives the paths to read; the evaluator reads them."""
+
+from __future__ import annotations
+
+from policy_check.expr import nodes
+from policy_check.policy.definitions import Definitions
+from policy_check.policy.lowering import NULL, Clause, Lowering
+from policy_check.policy.model import Source
+from policy_check.policy.places import Place
+from policy_check.snapshot.snapshot import KINDS as FILE_KINDS
+
+KINDS = (*FILE_KINDS, "git", "env")
+
+
+def define_source(definitions: Definitions, name: str, place: Place) -> Source:
+    """The source, as yet without a grant."""
+    clause, lower = Clause([place]), definitions.lower
+    what = clause.one_of(*KINDS)
+    if what is None:
+        raise place.key_error("this source does not say what to read", f"give it one of {', '.join(KINDS)}")
+    kind = str(what.keys[-1])
+    if kind in FILE_KINDS:
+        paths = [_path_parts(lower, path) for path in place.each(kind)]
+        body = lower.listed(clause, nodes.ListOf(tuple(parts for parts, _ in paths)))
+        many = isinstance(what.value, list) or clause.items is not None or paths[0][1]
+    elif clause.items:
+        raise clause.items.key_error(f"a `{kind}` source is asked once, not for each item")
+    else:
+        body = lower.listed(clause, lower.template(place.child("of")) if place.has("of") else NULL)
+        many = False
+    definitions.add(name, place, body, kind="sources")
+    return Source(kind, None if kind in FILE_KINDS else what.value, many, place.get("private", False), granted=False)
+
+
+def _path_parts(lower: Lowering, place: Place) -> tuple[nodes.Node, bool]:
+    """Pairs of text and whether it is a glob, since a `*` that comes from data is a plain character; and if any is."""
+    template = lower.template(place)
+    parts = template.parts if isinstance(template, nodes.Template) else (template,)
+    is_glob = any(isinstance(part, str) and ("*" in part or "?" in part) for part in parts)
+    pairs = (nodes.ListOf((nodes.Template((p,)), nodes.Constant(is_glob and isinstance(p, str)))) for p in parts)
+    return nodes.ListOf(tuple(pairs)), is_glob

@@ -1,0 +1,113 @@
+"""Finding and reading the files that a policy is made of."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import stat
+from collections.abc import Callable, Sequence
+
+from policy_check.base.errors import PolicyCheckError, UsageError, did_you_mean
+from policy_check.base.folders import data_folder
+from policy_check.base.limits import MAX_POLICY_BYTES, MEBIBYTE
+from policy_check.tree import paths
+
+# Bundled files go by a name that is the same in every installation, so that a record of them is portable.
+BUNDLED = "bundled:"
+BUNDLED_FOLDER = data_folder("policies")
+OVERRIDE_FILE = ".policy-check.yaml"
+
+Read = Callable[[str, str | None], bytes]
+"""Gives the content of a policy's file, from its path and that of the file which names it."""
+
+
+def bundled_names() -> list[str]:
+    return sorted(name.removesuffix(".yaml") for name in os.listdir(BUNDLED_FOLDER) if name.endswith(".yaml"))
+
+
+def is_bundled(path: str) -> bool:
+    return path.startswith(BUNDLED)
+
+
+def resolve(reference: str, folder: str, exists: Callable[[str], bool] = os.path.isfile) -> str:
+    """The path that a reference means: `x` is always bundled, and `x.yaml` is a file in the folder if there is one."""
+    is_word = "/" not in reference and os.sep not in reference
+    if not is_bundled(folder) and (not is_word or "." in reference):
+        path = os.path.normpath(os.path.join(folder, reference)).replace(os.sep, "/")
+        if not is_word or exists(path):
+            return path
+    path = f"{BUNDLED}{reference.removesuffix('.yaml')}.yaml"
+    if is_word and os.path.isfile(_on_disk(path)):
+        return path
+    hint = did_you_mean(reference.removesuffix(".yaml"), bundled_names())
+    raise UsageError(
+        f"`{reference}` is neither a policy file nor a bundled policy",
+        hint or f"the bundled policies are {', '.join(bundled_names())}",
+    )
+
+
+def resolve_from(reference: str, referrer: str, read: Read) -> str:
+    """As `resolve`, for a reference that is written in a policy or an override file."""
+
+    def exists(path: str) -> bool:
+        try:
+            read(path, referrer)
+        except PolicyCheckError:
+            return False
+        return True
+
+    return resolve(reference, folder_of(referrer), exists)
+
+
+def folder_of(path: str) -> str:
+    return BUNDLED + posixpath.dirname(path.removeprefix(BUNDLED)) if is_bundled(path) else posixpath.dirname(path)
+
+
+def beside(path: str, name: str) -> str:
+    folder = folder_of(path)
+    return folder + name if folder == BUNDLED else posixpath.join(folder, name)
+
+
+def current_folder() -> str:
+    """Once it is deleted, a relative name in which nothing is found: absolute paths and bundled names still work."""
+    try:
+        return os.getcwd()
+    except FileNotFoundError:
+        return os.curdir
+
+
+def display(path: str) -> str:
+    """A path as a user would write it: from the current folder if it is below that."""
+    return paths.relative_to(current_folder().replace(os.sep, "/"), path)
+
+
+class DiskReader:
+    """Reads policy files. One inside the checked project may be a stranger's, so it can name none outside."""
+
+    def __init__(self, project: str, allowed: Sequence[str] = ()) -> None:
+        self.project = project.replace(os.sep, "/")
+        self.allowed = allowed
+
+    def __call__(self, path: str, referrer: str | None) -> bytes:
+        if referrer is not None and not is_bundled(path) and self._escapes(path, referrer):
+            raise PolicyCheckError(f"{display(path)} is outside the project", "allow it with --allow-path")
+        try:
+            status = os.stat(_on_disk(path))
+            if not stat.S_ISREG(status.st_mode):
+                raise PolicyCheckError(f"{display(path)} is not a regular file")
+            if status.st_size > MAX_POLICY_BYTES:
+                raise PolicyCheckError(f"{display(path)} is larger than {MAX_POLICY_BYTES // MEBIBYTE} MiB")
+            with open(_on_disk(path), "rb", buffering=0) as file:
+                return file.read()
+        except OSError as error:
+            raise PolicyCheckError(f"cannot read {display(path)}: {error.strerror}") from error
+
+    def permits(self, path: str) -> bool:
+        return any(paths.contains(folder, paths.real(path)) for folder in (self.project, *self.allowed))
+
+    def _escapes(self, path: str, referrer: str) -> bool:
+        return paths.contains(self.project, paths.real(os.path.dirname(referrer))) and not self.permits(path)
+
+
+def _on_disk(path: str) -> str:
+    return os.path.join(BUNDLED_FOLDER, path.removeprefix(BUNDLED)) if is_bundled(path) else path

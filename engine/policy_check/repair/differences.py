@@ -1,0 +1,101 @@
+"""The net effect of an overlay's changes, path by path."""
+
+from __future__ import annotations
+
+import hashlib
+import shutil
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from policy_check.tree import paths
+from policy_check.tree.overlay import Overlay
+from policy_check.tree.protocol import Kind, Tree
+
+
+class Difference(NamedTuple):
+    path: str
+    before: Kind | None
+    after: Kind | None
+    origin: str | None = None
+    """Where the entry that is now at `path` used to be; None if it is new."""
+    digest: str | None = None
+    """The SHA-256 of a file that has new content."""
+
+
+def differences(overlay: Overlay) -> list[Difference]:
+    """Parents first. A file that was written back as it was is no difference."""
+    touched = {path for change in overlay.changes for path in (change.path, change.source) if path is not None}
+    outermost = [path for path in sorted(touched) if touched.isdisjoint(ancestors(path))]
+    return [
+        difference
+        for path in outermost
+        for difference in _compare(overlay, path, kind_at(overlay.base, path), kind_at(overlay, path))
+    ]
+
+
+def merge(layer: Overlay, into: Overlay) -> None:
+    """Repeat an overlay's changes on the overlay below it."""
+    for action, path, content, source in layer.changes:
+        if content is not None:
+            with content.open() as written, into.writer(path) as file:
+                shutil.copyfileobj(written, file)
+        elif source is not None:
+            into.move(source, path)
+        elif action == "mkdir":
+            into.mkdir(path)
+        else:
+            into.remove(path)
+
+
+def kind_at(tree: Tree, path: str) -> Kind | None:
+    try:
+        return tree.facts(path).kind
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def ancestors(path: str) -> Iterator[str]:
+    """Nearest first, up to the root."""
+    while (parent := paths.split(path)[0]) != path:
+        yield parent
+        path = parent
+
+
+def _compare(overlay: Overlay, path: str, before: Kind | None, after: Kind | None) -> Iterator[Difference]:
+    origin, written = _lineage(overlay, path) if after else (None, False)
+    digest = _digest(overlay, path) if written else None
+    if origin is not None and kind_at(overlay.base, origin) != after:
+        origin = None
+    if digest is not None and origin is not None and _digest(overlay.base, origin) == digest:
+        digest = None
+    unchanged = before == after and (after in (None, "folder") or (origin == path and digest is None))
+    if not unchanged:
+        yield Difference(path, before, after, origin, digest)
+    old, new = _listing(overlay.base, path, before), _listing(overlay, path, after)
+    for name in sorted({*old, *new}):
+        yield from _compare(overlay, paths.join(path, name), old.get(name), new.get(name))
+
+
+def _lineage(overlay: Overlay, path: str) -> tuple[str | None, bool]:
+    """Follow an entry back through its moves: where it started, and whether it was written on the way."""
+    written = False
+    for change in reversed(overlay.changes):
+        if change.action == "write":
+            written |= change.path == path
+        elif change.source is not None and paths.contains(change.path, path):
+            path = change.source + path.removeprefix(change.path)
+        elif change.action != "mkdir" and paths.contains(change.source or change.path, path):
+            return None, written
+    return path, written
+
+
+def _listing(tree: Tree, path: str, kind: Kind | None) -> Mapping[str, Kind]:
+    return tree.listing(path) if kind == "folder" else {}
+
+
+def _digest(tree: Tree, path: str) -> str:
+    digest = hashlib.sha256()
+    with tree.open(path) as file:
+        while chunk := file.read(1 << 20):
+            digest.update(chunk)
+    return digest.hexdigest()

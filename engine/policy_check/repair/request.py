@@ -1,0 +1,49 @@
+"""What the user asks of a run beyond a check. Light enough for every run to import."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from policy_check.base.errors import UsageError
+from policy_check.evaluate.job import Job
+
+
+class RepairRequest(NamedTuple):
+    """One field for each flag, and `plan_id`."""
+
+    repair: bool = False
+    unsafe_repairs: bool = False
+    dry_run: bool = False
+    backup_to: str | os.PathLike[str] | None = None
+    plan_id: str | None = None
+    """That of a dry run's report: repair only if the plan is still the same."""
+    spared_paths: frozenset[str] = frozenset()
+    """A unit with a finding at one of these paths is left alone, as its file may be in use."""
+
+    def is_wanted(self, jobs: Sequence[Job]) -> bool:
+        """Raises UsageError for a flag that would have no effect."""
+        if self.repair or self.dry_run or any(map(_repairs_of_flags, jobs)):
+            return True
+        given = {"--unsafe-repairs": self.unsafe_repairs, "--backup-to": self.backup_to}
+        if flag := next((flag for flag, value in given.items() if value), None):
+            raise UsageError(f"{flag} has no effect by itself", "add --repair")
+        return False
+
+    def repairs_for(self, job: Job, *, safe_only: bool) -> list[str]:
+        """In the policy's order. A dry run that no other flag narrows previews them all."""
+        named = _repairs_of_flags(job)
+        wants_all = self.repair or (self.dry_run and not named)
+        return [
+            name
+            for name, repair in job.policy.repairs.items()
+            if (wants_all or name in named) and (repair.safe or not safe_only)
+        ]
+
+
+NO_REPAIRS = RepairRequest()
+
+
+def _repairs_of_flags(job: Job) -> set[str]:
+    """Only of flags that the user gave: no default or variable can make a plain check write."""
+    given = (name for name, value in job.options.items() if value is not None and value is not False)
+    return {repair for name in given if name in job.policy.modes for repair in job.policy.modes[name].repairs}

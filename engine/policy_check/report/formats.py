@@ -1,0 +1,26 @@
+"""The formats that a report can be written in."""
+
+from __future__ import annotations
+
+import json
+from importlib import import_module
+from typing import Any, Literal, get_args
+
+from policy_check.report.model import Report
+
+FormatName = Literal["text", "json", "sarif", "junit", "github", "markdown", "html"]
+FORMAT_NAMES: tuple[FormatName, ...] = get_args(FormatName)
+
+
+def rendered(report: Report, format_name: str) -> str:
+    """Each format but JSON is the function `as_NAME` in the module of its name, imported only now."""
+    if format_name == "json":
+        return json_text(report.to_json())
+    text: str = getattr(import_module(f"{__package__}.{format_name}"), f"as_{format_name}")(report)
+    return text
+
+
+def json_text(value: Any, *, indent: int | None = 2) -> str:
+    """Readable in any script, but with no raw control character or lone surrogate."""
+    text = json.dumps(value, indent=indent, ensure_ascii=False)
+    return (text if text.replace("\n", "").isprintable() else json.dumps(value, indent=indent)) + "\n"

@@ -1,0 +1,98 @@
+"""A report for a person at a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from policy_check.report.model import SEVERITIES, Finding, Report
+from policy_check.report.printable import counted, printable
+from policy_check.report.repairs import repair_sections
+from policy_check.report.wording import (
+    FAILURES_HEADING,
+    HEADINGS,
+    STATUS_TONES,
+    failures_by_cause,
+    policy_versions,
+    tally,
+)
+
+# Plain escape codes, since importing a terminal library would cost a third of a check's time.
+STYLES = {
+    "bold": "1",
+    "dim": "2",
+    "error": "1;31",
+    "warning": "1;33",
+    "info": "1;34",
+    "good": "1;32",
+    "added": "32",
+    "removed": "31",
+}
+
+
+def as_text(report: Report, *, colour: bool = False) -> str:
+    return "".join(f"{line}\n" for line in _TextForm(report, colour).lines())
+
+
+class _TextForm:
+    def __init__(self, report: Report, colour: bool) -> None:
+        self.report = report
+        self.colour = colour
+
+    def lines(self) -> Iterator[str]:
+        report = self.report
+        texts = [printable(text.rstrip("\n"), keep_lines=True) for text in report.texts]
+        if report.quiet and texts and not report.failures and not report.was_repairing:
+            yield from texts
+            return
+        yield from self._banner()
+        sections = [*map(self._findings, SEVERITIES), self._failures(), texts, self._notices(), self._repairable()]
+        sections += repair_sections(report, self._paint)
+        for section in map(list, sections):
+            if section:
+                yield from ["", *section]
+
+    def _paint(self, text: str, style: str) -> str:
+        return f"\x1b[{STYLES[style]}m{printable(text)}\x1b[0m" if self.colour else printable(text)
+
+    def _banner(self) -> Iterator[str]:
+        report = self.report
+        status = self._paint(report.status.upper(), STATUS_TONES.get(report.status, "error"))
+        yield f"{status}  {printable(report.target)}  {self._paint(f'({policy_versions(report)})', 'dim')}"
+        yield tally(report)
+
+    def _findings(self, severity: str) -> Iterator[str]:
+        findings = self.report.of_severity(severity)
+        if findings:
+            yield self._paint(HEADINGS[severity], "bold")
+        for finding in findings:
+            yield from self._finding(finding)
+
+    def _finding(self, finding: Finding) -> Iterator[str]:
+        occurrences = finding.details.get("occurrences")
+        notes = [finding.rule]
+        if isinstance(occurrences, int):
+            notes.append(f"{occurrences:,} times")
+        if finding.repairable:
+            notes.append("repairable")
+        heading = [self._paint(finding.code, finding.severity), printable(finding.position)]
+        yield "  " + "  ".join(filter(None, [*heading, self._paint(f"({', '.join(notes)})", "dim")]))
+        yield f"      {printable(finding.message)}"
+        if finding.fix:
+            yield f"      {self._paint('Fix:', 'dim')} {printable(finding.fix)}"
+
+    def _failures(self) -> Iterator[str]:
+        if self.report.failures:
+            yield self._paint(FAILURES_HEADING, "bold")
+        for cause, codes in failures_by_cause(self.report).items():
+            yield f"  {self._paint(codes, 'error')}"
+            yield f"      {printable(cause)}"
+
+    def _notices(self) -> Iterator[str]:
+        for notice in self.report.notices:
+            yield f"{self._paint('Note:', 'bold')} {printable(notice, keep_lines=True)}"
+
+    def _repairable(self) -> Iterator[str]:
+        report = self.report
+        count = sum(finding.repairable for finding in report.findings)
+        if count and not report.was_repairing:
+            yield f"{counted(count, 'finding')} can be repaired: preview with --repair --dry-run."

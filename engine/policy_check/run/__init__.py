@@ -1,0 +1,1 @@
+"""What callers use: finding the project, checking it, watching it and setting it up."""

@@ -1,0 +1,77 @@
+"""A run: the library's entry point, and what the command line calls."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from policy_check.evaluate.evaluation import Evaluation
+from policy_check.evaluate.execution import Executor
+from policy_check.evaluate.job import Job
+from policy_check.evaluate.parallel.scheduler import Scheduler
+from policy_check.repair.commit.pending import pending_notice
+from policy_check.repair.request import NO_REPAIRS, RepairRequest
+from policy_check.report.model import Report, combined
+from policy_check.run.discovery import Project, StrPath, configured
+from policy_check.tree.disk import DiskTree
+from policy_check.tree.protocol import Tree
+from policy_check.tree.recording import RecordingTree
+
+
+def check(
+    path: StrPath | None = None,
+    policy: StrPath | Sequence[StrPath] = (),
+    *,
+    params: Mapping[str, Any] | None = None,
+    options: Mapping[str, Any] | None = None,
+    allow_paths: Sequence[StrPath] = (),
+    allow_env: Sequence[str] = (),
+    repair: bool = False,
+    unsafe_repairs: bool = False,
+    dry_run: bool = False,
+    backup_to: StrPath | None = None,
+    audit: bool = True,
+    processes: int | None = None,
+    cache: bool = True,
+    fast_path: bool = True,
+) -> Report:
+    """Check a folder against policies, each a bundled name or a file, as the command line does.
+
+    `params` are what `--set` sets; `options` are a policy's own flags, with `_` for `-`.
+    `processes` is `--jobs`, and without `cache` no remembered results are used.
+    Without `fast_path`, every record of a log is examined rule by rule. It is safe to call in several threads.
+    With `audit`, the run is recorded in the ledger. Raises PolicyCheckError if the check cannot run.
+    """
+    references = [policy] if isinstance(policy, str | os.PathLike) else policy
+    jobs = Project(path, allow_paths).jobs(references, allow_env)
+    request = RepairRequest(repair, unsafe_repairs, dry_run, backup_to)
+    executor = Scheduler(processes, remember=cache, fast_path=fast_path)
+    return run(configured(jobs, params or {}, options or {}), DiskTree(), executor, request, audit=audit)
+
+
+def run(
+    jobs: Sequence[Job], tree: Tree, executor: Executor, request: RepairRequest = NO_REPAIRS, *, audit: bool = True
+) -> Report:
+    run_id = os.urandom(6).hex()
+    # Only the check that is reported is recorded: after repairs, it has the state that they left.
+    recording = RecordingTree(tree)
+    check_now = partial(_report, jobs, recording, executor, run_id)
+    if request.is_wanted(jobs):
+        from policy_check.repair.command import run_with_repairs
+
+        report = run_with_repairs(jobs, tree, request, executor, run_id, check_now)
+    else:
+        report = check_now()
+    if not audit:
+        return report
+    from policy_check.audit.recorder import record_run
+
+    return record_run(report, jobs, recording)
+
+
+def _report(jobs: Sequence[Job], tree: Tree, executor: Executor, run_id: str) -> Report:
+    report = combined([Evaluation(job, tree, executor=executor).report(run_id) for job in jobs])
+    pending = filter(None, map(pending_notice, {job.target for job in jobs}))
+    return report._replace(notices=[*pending, *report.notices])

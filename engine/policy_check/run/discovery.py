@@ -1,0 +1,169 @@
+"""From what the user typed to jobs: which policies run, with which overrides, on which folder."""
+
+from __future__ import annotations
+
+import glob
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from policy_check.base.errors import PolicyCheckError, UsageError, did_you_mean
+from policy_check.base.folders import home_folder
+from policy_check.evaluate.evaluation import Evaluation
+from policy_check.evaluate.job import Job
+from policy_check.policy.loading import load_policy
+from policy_check.policy.model import Policy, Target, flag_of
+from policy_check.policy.parameters import with_params
+from policy_check.policy.texts import BUNDLED, OVERRIDE_FILE, DiskReader, bundled_names, current_folder, resolve
+from policy_check.snapshot.snapshot import Snapshot
+from policy_check.tree import paths
+from policy_check.tree.disk import DiskTree
+from policy_check.tree.protocol import Tree
+
+StrPath = str | os.PathLike[str]
+
+
+class UnrecognisedError(UsageError):
+    """No policy was named, and none recognises the folder."""
+
+
+class Project:
+    """The place where a run starts: the named folder or file, or else the current folder."""
+
+    def __init__(self, path: StrPath | None, allowed_paths: Sequence[StrPath] = (), tree: Tree | None = None) -> None:
+        self.tree = tree or DiskTree()
+        self.named = path is not None
+        start = _real(path if path is not None else ".")
+        if not os.path.exists(start):
+            raise UsageError(f"{os.fspath(path or start)}: no such file or folder")
+        self.file = None if os.path.isdir(start) else paths.split(start)[1]
+        self.start = _parent(start) if self.file else start
+        self.allowed_paths = tuple(map(_real, allowed_paths))
+        self.folders = _with_parents(self.start)
+        candidates = (paths.join(folder, OVERRIDE_FILE) for folder in self.folders)
+        self.override_file = next(filter(os.path.lexists, candidates), None)
+        without_git = _parent(self.override_file) if self.override_file else self.start
+        self.root = self.folders[-1] if _is_repository(self.folders[-1]) else without_git
+        self.read = DiskReader(self.root, self.allowed_paths)
+
+    def jobs(self, references: Sequence[StrPath] = (), allowed_variables: Sequence[str] = ()) -> list[Job]:
+        policies = self.policies(references)
+        if not policies:
+            sought = "".join(f"\n    {name}: {' or '.join(t.markers)}" for name, t in self._bundled_targets().items())
+            problem = f"no bundled policy recognises {self.start}. They looked for:{sought}"
+            raise UnrecognisedError(problem, "Name a policy with --policy.")
+        return [self._job(policy, tuple(allowed_variables)) for policy in policies]
+
+    def policies(self, references: Sequence[StrPath]) -> list[Policy]:
+        """The named policies; else those of the override file; else the bundled ones that recognise the folder."""
+        if references:
+            return [self.load(reference) for reference in dict.fromkeys(references)]
+        return self._policies_of_override_file() or [
+            self.load(name) for name, target in self._bundled_targets().items() if self._marked_folder(target)
+        ]
+
+    def load(self, reference: StrPath) -> Policy:
+        """A policy, by a bundled name or a path from the current folder, with this project's overrides."""
+        return load_policy(resolve(os.fspath(reference), current_folder()), self.override_file, self.read)
+
+    def _job(self, policy: Policy, allowed_variables: tuple[str, ...]) -> Job:
+        marked = self._marked_folder(policy.target)
+        target = marked or self.start
+        file = self.file if target == self.start else None
+        job = Job(policy, target, file, {}, self.allowed_paths, allowed_variables)
+        if self.named or marked or policy.target.default is None:
+            return job
+        default = Evaluation(job, self.tree).root.evaluate(policy.target.default)
+        if not isinstance(default, str):
+            raise UsageError(f"policy {policy.name} gives no default folder", "name the folder to check")
+        elsewhere = Project(default, self.allowed_paths, self.tree)
+        came_with_project = any(map(self.read.permits, policy.target.foreign_files))
+        if (came_with_project or not policy.target.granted) and not self.read.permits(elsewhere.start):
+            raise UsageError(f"policy {policy.name} would check {default}", "name the folder to check")
+        policy = load_policy(policy.path, elsewhere.override_file or self.override_file, elsewhere.read)
+        return job._replace(policy=policy, target=elsewhere.start, file=elsewhere.file)
+
+    def _marked_folder(self, target: Target) -> str | None:
+        for folder in self.folders if target.search_parents else [self.start]:
+            if _is_marked(self.tree, folder, target):
+                return folder
+            # A policy that came with a tree may not climb out of it.
+            homes = (_real(os.path.dirname(file)) for file in target.foreign_files)
+            if paths.contains(folder, self.root) and any(paths.contains(folder, home) for home in homes):
+                break
+        return None
+
+    def _policies_of_override_file(self) -> list[Policy]:
+        if self.override_file is None:
+            return []
+        from policy_check.policy.override_file import policies_named_in
+
+        named = policies_named_in(self.override_file, self.read)
+        return [load_policy(path, self.override_file, self.read, self.override_file) for path in named]
+
+    def _bundled_targets(self) -> dict[str, Target]:
+        """From the main files alone, so that a policy which does not apply is never compiled."""
+        from policy_check.policy.places import parsed
+
+        targets = {}
+        for name in bundled_names():
+            path = resolve(name, BUNDLED)
+            if (written := parsed(path, self.read(path, None)).at().find("target")) and written.has("markers"):
+                targets[name] = Target(written.words("markers"), written.get("search_parents", False))
+        return targets
+
+
+def configured(jobs: Sequence[Job], params: Mapping[str, Any], options: Mapping[str, Any]) -> list[Job]:
+    """The jobs with their share of the parameters and options. Given options, only the policies that know one run."""
+    known_params = [name for job in jobs for name in job.policy.params]
+    for name in params:
+        if name not in known_params:
+            raise UsageError(f"there is no parameter `{name}`", did_you_mean(name, known_params))
+    known_flags = [option.flag for job in jobs for option in job.policy.options.values()]
+    for flag in map(flag_of, options):
+        if flag not in known_flags:
+            raise UsageError(f"there is no option {flag}", did_you_mean(flag, known_flags))
+    return [
+        job._replace(
+            policy=with_params(job.policy, {name: params[name] for name in params if name in job.policy.params}),
+            options={name: options[name] for name in options if name in job.policy.options},
+        )
+        for job in jobs
+        if not options or options.keys() & job.policy.options.keys()
+    ]
+
+
+def _real(path: StrPath) -> str:
+    return paths.real(os.path.expanduser(path))
+
+
+def _parent(path: str) -> str:
+    return paths.split(path)[0]
+
+
+def _is_repository(folder: str) -> bool:
+    return os.path.lexists(paths.join(folder, ".git"))
+
+
+def _with_parents(start: str) -> list[str]:
+    """The folder and those above it, as far as a repository's root, and stopping below the home folder."""
+    home = _real(home_folder())
+    folders = [start]
+    while (parent := _parent(folders[-1])) != folders[-1]:
+        if _is_repository(folders[-1]) or home in (parent, folders[-1]):
+            break
+        folders.append(parent)
+    return folders
+
+
+def _is_marked(tree: Tree, folder: str, target: Target) -> bool:
+    """A bundled policy's markers may follow any link. Another's see only what its sources could."""
+    if not target.foreign_files:
+        return any(any(glob.iglob(marker, root_dir=folder, include_hidden=True)) for marker in target.markers)
+    snapshot = Snapshot(tree, folder)
+    for marker in target.markers:
+        with suppress(PolicyCheckError):
+            if any(entry["error"] is None for entry in snapshot.documents("entry", marker)):
+                return True
+    return False

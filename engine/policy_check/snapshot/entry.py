@@ -1,0 +1,170 @@
+"""A path and what the file system says of it: the base of every kind of document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import BinaryIO, Protocol, TypeVar
+
+from policy_check.base.errors import EvaluationError
+from policy_check.base.lazy import LazyMap, field
+from policy_check.snapshot.globs import walk_folders
+from policy_check.snapshot.resolver import PathResolver, ResolvedPath
+from policy_check.tree import paths
+from policy_check.tree.failures import IS_A_FOLDER, NOT_A_FILE, describe
+from policy_check.tree.protocol import Facts, Stamp, Tree
+
+T = TypeVar("T")
+
+
+class Surroundings(Protocol):
+    """What an entry needs of its snapshot."""
+
+    tree: Tree
+    target: str
+
+    def places(self, *, outside: bool) -> PathResolver: ...
+
+
+class Entry(LazyMap):
+    """`path` is absolute and tidy, and the snapshot has checked that the policy may name it."""
+
+    def __init__(self, snapshot: Surroundings, path: str, outside: bool = False, private: bool = False) -> None:
+        self.snapshot = snapshot
+        self.private = private
+        self._location = path
+        self._places = snapshot.places(outside=outside)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({self.path!r})"
+
+    @property
+    def place(self) -> ResolvedPath:
+        return self._places.at(self._location)
+
+    @field
+    def path(self) -> str:
+        return paths.relative_to(self.snapshot.target, self._location)
+
+    @field
+    def absolute_path(self) -> str:
+        return self._location
+
+    @field
+    def name(self) -> str:
+        return paths.split(self._location)[1]
+
+    @field
+    def parent(self) -> str:
+        return paths.relative_to(self.snapshot.target, paths.split(self._location)[0])
+
+    @field
+    def exists(self) -> bool:
+        return self.place.state not in ("absent", "unknown")
+
+    @field
+    def is_file(self) -> bool:
+        return self._permitted_place().state == "file"
+
+    @field
+    def is_folder(self) -> bool:
+        return self._permitted_place().state == "folder"
+
+    @field
+    def is_link(self) -> bool:
+        return self.place.is_link
+
+    @field
+    def is_mount(self) -> bool:
+        return self.is_folder and self._facts.mount
+
+    @field
+    def size(self) -> int | None:
+        return self._facts.size if self.exists else None
+
+    @field
+    def modified(self) -> float | None:
+        return self._facts.modified if self.exists else None
+
+    @field
+    def newest(self) -> float | None:
+        if self.is_link:
+            return self._modified_in(*paths.split(self._location))
+        if not self.is_folder:
+            return self.modified
+        folders = walk_folders(self._places, self._location)
+        try:
+            times = [self._modified_in(folder, name) for folder in folders for name in self._places.listing(folder)]
+        except EvaluationError:
+            return None
+        return max(time for time in [self.modified, *times] if time is not None)
+
+    @field
+    def real_path(self) -> str:
+        return self._permitted_place().real_path
+
+    @field
+    def identity(self) -> str | None:
+        return self._facts.identity if self.exists else None
+
+    @field
+    def files(self) -> list[str]:
+        listing = self._places.listing(self._location)
+        return [name for name, kind in listing.items() if kind == "file" or self._child(name).state != "folder"]
+
+    @field
+    def folders(self) -> list[str]:
+        listing = self._places.listing(self._location)
+        return [name for name, kind in listing.items() if kind != "file" and self._child(name).may_be_folder]
+
+    @field
+    def error(self) -> str | None:
+        return self._places.listing_error(self.place)
+
+    def obstacle(self) -> str | None:
+        """Why there is no file to open here; None if there is one, or if it is merely absent."""
+        place = self.place
+        return place.error or {"folder": IS_A_FOLDER, "other": NOT_A_FILE}.get(place.state)
+
+    def open(self) -> BinaryIO:
+        """The file as a stream, of which only a digest is recorded. Raises EvaluationError if there is none."""
+        return self._ask_of_file(self.snapshot.tree.open)
+
+    def stamp(self) -> Stamp:
+        return self._ask_of_file(self.snapshot.tree.stamp)
+
+    def unreadable(self, cause: str | None) -> EvaluationError:
+        return EvaluationError(f"{self.path} cannot be read: {cause}")
+
+    def _ask_of_file(self, question: Callable[[str], T]) -> T:
+        if self.place.state != "file":
+            raise self.unreadable(self.obstacle() or "it does not exist")
+        try:
+            return question(self.place.real_path)
+        except OSError as error:
+            raise self.unreadable(describe(error)) from None
+
+    def _permitted_place(self) -> ResolvedPath:
+        place = self.place
+        if place.state == "refused":
+            raise self.unreadable(place.error)
+        return place
+
+    def _child(self, name: str) -> ResolvedPath:
+        return self._places.at(paths.join(self._location, name))
+
+    @cached_property
+    def _facts(self) -> Facts:
+        try:
+            return self.snapshot.tree.facts(self.real_path)
+        except OSError as error:
+            raise self.unreadable(describe(error)) from None
+
+    def _modified_in(self, folder: str, name: str) -> float | None:
+        """Of a link itself, not of its destination. None for what has just been removed."""
+        try:
+            return self.snapshot.tree.facts(paths.join(self._places.at(folder).real_path, name)).modified
+        except FileNotFoundError:
+            return None
+        except OSError as error:
+            raise self.unreadable(f"{name}: {describe(error)}") from None

@@ -1,0 +1,94 @@
+"""A JSON file, read strictly."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any, NoReturn
+
+from policy_check.base.lazy import field
+from policy_check.snapshot.data_document import DataDocument, Parsed, extend_pointer
+from policy_check.snapshot.decoding import line_and_column
+from policy_check.snapshot.json_text import JsonOutline, check_limits, outline, tidy, tokens
+
+# A shorter one is parsed in less time than it takes to import a quicker parser.
+_LARGE_TEXT = 1_000_000
+_MOST_EXACT_DIGITS = 19
+_DIGITS_TO_ZEROS = bytes.maketrans(b"123456789", b"000000000")
+
+
+class Json(DataDocument):
+    @field
+    def tidied(self) -> str | None:
+        if self.decoded.error:
+            return None
+        text = tidy(self.text)
+        return None if self.parse(text).error else text
+
+    def parse(self, text: str) -> Parsed:
+        try:
+            value = _value_of(text)
+        except json.JSONDecodeError as error:
+            offset, problem = _explain(error)
+            line, column = line_and_column(text, offset)
+            return Parsed(None, f"line {line}, column {column}: {problem}", line)
+        return Parsed(value, find_key_lines=lambda: dict(_key_lines(outline(text), "")))
+
+
+def _value_of(text: str) -> Any:
+    if len(text) > _LARGE_TEXT:
+        from policy_check.snapshot.large_json import usual_value
+
+        if value := usual_value(text):
+            return value
+    check_limits(text)
+    parse_int = _integer if _has_long_number(text) else int
+    return json.loads(text, parse_int=parse_int, parse_constant=partial(_refuse_constant, text))
+
+
+def _has_long_number(text: str) -> bool:
+    """Costs less than a call for each number, and a tenth of what a regular expression would."""
+    return b"0" * _MOST_EXACT_DIGITS in text.encode(errors="surrogatepass").translate(_DIGITS_TO_ZEROS)
+
+
+def _integer(digits: str) -> int | float:
+    """Past 64 bits a number is approximate, as it is in an expression."""
+    if len(digits) < _MOST_EXACT_DIGITS or (len(digits) <= _MOST_EXACT_DIGITS + 1 and -(2**63) <= int(digits) < 2**63):
+        return int(digits)
+    return float(digits)
+
+
+def _refuse_constant(text: str, word: str) -> NoReturn:
+    offset = next(token.start() for token in tokens(text) if token[0].startswith(word))
+    raise json.JSONDecodeError(f"the word {word} is not a JSON value", text, offset)
+
+
+def _explain(error: json.JSONDecodeError) -> tuple[int, str]:
+    """Names the usual mistakes, in the same words and at the same place in every version of Python."""
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].rstrip()
+    if not before and not after:
+        return 0, "the file is empty"
+    if not after:
+        return len(before), "the file ends before its value does"
+    if after.startswith(("//", "/*")):
+        return error.pos, "JSON allows no comments"
+    if after[0] in "]}" and before.endswith(","):
+        return len(before) - 1, "JSON allows no trailing comma"
+    if re.match(r",\s*[\]}]", after):
+        return error.pos, "JSON allows no trailing comma"
+    if after[0] in "'‘’“”":
+        return error.pos, f'JSON quotes text with ", not with {after[0]}'
+    if after.startswith("```"):
+        return error.pos, "a Markdown code fence is not JSON"
+    problem = error.msg.removesuffix(" at").removesuffix(" starting")
+    if problem.startswith(("Expecting", "Extra")):
+        problem += f", found {after[0]!r}"
+    return error.pos, problem[0].lower() + problem[1:]
+
+
+def _key_lines(value: JsonOutline, pointer: str) -> Iterator[tuple[str, int]]:
+    yield pointer, value.line
+    for key, child in value.children.items():
+        yield from _key_lines(child, extend_pointer(pointer, key))

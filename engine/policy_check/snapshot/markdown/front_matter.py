@@ -1,0 +1,95 @@
+"""The YAML at the top of a document. People and agents write it by hand, so it is read leniently."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import yaml
+
+from policy_check.base import limits
+from policy_check.snapshot.markdown.loose_yaml import key_lines, read_loosely
+from policy_check.snapshot.yaml_reader import YamlError, read_yaml
+
+_OPENING = re.compile(r"---[ \t]*+(?=\n)")
+_CLOSING = re.compile(r"\n---[ \t]*+(?![^\n])")
+_KEY_LINE = r"[\w-]++:(?!\S)"
+_STARTS_WITH_KEY = re.compile(rf"\n{_KEY_LINE}")
+_ANOTHER_BLOCK = re.compile(rf"\s*+(?<=\n)(---)[ \t]*+\n{_KEY_LINE}")
+
+# Signs of what the YAML reader may refuse although its syntax is sound: aliases, tags, merges, lists and maps as
+# keys, a second document, deep nesting.
+_SHALLOW = limits.MAX_NESTING // 4
+_MORE_THAN_SYNTAX = ("*", "!", "<<", "{", "?", "]:", " :", "\t", "---", "...", "- - ", "-  ", " " * _SHALLOW)
+
+
+class FrontMatterFault(NamedTuple):
+    line: int
+    message: str
+
+
+class FrontMatter(Mapping[str, Any]):
+    """Its values, with scalars as written. Most are never asked for, so the YAML is built as late as possible."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._opening = _OPENING.match(text)
+        self._closing = self._opening and _CLOSING.search(text, self._opening.end())
+        # The block starts with the first line's end, so that its lines have the numbers that they have in the file.
+        self._block = text[self._opening.end() : self._closing.start() + 1] if self._opening and self._closing else ""
+
+    def __getitem__(self, key: str) -> Any:
+        return self._reading[0][key]
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._reading[0]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._reading[0])
+
+    def __len__(self) -> int:
+        return len(self._reading[0])
+
+    def line_count(self) -> int:
+        """How many lines it takes, both `---` included."""
+        return self._block.count("\n") + 1 if self._block else 0
+
+    def key_lines(self) -> dict[str, int]:
+        lines = key_lines(self._block)
+        return {key: lines.get(key, 1) for key in self}
+
+    def fault(self) -> FrontMatterFault | None:
+        if not self._closing:
+            unclosed = self._opening and _STARTS_WITH_KEY.match(self._text, self._opening.end())
+            return FrontMatterFault(1, "it is never closed by a second `---`") if unclosed else None
+        if not _is_plainly_valid(self._block) and (fault := self._reading[1]):
+            return fault
+        if another := _ANOTHER_BLOCK.match(self._text, self._closing.end()):
+            line = self._text.count("\n", 0, another.start(1)) + 1
+            return FrontMatterFault(line, "a second block follows it, and only the first is read")
+        return None
+
+    @cached_property
+    def _reading(self) -> tuple[dict[str, Any], FrontMatterFault | None]:
+        try:
+            data = read_yaml(self._block, scalars_as_text=True, allow_repeated_keys=True)
+        except YamlError as error:
+            return read_loosely(self._block), FrontMatterFault(error.line, f"it is not valid YAML: {error.problem}")
+        if data.value is None or isinstance(data.value, dict):
+            return data.value or {}, None
+        return read_loosely(self._block), FrontMatterFault(
+            data.position(()).line, "it is not a mapping of keys to values"
+        )
+
+
+def _is_plainly_valid(block: str) -> bool:
+    """Whether libyaml alone can vouch for the block, which takes a fraction of the time of building its values."""
+    if not yaml.__with_libyaml__ or not _STARTS_WITH_KEY.match(block) or block.count("[") > _SHALLOW:
+        return False
+    if any(sign in block for sign in _MORE_THAN_SYNTAX):
+        return False
+    try:
+        yaml.CBaseLoader(block).raw_parse()
+    except yaml.YAMLError:
+        return False
+    return True

@@ -1,0 +1,171 @@
+"""A JSON Lines file and its records, as expressions see them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from hashlib import blake2b, sha256
+from io import BytesIO
+from itertools import chain
+from typing import Any, BinaryIO
+
+from policy_check.base.errors import LimitError
+from policy_check.base.lazy import LazyMap, field
+from policy_check.snapshot.entry import Entry
+from policy_check.snapshot.records.frames import is_compressed
+from policy_check.snapshot.records.lines import Fault, LineReader, Torn
+from policy_check.tree.failures import describe
+
+
+class Records(Entry):
+    _past_limit: LimitError | None = None
+    """Kept, or each rule would unpack the file up to the limit again."""
+
+    @field
+    def error(self) -> str | None:
+        if self.place.state != "file":
+            return self.obstacle()
+        try:
+            self.snapshot.tree.open(self.place.real_path).close()
+        except OSError as error:
+            return describe(error)
+        return None
+
+    @field
+    def readable(self) -> bool:
+        return self.exists and self.error is None
+
+    @field
+    def compressed(self) -> bool:
+        with self.reading() if self.readable else BytesIO() as file:
+            return is_compressed(self.name, file)
+
+    @field
+    def first(self) -> Record | None:
+        if not self.readable:
+            return None
+        reader = self.new_reader()
+        with self.reading() as file:
+            line = next(_lines(reader, file), None)
+        return None if line is None else Record(self, 1, line, torn=reader.torn is not None)
+
+    @field
+    def lines(self) -> int:
+        return self.finished_reader.lines
+
+    @field
+    def frames(self) -> int:
+        return self.finished_reader.frames
+
+    @field
+    def first_frame_is_line(self) -> bool:
+        return self.finished_reader.first_frame_is_line
+
+    @field
+    def ends_in_newline(self) -> bool:
+        return self.finished_reader.ends_in_newline
+
+    @field
+    def torn(self) -> Torn | None:
+        return self.finished_reader.torn
+
+    @field
+    def fault(self) -> Fault | None:
+        return self.finished_reader.fault
+
+    @field
+    def text_digest(self) -> str:
+        digest = sha256()
+        with self.reading() as file:
+            for line in _lines(self.new_reader(), file):
+                digest.update(line)
+        return digest.hexdigest()
+
+    @cached_property
+    def finished_reader(self) -> LineReader:
+        """A reader that has been through the file. A pass assigns its own, which saves this one."""
+        reader = self.new_reader()
+        with self.reading() as file:
+            for _ in _lines(reader, file):
+                pass
+        return reader
+
+    @cached_property
+    def repeated_lines(self) -> dict[int, int]:
+        """For each line that has the bytes of an earlier one, the number of the first."""
+        first_seen: dict[bytes, int] = {}
+        repeated = {}
+        with self.reading() as file:
+            for number, line in enumerate(_lines(self.new_reader(), file), 1):
+                if (first := first_seen.setdefault(blake2b(line, digest_size=16).digest(), number)) != number:
+                    repeated[number] = first
+        return repeated
+
+    def new_reader(self) -> LineReader:
+        return LineReader(self.path, self.compressed)
+
+    @contextmanager
+    def reading(self) -> Iterator[BinaryIO]:
+        """The open file. Raises EvaluationError if it cannot be opened, or fails while it is read."""
+        if self._past_limit:
+            raise self._past_limit
+        try:
+            with self.open() as file:
+                yield file
+        except OSError as error:
+            raise self.unreadable(describe(error)) from None
+        except LimitError as error:
+            self._past_limit = error
+            raise
+
+
+def _lines(reader: LineReader, file: BinaryIO) -> Iterator[bytes]:
+    return chain.from_iterable(chain(reader.complete_lines(file), reader.recovered_lines(file)))
+
+
+class Record(LazyMap):
+    def __init__(self, file: Records, line: int, content: bytes, *, torn: bool, key: str | None = None) -> None:
+        self.file, self._line, self._torn, self._key = file, line, torn, key
+        self._content = content.removesuffix(b"\n")
+
+    @cached_property
+    def _parsed(self) -> tuple[Any, str | None]:
+        from policy_check.snapshot.records.javascript_json import parse
+
+        try:
+            return parse(self._content)
+        except LimitError as error:
+            raise LimitError(f"{self.path}: line {self._line}: {error}") from None
+
+    @field
+    def value(self) -> Any:
+        return self._parsed[0]
+
+    @field
+    def error(self) -> str | None:
+        return self._parsed[1]
+
+    @field
+    def key(self) -> str | None:
+        return self._key
+
+    @field
+    def path(self) -> str:
+        return self.file.path
+
+    @field
+    def line(self) -> int:
+        return self._line
+
+    @field
+    def torn(self) -> bool:
+        return self._torn
+
+    @field
+    def text(self) -> str:
+        return self._content.decode(errors="replace")
+
+    @field
+    def repeats(self) -> int | None:
+        return self.file.repeated_lines.get(self._line)

@@ -1,0 +1,125 @@
+"""Reads a line of JSON as JavaScript's `JSON.parse` does, where every number is a double and `7.0` is 7."""
+
+from __future__ import annotations
+
+import json
+import math
+import re
+from typing import Any
+
+import msgspec
+
+from policy_check.base import limits
+from policy_check.base.errors import LimitError
+
+_LARGEST_EXACT = 2**53
+_SPACE = re.compile(r"[ \t\r\n]*")
+
+
+def _number(text: str) -> int | float:
+    number = float(text)
+    negative_zero = not number and math.copysign(1, number) < 0
+    return int(number) if number.is_integer() and abs(number) <= _LARGEST_EXACT and not negative_zero else number
+
+
+def _integer(text: str) -> int | float:
+    try:
+        return int(text)
+    except ValueError:  # Python refuses thousands of digits.
+        return float(text)
+
+
+def _refuse(word: str) -> None:
+    raise ValueError(f"{word} is not JSON")
+
+
+parse_quickly = msgspec.json.Decoder(float_hook=_number).decode
+"""Agrees with `parse_exactly` on all that it accepts, but raises one of `QUICK_ERRORS` for some sound lines."""
+
+QUICK_ERRORS = (msgspec.DecodeError, ValueError, RecursionError)
+
+_DECODER = json.JSONDecoder(parse_float=_number, parse_int=_integer, parse_constant=_refuse)
+
+
+def parse(line: bytes) -> tuple[Any, str | None]:
+    """The line's value, or why it has none."""
+    try:
+        return parse_quickly(line), None
+    except QUICK_ERRORS:
+        return parse_exactly(line)
+
+
+def parse_exactly(line: bytes) -> tuple[Any, str | None]:
+    text = line.decode(errors="replace")
+    if text.startswith("\ufeff"):
+        return None, "it starts with a byte order mark"
+    if _SPACE.fullmatch(text):
+        return None, "it is blank"
+    try:
+        try:
+            return _DECODER.decode(text), None
+        except RecursionError:
+            return _parse_deep(text), None
+    except json.JSONDecodeError as error:
+        cause = error.msg.removesuffix(" at").removesuffix(" starting")
+        return None, f"{cause[0].lower()}{cause[1:]} at column {error.pos + 1}"
+    except ValueError as error:
+        return None, str(error)
+
+
+def _parse_deep(text: str) -> Any:
+    """Parses with a stack of its own, for nesting that exhausts Python's."""
+    outermost: list[Any] = []
+    open_values: list[Any] = [outermost]
+    position = 0
+    while True:
+        position, value = _read_member(text, position, open_values[-1])
+        if isinstance(value, list | dict):
+            open_values.append(value)
+            if len(open_values) > limits.MAX_RECORD_NESTING + 1:
+                raise LimitError(f"it is nested more than {limits.MAX_RECORD_NESTING} levels deep")
+            if not text.startswith(_closer(value), position):
+                continue
+        while len(open_values) > 1 and text.startswith(_closer(open_values[-1]), position):
+            open_values.pop()
+            position = _after_space(text, position + 1)
+        if len(open_values) == 1:
+            if position < len(text):
+                raise json.JSONDecodeError("Extra data", text, position)
+            return outermost[0]
+        position = _after(",", text, position)
+
+
+def _read_member(text: str, position: int, parent: list[Any] | dict[str, Any]) -> tuple[int, Any]:
+    """Adds the next scalar, or the next list or map while it is still empty, to its parent."""
+    position = _after_space(text, position)
+    key = ""
+    if isinstance(parent, dict):
+        _after('"', text, position)
+        key, position = _DECODER.raw_decode(text, position)
+        position = _after(":", text, _after_space(text, position))
+    value: Any
+    if text.startswith(("[", "{"), position):
+        value, position = [] if text[position] == "[" else {}, position + 1
+    else:
+        value, position = _DECODER.raw_decode(text, position)
+    if isinstance(parent, dict):
+        parent[key] = value
+    else:
+        parent.append(value)
+    return _after_space(text, position), value
+
+
+def _closer(value: object) -> str:
+    return "]" if isinstance(value, list) else "}"
+
+
+def _after(mark: str, text: str, position: int) -> int:
+    if not text.startswith(mark, position):
+        raise json.JSONDecodeError(f"Expecting '{mark}'", text, position)
+    return _after_space(text, position + 1)
+
+
+def _after_space(text: str, position: int) -> int:
+    space = _SPACE.match(text, position)
+    return space.end() if space else position

@@ -1,0 +1,89 @@
+"""One consistent view of a tree, as the documents that a policy's sources name."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from importlib import import_module
+from typing import Any
+
+from policy_check.base.errors import EvaluationError
+from policy_check.snapshot.access import Access
+from policy_check.snapshot.entry import Entry
+from policy_check.snapshot.globs import expand, split_glob
+from policy_check.snapshot.resolver import PathResolver
+from policy_check.tree import paths
+from policy_check.tree.protocol import Tree
+
+KINDS = {
+    "entry": "entry.Entry",
+    "text": "text.Text",
+    "markdown": "markdown.document.Markdown",
+    "json": "json_document.Json",
+    "yaml": "yaml_document.Yaml",
+    "records": "records.document.Records",
+}
+_QUESTIONS_ABOUT_A_PATH = ("tracked", "ignored")
+
+
+@cache
+def kind_class(kind: str) -> type[Entry]:
+    """Imported only now, so that a run loads just the readers that its policy uses."""
+    module, _, name = KINDS[kind].rpartition(".")
+    found: type[Entry] = getattr(import_module(f"{__package__}.{module}"), name)
+    return found
+
+
+class Snapshot:
+    """Paths and globs are relative to the target, or absolute. Nothing is read before it is asked for, or twice.
+
+    Without `outside`, one that names anything but the target or an `allowed` folder raises AccessError.
+    """
+
+    def __init__(self, tree: Tree, target: str, allowed: Sequence[str] = ()) -> None:
+        self.tree = tree
+        self.target = paths.locate(target, ".")
+        self.access = Access(tree, self.target, [paths.locate(self.target, folder) for folder in allowed])
+        self._confined = PathResolver(tree, self.target, self.access)
+        self._unconfined = PathResolver(tree, self.target, None)
+        self._documents: dict[tuple[str, str, bool, bool], Entry] = {}
+        self._git_answers: dict[tuple[str, str | None], dict[str, Any]] = {}
+
+    def document(self, kind: str, path: str, *, outside: bool = False, private: bool = False) -> Entry:
+        return self._document(kind, self._locate(path, outside), outside, private)
+
+    def documents(self, kind: str, glob: str, *, outside: bool = False, private: bool = False) -> list[Entry]:
+        start, parts = split_glob(glob)
+        if ".." in parts:
+            raise EvaluationError(f"the glob {glob} has `..` after a wildcard")
+        places = self.places(outside=outside)
+        found = expand(places, self._locate(start, outside), parts)
+        if glob.endswith("/"):
+            found = [path for path in found if places.at(path).may_be_folder]
+        elif kind != "entry":
+            found = [path for path in found if places.at(path).state != "folder"]
+        return [self._document(kind, path, outside, private) for path in found]
+
+    def git(self, question: str, argument: str | None = None) -> dict[str, Any]:
+        if argument is not None and question in _QUESTIONS_ABOUT_A_PATH:
+            self._locate(argument, outside=False)
+        key = (question, argument)
+        if key not in self._git_answers:
+            self._git_answers[key] = self.tree.git(self.target, question, argument)._asdict()
+        return self._git_answers[key]
+
+    def places(self, *, outside: bool) -> PathResolver:
+        return self._unconfined if outside else self._confined
+
+    def _locate(self, path: str, outside: bool) -> str:
+        location = paths.locate(self.target, path)
+        if not outside:
+            self.access.require(location)
+        return location
+
+    def _document(self, kind: str, location: str, outside: bool, private: bool) -> Entry:
+        key = (kind, location, outside, private)
+        document = self._documents.get(key)
+        if document is None:
+            document = self._documents[key] = kind_class(kind)(self, location, outside, private)
+        return document

@@ -1,0 +1,80 @@
+"""A file read as text, whichever editor saved it."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Any
+
+from policy_check.base import limits
+from policy_check.base.errors import LimitError
+from policy_check.base.lazy import field
+from policy_check.snapshot.decoding import Decoded, decode
+from policy_check.snapshot.entry import Entry
+from policy_check.tree.disk import read_whole
+from policy_check.tree.failures import describe
+
+
+class Text(Entry):
+    @field
+    def text(self) -> str:
+        text = self.decoded.text
+        if len(text) > limits.MAX_TEXT_LINES and text.count("\n") > limits.MAX_TEXT_LINES:
+            raise LimitError(f"{self.path} has more lines than the limit of {limits.MAX_TEXT_LINES:,}")
+        return text
+
+    @field
+    def lines(self) -> list[dict[str, Any]]:
+        path = self.path
+        return [{"path": path, "line": number, "text": row} for number, row in enumerate(self._rows, 1)]
+
+    @field
+    def encoding(self) -> str:
+        return self.decoded.format.encoding
+
+    @field
+    def has_bom(self) -> bool:
+        return self.decoded.format.has_bom
+
+    @field
+    def readable(self) -> bool:
+        return isinstance(self._reading, Decoded)
+
+    @field
+    def error(self) -> str | None:
+        return self.text_error()
+
+    def text_error(self) -> str | None:
+        """Why the file could not be read or decoded."""
+        reading = self._reading
+        return reading.error if isinstance(reading, Decoded) else reading
+
+    @property
+    def decoded(self) -> Decoded:
+        """Empty for an absent file. Raises EvaluationError for any other that cannot be read."""
+        reading = self._reading
+        if isinstance(reading, Decoded):
+            return reading
+        if self.place.state == "absent":
+            return Decoded("")
+        raise self.unreadable(reading)
+
+    @cached_property
+    def _rows(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n") if self.text else []
+
+    @cached_property
+    def _reading(self) -> Decoded | str | None:
+        """The content, or else why there is none."""
+        place = self.place
+        if place.state != "file":
+            return self.obstacle()
+        try:
+            return decode(self._read(place.real_path))
+        except OSError as error:
+            return describe(error)
+
+    def _read(self, real_path: str) -> bytes:
+        if not self.private:
+            return self.snapshot.tree.read(real_path)
+        with self.snapshot.tree.open(real_path) as file:
+            return read_whole(file, real_path)

@@ -1,1 +1,0 @@
-"""JSON Schemas of policies, override files and reports."""

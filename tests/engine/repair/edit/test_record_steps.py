@@ -1,0 +1,65 @@
+import pytest
+
+from policy_check.repair.edit.record_steps import edit_records
+from policy_check.repair.edit.step import Step
+from policy_check.repair.errors import RepairError
+from policy_check.tree.disk import DiskTree
+from policy_check.tree.overlay import Overlay
+from support.frames import frame, unframed
+
+ODD = b'"n":1.0E2, "big":123456789012345678901234567890,"s":"\\u00e9\\/\\ud800\xff","far":1e999'
+
+
+def step(name, line=1, **arguments):
+    return Step(name, "log", {"line": line, **arguments})
+
+
+@pytest.fixture
+def edited(tmp_path):
+    def edit(content, *steps, name="log.jsonl"):
+        (tmp_path / name).write_bytes(content)
+        tree, path = Overlay(DiskTree()), (tmp_path / name).as_posix()
+        edit_records(tree, path, steps)
+        return tree.read(path)
+
+    return edit
+
+
+@pytest.mark.parametrize(
+    ("before", "edit", "after"),
+    [
+        (b'"a":["\\u0078"]', step("wrap_in_line", keys=["a", 0], before='{"t":', after="}"), b'"a":[{"t":"\\u0078"}]'),
+        (b'"a":1,"a":2', step("wrap_in_line", keys=["a"], before="[", after="]"), b'"a":1,"a":[2]'),
+        (b'"a":null', step("set_in_line", keys=["a"], value=[]), b'"a":[]'),
+        (b'"a":{"b":1}', step("set_in_line", keys=["a", "c"], value=True), b'"a":{"b":1,"c":true}'),
+        (b'"a":{"b":1,"c":2}', step("unset_in_line", keys=["a", "b"]), b'"a":{"c":2}'),
+    ],
+)
+def test_an_edit_keeps_every_other_byte(edited, before, edit, after):
+    assert edited(b"{%s,%s}\r\n2" % (ODD, before), edit) == b"{%s,%s}\r\n2" % (ODD, after)
+
+
+def test_lines_keep_their_numbers_throughout_one_repair(edited):
+    steps = [step("strip_from_line", prefix="\ufeff"), step("drop_line", 2), step("set_in_line", 3, keys=[0], value=4)]
+    result = edited(frame("\ufeff[1]\n\n[3]\n"), *steps, Step("reframe", "log", {}), name="log.zstd")
+    assert unframed(result) == b"[1]\n[4]\n"
+
+
+def test_a_repeated_step_is_made_once(edited):
+    assert edited(b"1\n", *[step("wrap_in_line", keys=[], before="[", after="]")] * 2) == b"[1]\n"
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (step("wrap_in_line", keys=["b"], before="[", after="]"), "line 1: there is no value at"),
+        (step("wrap_in_line", keys=["a"], before="[", after=""), "line 1: it is not valid JSON"),
+        (step("wrap_in_line", keys=["a"], before="[\n", after="]"), "break it in two"),
+        (step("unset_in_line", keys="a"), "must be a list of keys and indexes"),
+        (step("drop_line", None), "not a line's number"),
+        (step("drop_line", 2), "line 2 is not in the complete part"),
+    ],
+)
+def test_a_step_that_cannot_be_made_says_why(edited, edit, cause):
+    with pytest.raises(RepairError, match=cause):
+        edited(b'{"a":1}\n', edit)
