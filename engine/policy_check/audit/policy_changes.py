@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from policy_check.policy.compiler import Compilation
+from policy_check.policy.compiler import Compilation, compilation_of
 from policy_check.policy.model import DEFAULT_MODE, Location, Policy, Rule, flag_of
 from policy_check.policy.places import Place, place_of
-from policy_check.policy.recompiling import compilation_of
 
 Change = dict[str, Any]
 

@@ -14,12 +14,12 @@ from policy_check.audit.ledger import Ledger, reading
 from policy_check.audit.setups import StoredJob, StoredPolicy, stored_policy
 from policy_check.base.errors import UsageError
 from policy_check.evaluate.job import Job
+from policy_check.policy.compiler import reader_of
 from policy_check.policy.layers import LayerReader
 from policy_check.policy.loading import load_policy
 from policy_check.policy.model import Policy, PolicyText
 from policy_check.policy.parameters import with_params
 from policy_check.policy.places import parsed
-from policy_check.policy.recompiling import reader_of
 from policy_check.policy.texts import BUNDLED, BUNDLED_FOLDER, Read, current_folder, is_bundled, resolve
 from policy_check.policy.validation import validate
 

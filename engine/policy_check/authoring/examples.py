@@ -56,7 +56,7 @@ class Example:
         return tree
 
     def job(self, policy: Policy, rule: Rule) -> Job:
-        """Nothing real is within an example's reach, so it has every grant."""
+        """An example cannot reach a real file, so its job may read everywhere."""
         switch = {} if rule.modes[0] == DEFAULT_MODE else {rule.modes[0]: True}
         policy = with_params(policy, self.settings["params"])
         return Job(policy, self.target, self.file, switch | self.settings["options"], ("/",), (*self.settings["env"],))

@@ -17,10 +17,9 @@ from policy_check.expr.analysis import called_functions, free_names
 from policy_check.expr.library import FUNCTIONS
 from policy_check.expr.parser import parse
 from policy_check.expr.values import plain
-from policy_check.policy.compiler import compile_policy
+from policy_check.policy.compiler import compilation_of, compile_policy, reader_of
 from policy_check.policy.model import Policy, PolicyText
 from policy_check.policy.places import parsed
-from policy_check.policy.recompiling import compilation_of, reader_of
 from policy_check.snapshot.entry import Entry
 from policy_check.tree.protocol import Tree
 
@@ -57,7 +56,7 @@ def value_of(expression: str, job: Job, tree: Tree) -> Any:
 
 
 def snapshot_of(job: Job, tree: Tree) -> dict[str, Any]:
-    """Every source and view. A scope's are under its name and each item's id, unless its one item has none."""
+    """Every source and view. Those of a scope are nested under its name and the item's id, if the item has one."""
     root = _root(job, tree)
     snapshot = _names_in(root)
     for scope in (name for name, declared in job.policy.names.items() if declared.kind == "scopes"):

@@ -12,11 +12,10 @@ from policy_check.expr.budget import Budget
 from policy_check.expr.compiler import Program
 from policy_check.expr.nodes import Node
 from policy_check.expr.runtime import Module
-from policy_check.policy.compiler import Compilation
+from policy_check.policy.compiler import Compilation, compilation_of
 from policy_check.policy.lowering import Clause, Lowering
 from policy_check.policy.model import DEFAULT_MODE, Policy
 from policy_check.policy.places import Place, PolicyError
-from policy_check.policy.recompiling import compilation_of
 from policy_check.policy.rules import clauses_of
 
 NOUNS = {

@@ -16,10 +16,10 @@ from policy_check.expr import nodes
 from policy_check.expr.analysis import children, free_names, walk
 from policy_check.expr.nodes import Node
 from policy_check.expr.parser import parse
+from policy_check.policy.compiler import compilation_of
 from policy_check.policy.lowering import Clause
 from policy_check.policy.model import rule_named
 from policy_check.policy.outline import Outline
-from policy_check.policy.recompiling import compilation_of
 from policy_check.policy.rules import clauses_of
 from policy_check.report.model import Finding
 from policy_check.tree.protocol import Tree

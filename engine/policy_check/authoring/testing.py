@@ -12,11 +12,11 @@ from policy_check.authoring.repair_examples import repair_problems
 from policy_check.base.errors import PolicyCheckError
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.findings import applicable_repair
+from policy_check.policy.compiler import reader_of
 from policy_check.policy.layers import LayerReader
 from policy_check.policy.model import Policy, Rule
 from policy_check.policy.outline import Outline
 from policy_check.policy.places import Place, place_of
-from policy_check.policy.recompiling import reader_of
 from policy_check.report.model import Finding
 
 KINDS = ("flags", "passes")
@@ -80,10 +80,12 @@ def _results(policy: Policy, rule: Rule, fixtures: dict[str, Place]) -> Iterator
             yield ExampleResult(policy.name, rule.code, written.where, "", [f"the rule has no example that it {kind}"])
         for place in places:
             result = ExampleResult(policy.name, rule.code, place.where, place.get("about", ""), [])
-            yield _completed(result, policy, rule, Example(place, fixtures), flagged=kind == "flags")
+            yield _run_example(result, policy, rule, Example(place, fixtures), flagged=kind == "flags")
 
 
-def _completed(result: ExampleResult, policy: Policy, rule: Rule, example: Example, *, flagged: bool) -> ExampleResult:
+def _run_example(
+    result: ExampleResult, policy: Policy, rule: Rule, example: Example, *, flagged: bool
+) -> ExampleResult:
     try:
         job = example.job(policy, rule)
         outcome = Evaluation(job, example.tree()).check([rule])

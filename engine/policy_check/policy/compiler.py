@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+from policy_check.base.errors import PolicyCheckError
 from policy_check.expr import nodes
-from policy_check.policy.defaults import declared_parameters
 from policy_check.policy.definitions import Definitions
 from policy_check.policy.flags import define_mode, define_options, with_readers
 from policy_check.policy.layers import LayerReader, WrittenLayer, chain_digest
-from policy_check.policy.locks import refuse_to_unlock
 from policy_check.policy.lowering import Clause, map_of
-from policy_check.policy.model import Declaration, Mode, Output, Policy, Rule, Target
+from policy_check.policy.model import Declaration, Mode, Output, Policy, PolicyText, Rule, Target
 from policy_check.policy.outline import Amend, Outline
-from policy_check.policy.overrides import Settings
+from policy_check.policy.overrides import Settings, declared_parameters
 from policy_check.policy.places import Place
 from policy_check.policy.repairs import check_scopes, define_repair, define_repairing, with_scopes
 from policy_check.policy.routes import define_routes, linked_route
 from policy_check.policy.rules import define_rules
 from policy_check.policy.sources import define_source
 from policy_check.policy.streams.compilation import stream_compilation
-from policy_check.policy.texts import Read
-from policy_check.policy.trust import Trust
+from policy_check.policy.texts import Read, display
+from policy_check.policy.trust import Trust, refuse_to_unlock
 
 
 def compile_policy(path: str, override_file: str | None, read: Read, referrer: str | None = None) -> Policy:
@@ -27,9 +28,9 @@ def compile_policy(path: str, override_file: str | None, read: Read, referrer: s
 
 
 class Compilation:
-    """Making one reads, lowers and links the policy; `policy` then gathers the result.
+    """Reads, lowers and links a policy when it is created. `policy()` returns the result.
 
-    `amend` lets a tool add to what the files declare.
+    With `amend`, a tool can add to what the files declare.
     """
 
     def __init__(
@@ -157,3 +158,19 @@ class Compilation:
 
         outputs = {key: scoped(output) for key, output in mode.outputs.items()}
         return mode._replace(outputs=outputs, text=mode.text and scoped(mode.text))
+
+
+def reader_of(texts: Iterable[PolicyText]) -> Read:
+    contents = {text.path: text.content for text in texts}
+
+    def read(path: str, _referrer: str | None) -> bytes:
+        if path not in contents:
+            raise PolicyCheckError(f"{display(path)} is not a part of the policy")
+        return contents[path]
+
+    return read
+
+
+def compilation_of(policy: Policy, amend: Amend | None = None) -> Compilation:
+    """Compiles a policy again from the texts that it carries, for tools that need its places and syntax trees."""
+    return Compilation(policy.path, policy.override_file, reader_of(policy.texts), amend=amend)

@@ -1,4 +1,4 @@
-"""Every piece of a policy that is evaluated, and what follows from which pieces read which."""
+"""Every piece of a policy that is evaluated, and which other pieces it reads."""
 
 from __future__ import annotations
 
@@ -37,16 +37,16 @@ class Definition:
 class Definitions:
     """Add every definition, call `link`, and then ask.
 
-    A key is the name that expressions use, or else holds a space, so that none can.
+    A key is the name that expressions use. The key of a piece without a name holds a space, so no expression reads it.
     """
 
     def __init__(self) -> None:
         self.lower = Lowering()
         self.by_key: dict[str, Definition] = {}
         self.feeders: dict[str, list[str]] = {}
-        """What shapes a definition's value without being read by it, as updates do a state's. Circles are fine."""
+        """The definitions that change a value without being read by it, such as a state's updates."""
         self.rewritten: dict[str, Definition] = {}
-        """What is compiled besides `by_key`, or in the place of its entry, and is never analysed."""
+        """Further definitions, or replacements for those in `by_key`. They are compiled, but not analysed."""
         self._reads: dict[str, set[str]] = {}
         self._scopes: dict[str, set[str]] = {}
 

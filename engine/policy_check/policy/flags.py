@@ -28,7 +28,7 @@ def define_options(definitions: Definitions, outline: Outline) -> dict[str, Flag
 
 
 def define_mode(definitions: Definitions, outline: Outline, name: str, place: Place) -> Mode:
-    """The mode, as yet without its outputs' scopes."""
+    """Defines a mode's outputs. Their scopes are filled in once the policy is linked."""
     lower = definitions.lower
     outputs = {}
     for key, output in place.entries("output"):

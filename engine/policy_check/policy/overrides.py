@@ -1,4 +1,4 @@
-"""Applying a layer's changes to the parameters, rules and repairs of the layers before it."""
+"""A policy's settings: the defaults that it declares, and each later layer's changes to them."""
 
 from __future__ import annotations
 
@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from policy_check.base.errors import did_you_mean
-from policy_check.policy.model import Parameter, PathOverride, Repair, Rule, Waiver
-from policy_check.policy.parameters import changed
-from policy_check.policy.patterns import with_inner_patterns
+from policy_check.policy.model import Parameter, PathOverride, Repair, Rule, ValueType, Waiver
+from policy_check.policy.outline import Outline
+from policy_check.policy.parameters import changed, check_pattern
+from policy_check.policy.patterns import PATTERN, with_inner_patterns, written_patterns
 from policy_check.policy.places import Place, blaming
 from policy_check.policy.texts import display
+from policy_check.policy.values import checked, type_of
 
 
 @dataclass
@@ -25,7 +27,7 @@ class Settings:
     waivers: list[Waiver] = field(default_factory=list)
 
     def apply(self, changes: Place, off_limits: Collection[str]) -> None:
-        """`off_limits` are the parameters that this layer is not trusted to set."""
+        """Applies one layer's changes. `off_limits` are the parameters that it is not trusted to set."""
         self.params |= self._changed_params(changes, off_limits)
         for word, severity in changes.entries("rules"):
             rule = self._unlocked_rule(word, severity)
@@ -105,3 +107,26 @@ def _day(place: Place) -> str:
         return date.fromisoformat(place.value).isoformat()
     except ValueError as error:
         raise place.error(f"`{place.value}` is not a date", "write it as YYYY-MM-DD") from error
+
+
+def declared_parameters(outline: Outline) -> dict[str, Parameter]:
+    params = {name: _parameter(name, place) for name, place in outline["params"].items()}
+    for name, place in outline["patterns"].items():
+        params[name] = Parameter(name, ValueType(PATTERN), "", place.value, place.value, place.location)
+    patterns = written_patterns(params)
+    for name, place in outline["patterns"].items():
+        with blaming(place):
+            check_pattern(name, patterns)
+    return params
+
+
+def _parameter(name: str, place: Place) -> Parameter:
+    default = place.child("default")
+    choices = place.words("choices") or None
+    kind = place.get("type") or type_of(default.value) or "string"
+    if place.has("items") and kind not in ("list", "map"):
+        raise place.child("items").key_error("only a list or a map has `items`")
+    wanted = ValueType(kind, place.get("items"), place.get("min"), place.get("max"), choices)
+    with blaming(default):
+        value = checked("the default", default.value, wanted)
+    return Parameter(name, wanted, place.get("description").strip(), value, value, default.location)

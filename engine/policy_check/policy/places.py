@@ -126,7 +126,7 @@ class Place(NamedTuple):
         return problem
 
     def _position_of(self, offset: int) -> tuple[int, int]:
-        """Where a character of the text stands in the file: folding and quoting keep the order of the visible ones."""
+        """Finds a character of the value in the file, by counting the visible ones, which YAML keeps in order."""
         line, column, style = self.file.data.position(self.keys)
         found = (line, column)
         if style in BLOCK_STYLES:

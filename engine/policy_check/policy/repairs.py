@@ -36,7 +36,7 @@ OF_THE_WHOLE_TARGET = ("rounds", "backup_root", "backup_manifest")
 
 
 def define_repair(definitions: Definitions, name: str, place: Place) -> Repair:
-    """The repair, as yet without a grant."""
+    """Defines a repair. Whether it may leave the target is decided once the policy is linked."""
     clause, lower = Clause([place]), definitions.lower
     steps = nodes.ListOf(tuple(_step(lower, step) for step in place.each("steps")))
     detail = lower.template(place.child("detail")) if place.has("detail") else NULL
@@ -52,7 +52,7 @@ def define_repair(definitions: Definitions, name: str, place: Place) -> Repair:
 
 
 def _step(lower: Lowering, place: Place) -> Node:
-    """A list, since a step may have `for` or `when`."""
+    """Evaluates to a list of steps, since a step may have `for` or `when`."""
     clause = Clause([place])
     path = clause.one_of(*STEP_KEYS)
     if path is None:
@@ -88,7 +88,7 @@ def _argument(lower: Lowering, key: str, place: Place) -> Node:
 
 
 def define_repairing(definitions: Definitions, outline: Outline) -> Repairing:
-    """The settings, as yet without their scopes."""
+    """Defines the settings of the loop. `with_scopes` fills their scopes in later."""
     place = outline.repairing
     if place is None:
         return Repairing()

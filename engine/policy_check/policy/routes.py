@@ -12,7 +12,7 @@ DEFAULT_FAILURE_STATUS = 400
 
 
 def define_routes(definitions: Definitions, outline: Outline) -> dict[str, Route]:
-    """The routes, as yet without their replies' scopes."""
+    """Defines the routes. `linked_route` fills their replies' scopes in later."""
     routes: dict[str, Route] = {}
     for name, place in outline["routes"].items():
         route = _route(definitions, name, place)

@@ -13,7 +13,7 @@ from policy_check.policy.streams.compilation import StreamCompilation, refuse_ke
 
 
 def define_rules(definitions: Definitions, outline: Outline, stream: StreamCompilation | None) -> list[Rule]:
-    """The rules, as yet without their checks' scopes."""
+    """Defines the rules. Their checks' scopes are filled in once the policy is linked."""
     rules: list[Rule] = []
     seen: dict[str, Place] = {}
     for place in outline.rules:

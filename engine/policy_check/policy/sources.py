@@ -13,7 +13,7 @@ KINDS = (*FILE_KINDS, "git", "env")
 
 
 def define_source(definitions: Definitions, name: str, place: Place) -> Source:
-    """The source, as yet without a grant."""
+    """Defines a source. Whether it may leave the target is decided once the policy is linked."""
     clause, lower = Clause([place]), definitions.lower
     what = clause.one_of(*KINDS)
     if what is None:
@@ -33,7 +33,7 @@ def define_source(definitions: Definitions, name: str, place: Place) -> Source:
 
 
 def _path_parts(lower: Lowering, place: Place) -> tuple[nodes.Node, bool]:
-    """Pairs of text and whether it is a glob, since a `*` that comes from data is a plain character; and if any is."""
+    """The path's pieces, each marked as glob or plain, and whether any is a glob. A `*` from data is plain."""
     template = lower.template(place)
     parts = template.parts if isinstance(template, nodes.Template) else (template,)
     is_glob = any(isinstance(part, str) and ("*" in part or "?" in part) for part in parts)

@@ -69,7 +69,7 @@ def beside(path: str, name: str) -> str:
 
 
 def current_folder() -> str:
-    """Once it is deleted, a relative name in which nothing is found: absolute paths and bundled names still work."""
+    """Returns `.` if the current folder has been deleted, so that absolute paths and bundled names still work."""
     try:
         return os.getcwd()
     except FileNotFoundError:

@@ -1,14 +1,19 @@
-"""Deciding what may reach outside the target: only what a bundled policy declares, with nothing of it changed."""
+"""What a later layer may not do: reach outside the target, or silence a locked rule.
+
+Only what a bundled policy declares may leave the target, and only if nothing that it reads has been changed.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from policy_check.policy.definitions import Definitions
-from policy_check.policy.model import Repair
+from policy_check.policy.layers import WrittenLayer
+from policy_check.policy.model import Repair, Rule
 from policy_check.policy.outline import Outline
 from policy_check.policy.overrides import Settings
-from policy_check.policy.texts import is_bundled
+from policy_check.policy.texts import display, is_bundled
 
 
 @dataclass(frozen=True)
@@ -44,3 +49,29 @@ class Trust:
         """A repair's own definitions, and the checks that choose its items."""
         own = [key for key in self.definitions.by_key if key.startswith(f"repair {repair} ")]
         return own + [c.key for rule in self.settings.rules.values() for c in rule.checks if repair in c.repairs]
+
+
+def refuse_to_unlock(definitions: Definitions, outline: Outline, rules: Sequence[Rule], later: WrittenLayer) -> None:
+    """Refuses a layer that redefines something which a locked rule reads. `rules` have the earlier layers' locks."""
+    own_files = {part.file for part in later.parts}
+    for rule in rules:
+        if not rule.locked_at:
+            continue
+        deciders = _deciders(rules, rule)
+        reads = definitions.reads(*(check.key for decider in deciders for check in decider.checks))
+        places = [definition.place for key, definition in definitions.by_key.items() if key in reads]
+        places += [place for name, place in outline["constants"].items() if f"constants.{name}" in reads]
+        for place in places:
+            if place.file in own_files:
+                raise place.key_error(
+                    f"rule {rule.code} depends on this, and is locked by {display(rule.locked_at.path)}"
+                )
+
+
+def _deciders(rules: Sequence[Rule], locked: Rule) -> list[Rule]:
+    """The rule, and those that may stop it by firing. Even a later `final` rule can, in a scope or a stream."""
+    codes = {locked.code, *(rule.code for rule in rules if rule.final)}
+    for rule in reversed(rules):
+        if rule.code in codes:
+            codes.update(rule.requires)
+    return [rule for rule in rules if rule.code in codes]

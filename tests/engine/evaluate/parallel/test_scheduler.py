@@ -198,9 +198,9 @@ def test_a_finding_from_a_worker_or_from_memory_can_be_repaired(store, earlier_c
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="nothing is forked elsewhere")
-def test_a_process_with_threads_is_not_forked():
+def test_a_process_with_threads_is_not_fork():
     program = (
-        "import threading, time; from policy_check.evaluate.streams.processes import _is_single_threaded as ask;"
+        "import threading, time; from policy_check.evaluate.parallel.processes import _is_single_threaded as ask;"
         "before = ask(); threading.Thread(target=time.sleep, args=[60], daemon=True).start(); print(before, ask())"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "True False\n"
@@ -214,7 +214,7 @@ def test_a_forked_child_holds_none_of_its_parents_files(tmp_path):
         replies.flush()
 
     with open(tmp_path / "lock", "w"):
-        child = processes._forked(list_files)
+        child = processes._fork(list_files)
         held = child.replies.read().decode()
         child.close()
     assert os.devnull in held
