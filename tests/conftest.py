@@ -7,7 +7,7 @@ from hypothesis import settings
 from policy_check.base.cache import cache_entry
 from policy_check.policy import loading
 from policy_check.policy.texts import is_bundled
-from support.streams import shortcuts_from
+from support.streams import fast_paths_from
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -47,8 +47,8 @@ def project(tmp_path, monkeypatch):
     return folder
 
 
-@pytest.fixture(scope="module", params=[math.inf, 1, 3], ids=["examined", "shortcuts at once", "shortcuts later"])
+@pytest.fixture(scope="module", params=[math.inf, 1, 3], ids=["examined", "fast paths at once", "fast paths later"])
 def every_way(request):
-    """With each record examined rule by rule; and with shortcuts, made before and after fixed values are known."""
-    with shortcuts_from(request.param):
+    """With each record examined rule by rule; and with fast paths, made before and after fixed values are known."""
+    with fast_paths_from(request.param):
         yield

@@ -23,8 +23,8 @@ streams:
 
 
 @contextmanager
-def shortcuts_from(use):
-    """A plan has its shortcut compiled at this use, and none from before is used. With 1, no record is left out."""
+def fast_paths_from(use):
+    """A plan has its fast path compiled at this use, and none from before is used. With 1, no record is left out."""
     with (
         tempfile.TemporaryDirectory() as cache,
         patch.object(plans, "USES_BEFORE_FAST_PATH", use),

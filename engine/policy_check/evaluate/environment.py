@@ -35,8 +35,9 @@ class Context:
         self.module = Module(_unmarshalled(job.policy.program), Budget(job.budget))
         self.snapshot = Snapshot(tree, job.target, job.allowed_paths)
         self.notices: dict[str, None] = {}
-        self.between_passes: dict[str, dict[Any, Any]] = {"plans": {}, "fast paths": {}}
-        """What the pass over one log has worked out, and the pass over the next can use."""
+        # Made in the pass over one log, and used again for the next.
+        self.record_plans: dict[object, Any] = {}
+        self.fast_paths: dict[object, Any] = {}
 
     def variable(self, source: Source) -> str | None:
         name = str(source.argument)

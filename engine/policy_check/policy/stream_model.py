@@ -10,12 +10,12 @@ NAMES, FIXED, VALUE, LINE, ERROR, TORN, CONTENT, FIRST_STATE = range(8)
 KEY = 0
 """The slot of the record's key, among the fixed values."""
 
-SHORTCUT = "shortcut"
-"""The key of the definition that a specialised program is made for."""
+FAST_PATH = "fast path"
+"""The key of the main definition in a specialised program."""
 
 
 def on_a_record(key: str) -> str:
-    """The key of the form of a definition that takes such a list."""
+    """The key of a definition's variant that runs on a record, and so takes the list of slots."""
     return f"{key} on a record"
 
 
@@ -27,7 +27,7 @@ class Trigger(NamedTuple):
     gate: str | None
     """Its conditions that are fixed for a file and key."""
     body: str
-    """The rest: gives a list of raw findings, or of pairs of an update's number and its arguments."""
+    """Its other conditions and its result: a list of raw findings, or of `[update number, arguments]`."""
     state: frozenset[str]
     """The names of the state that it reads."""
 
@@ -41,7 +41,7 @@ class Screen(NamedTuple):
 
 
 class Syntax(NamedTuple):
-    """What shortcuts are made from: the screens, the bodies of the updates, and all that those use."""
+    """The syntax trees that fast paths are compiled from: the screens, the updates, and all that those use."""
 
     pickled: bytes
     digest: str
@@ -52,7 +52,7 @@ Known = tuple[int, bool | str]
 
 
 class Recipe(NamedTuple):
-    """What tells one shortcut of a stream from another."""
+    """What goes into one fast path."""
 
     screens: tuple[str, ...]
     updates: tuple[str, ...]
@@ -84,7 +84,7 @@ class Needs(NamedTuple):
 
     state: frozenset[str]
     inputs: frozenset[str]
-    """The names through which anything from outside reaches it, and the keys of `host`, as `host.now`."""
+    """The sources, scopes and unscoped views that it reads, and keys of `host`, written as `host.now`."""
 
 
 class Stream(NamedTuple):
@@ -113,6 +113,6 @@ class Stream(NamedTuple):
     """The names that have a value only on a record."""
     needs: dict[str, Needs]
     name_slots: dict[str, int]
-    """The fixed slots through which anything from outside the stream is read."""
+    """The fixed slot of each name that is defined outside the stream."""
     fixed_slots: int
     view_slots: int

@@ -45,7 +45,7 @@ class Batch:
         tasks = []
         for position, environment in enumerate(self._environments):
             if cache and (remembered := cache.recall(environment)):
-                outcomes[position] = self._with_findings(Outcome(), position, remembered[0])
+                outcomes[position] = self._add_findings(Outcome(), position, remembered[0])
                 outcomes[position].waived += remembered[1]
             else:
                 tasks.append(Task(_size(environment), position, environment.id))
@@ -54,7 +54,7 @@ class Batch:
         for task, outcome in self._perform(tasks, processes or _processors()):
             outcomes[task.position] = outcome
             if cache:
-                cache.note(self._environments[task.position], outcome)
+                cache.store(self._environments[task.position], outcome)
             done += task.size
             if progress:
                 progress(done, total)
@@ -63,7 +63,7 @@ class Batch:
         return [outcomes[position] for position in sorted(outcomes)]
 
     def _cache(self) -> ResultCache | None:
-        """What a mode shows of an item may be private, so it is never stored."""
+        """None if a mode has outputs for each item, since those may be private and are never stored."""
         first = self._environments[0]
         outputs = (output for mode in self._work.modes for output in (*mode.outputs.values(), mode.text))
         if any(output and output.scope == first.scope for output in outputs):
@@ -74,23 +74,23 @@ class Batch:
         worthwhile = sum(task.size for task in tasks) // BYTES_PER_PROCESS
         processes = min(most, len(tasks), worthwhile)
         if processes < 2:
-            yield from ((task, self._here(task.position)) for task in tasks)
+            yield from ((task, self._check_here(task.position)) for task in tasks)
             return
         tree, scope = self._context.snapshot.tree, str(self._environments[0].scope)
         briefing = Briefing(self._context.job, self._waivers.variant, tree, scope, self._work, self._context.fast_path)
         with closing(share_out(tasks, briefing, processes)) as results:
             for task, result in results:
                 if result is None:
-                    yield task, self._here(task.position)
+                    yield task, self._check_here(task.position)
                     continue
                 if isinstance(tree, RecordingTree):
                     tree.adopt(result.answers)
-                yield task, self._with_findings(result.rest, task.position, result.findings)
+                yield task, self._add_findings(result.rest, task.position, result.findings)
 
-    def _here(self, position: int) -> Outcome:
+    def _check_here(self, position: int) -> Outcome:
         return self._work.outcome(self._environments[position], self._waivers, self._follower)
 
-    def _with_findings(self, outcome: Outcome, position: int, findings: list[Finding]) -> Outcome:
+    def _add_findings(self, outcome: Outcome, position: int, findings: list[Finding]) -> Outcome:
         environment = self._environments[position]
         outcome.matches = [
             Match(each, environment, Deferred(partial(self._occurrences, position, each))) for each in findings
@@ -99,14 +99,14 @@ class Batch:
 
     def _occurrences(self, position: int, finding: Finding) -> Iterator[Occurrence]:
         if position not in self._found_again:
-            self._found_again[position] = self._here(position)
+            self._found_again[position] = self._check_here(position)
         for match in self._found_again[position].matches:
             if match.finding.fingerprint == finding.fingerprint:
                 yield from match.occurrences
 
 
 def _size(environment: Environment) -> int:
-    """What goes wrong here is met again, and reported, when the item is checked."""
+    """The size of the item's log. An error here comes up again, and is reported, when the item is checked."""
     with suppress(PolicyCheckError):
         if file := file_of(environment):
             return file.size or 0

@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import IO, NamedTuple
 
 Serve = Callable[[IO[bytes], IO[bytes]], None]
-"""A function of a module, which is the child's whole life. It is given the requests and the replies."""
+"""The module-level function that the child runs, given the pipes for requests and replies."""
 
 
 class Child(NamedTuple):
@@ -29,12 +29,12 @@ class Child(NamedTuple):
 
 
 def start_child(serve: Serve) -> Child:
-    """A copy of this process where that is safe, since a new one takes a tenth of a second to import the engine."""
+    """Forks where that is safe, since a new process takes a tenth of a second to import the engine."""
     return _fork(serve) if _is_single_threaded() else _spawn(serve)
 
 
 def _is_single_threaded() -> bool:
-    """Only Linux is asked, which also knows of threads that Python did not start."""
+    """Known only on Linux, where /proc also lists threads that Python did not start."""
     with suppress(OSError):
         return sys.platform == "linux" and len(os.listdir("/proc/self/task")) == 1
     return False
@@ -49,7 +49,7 @@ def _fork(serve: Serve) -> Child:
         if process := os.fork():
             return Child(requests, replies, lambda: os.kill(process, signal.SIGKILL), lambda: os.waitpid(process, 0))
         try:
-            _let_go_of_all_but(requests_in, replies_out)
+            _close_all_but(requests_in, replies_out)
             # The parent's garbage is not the child's to finalise: it may own a temporary file.
             gc.freeze()
             serve(its_requests, its_replies)
@@ -57,7 +57,7 @@ def _fork(serve: Serve) -> Child:
             os._exit(0)
 
 
-def _let_go_of_all_but(*kept: int) -> None:
+def _close_all_but(*kept: int) -> None:
     """A child that outlives its parent must not hold on to the parent's output or locks."""
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in set(map(int, os.listdir("/proc/self/fd"))).difference(kept):

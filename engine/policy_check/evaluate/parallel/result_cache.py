@@ -35,7 +35,7 @@ class ResultCache:
         self._keys: dict[int, bytes] = {}
 
     def recall(self, environment: Environment) -> Findings | None:
-        """Ask before checking an item, so that a change during the check cannot be taken for part of it."""
+        """Call this before checking the item, so that a change during the check is noticed next time."""
         try:
             key = self._keys[id(environment)] = self._fingerprints.of(environment)
         except PolicyCheckError:
@@ -44,8 +44,8 @@ class ResultCache:
             self._current[key] = self._earlier[key]
         return self._current.get(key)
 
-    def note(self, environment: Environment, outcome: Outcome) -> None:
-        """A failure is tried again next time. Its message may also quote a record."""
+    def store(self, environment: Environment, outcome: Outcome) -> None:
+        """An outcome with a failure is not stored: it must be tried again, and its message may quote a record."""
         if id(environment) in self._keys and not (outcome.failures or outcome.notices or outcome.is_provisional):
             self._current[self._keys[id(environment)]] = outcome.findings, outcome.waived
 

@@ -50,7 +50,7 @@ Delivery = tuple[Task, Result | None]
 
 
 def share_out(tasks: Sequence[Task], briefing: Briefing, processes: int) -> Generator[Delivery, None, None]:
-    """Each task once: with a worker's result, or with None for the caller to do. The caller is one of the processes."""
+    """Yields each task once: with a worker's result, or with None if the caller is to do it."""
     waiting = deque(sorted(tasks, reverse=True))
     delivered: SimpleQueue[Delivery] = SimpleQueue()
     try:
@@ -121,7 +121,7 @@ class _Worker:
 
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    """A worker's life. However it ends, the parent does what is left undone, and so meets and reports any error."""
+    """A worker's main loop. If it fails, the parent does the remaining tasks, and reports any error itself."""
     briefing: Briefing = pickle.load(requests)
     tree = RecordingTree(briefing.tree)
     evaluation = Evaluation(briefing.job, tree, briefing.variant, Executor(fast_path=briefing.fast_path))

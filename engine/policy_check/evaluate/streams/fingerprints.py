@@ -20,7 +20,7 @@ _COARSE_TICK, _FINE_TICK = 2 * _SECOND, _SECOND // 20
 
 
 class Fingerprints:
-    """Of the values of some names. The log at the path `ignored` counts only by that path."""
+    """Digests the values of some names. For the log at the path `ignored`, only that path is digested."""
 
     def __init__(self, names: Iterable[str], ignored: str | None = None) -> None:
         self._names = sorted(names)

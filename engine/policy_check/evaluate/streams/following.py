@@ -27,7 +27,7 @@ class _Bookmark(NamedTuple):
     circumstances: object
     stamp: Stamp
     landmark: bytes
-    """The bytes that were read last. If they are still there, the file is taken to have only grown."""
+    """The last bytes that were read. If they are still there, the file is taken to have only grown."""
 
 
 class Follower:
@@ -37,7 +37,7 @@ class Follower:
         """The paths of the files that were last seen in the midst of a write."""
 
     def catch_up(self, environment: Environment, file: Records, selection: Selection) -> StreamPass:
-        """A pass that has been fed all there is. A file that was cut, replaced or rewritten is read from its start."""
+        """Returns a pass that has read to the end. A cut, replaced or rewritten file is read from its start."""
         key = repr((file.absolute_path, environment["params"], environment["patterns"]))
         bookmark = self._bookmarks.pop(key, None)
         circumstances = _circumstances(environment, file, selection)
@@ -69,7 +69,7 @@ class Follower:
 
 
 def _circumstances(environment: Environment, file: Records, selection: Selection) -> object:
-    """All but the file's content that the pass depends on. If that cannot be told, it equals nothing."""
+    """What the pass depends on, besides the file's content. If that is unknown, a value that equals no other."""
     try:
         inputs = Fingerprints(selection.inputs, ignored=file.path).of(environment)
     except PolicyCheckError:

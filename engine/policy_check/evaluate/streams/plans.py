@@ -17,7 +17,7 @@ from policy_check.policy.stream_model import ANY, FIXED, SPECIAL_KEYS, Known, Re
 Body = Callable[[Slots], Any]
 
 MAX_PLANS = 2000
-"""That are kept at a time. A file may give every record a key of its own."""
+"""The most that are kept, since a file may give every record a key of its own."""
 
 USES_BEFORE_FAST_PATH = 8
 """By then the records have filled the fixed slots that a usual one reads."""
@@ -29,7 +29,7 @@ class Plan:
     def __init__(self, fixed: list[Any], occasion: object) -> None:
         self.fixed = fixed
         self.occasion = occasion
-        """What it shares with the plans that it may stand in for. None if a gate failed."""
+        """Plans with equal occasions can be used in each other's files. None if a gate failed."""
         self.checks: dict[str, list[tuple[Check, Body]]] = {}
         """By the code of their rule."""
         self.updates: list[tuple[Update, Body]] = []
@@ -42,7 +42,7 @@ class Plan:
         return other
 
     def recipe(self, stream: Stream) -> Recipe | None:
-        """For a sound record. None if its updates have to copy what they store."""
+        """The recipe of its fast path. None if an update has to copy what it stores."""
         updates = [update for update, _ in self.updates if not update.if_fired]
         if any(update.may_alias for update in updates):
             return None
@@ -67,7 +67,7 @@ class Planner:
     def __init__(self, environment: Environment, stream: Stream, slots: Slots, selection: Selection) -> None:
         self._environment, self._stream, self._slots = environment, stream, slots
         self._module = environment.context.module
-        self._of_earlier_files: dict[object, tuple[Plan, dict[str, Any]]] = environment.context.between_passes["plans"]
+        self._of_earlier_files: dict[object, tuple[Plan, dict[str, Any]]] = environment.context.record_plans
         self._candidates = [
             *(
                 _Candidate(rule.code, check, stream.checks[check.key])
@@ -84,7 +84,7 @@ class Planner:
                 self._by_key[key].append(number)
 
     def plan(self, kind: str, key: str | None, codes: Collection[str]) -> Plan:
-        """For the rules with these codes. `kind` is one of the special keys."""
+        """The plan for the rules with these codes. `kind` is one of the special keys."""
         # A record cannot pass for a header by having its key.
         keys = [kind] if key is None or key in SPECIAL_KEYS else [ANY, key]
         numbers = sorted({number for key in keys for number in self._by_key.get(key, ())})
@@ -94,7 +94,7 @@ class Planner:
             earlier, read = self._of_earlier_files.get(occasion, (None, {}))
             if earlier and not self._errors and self._holds_here(read):
                 return earlier.copy()
-            plan = self._filled(Plan([key] + [UNSET] * (self._stream.fixed_slots - 1), occasion), numbers)
+            plan = self._fill(Plan([key] + [UNSET] * (self._stream.fixed_slots - 1), occasion), numbers)
         self._keep(plan)
         return plan
 
@@ -104,7 +104,7 @@ class Planner:
             plan.fast_path = fast_path_for(self._environment.context, self._stream.syntax, recipe)
             self._keep(plan)
 
-    def _filled(self, plan: Plan, numbers: list[int]) -> Plan:
+    def _fill(self, plan: Plan, numbers: list[int]) -> Plan:
         self._slots[FIXED] = plan.fixed
         for (owner, part, _), body in self._bodies(numbers):
             if isinstance(part, Update):
@@ -123,7 +123,7 @@ class Planner:
             self._of_earlier_files[plan.occasion] = plan.copy(), {name: v for name, v in values if v is not UNSET}
 
     def _holds_here(self, read: dict[str, Any]) -> bool:
-        """Whether all that went into the plan of another file is the same in this one."""
+        """Whether the values that another file's plan read are the same in this file."""
         try:
             return all(_plainly_same(value, self._environment[name]) for name, value in read.items())
         except PolicyCheckError:
@@ -142,7 +142,7 @@ class Planner:
         return keys
 
     def _bodies(self, numbers: list[int]) -> Iterator[tuple[_Candidate, Body]]:
-        """What applies. Where that cannot be decided, the error is raised when the body would have run."""
+        """The candidates whose gates hold. If a gate fails, its error is raised when the body would have run."""
         for number in numbers:
             candidate = self._candidates[number]
             gate = candidate.trigger.gate

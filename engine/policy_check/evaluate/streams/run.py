@@ -1,4 +1,4 @@
-"""A stream's part in the run of one environment: it makes the pass, and hands out what came of it."""
+"""Running the pass over one log, and turning its results into matches, failures and final state."""
 
 from __future__ import annotations
 
@@ -18,7 +18,10 @@ from policy_check.snapshot.records.document import Records
 
 
 class StreamRun:
-    """Making one makes the pass, and gives the environment the final state. What a broken pass found is kept."""
+    """The constructor runs the pass, and stores the final state in the environment.
+
+    If the pass breaks off, the findings up to that point are kept.
+    """
 
     def __init__(self, environment: Environment, selection: Selection, follower: Follower | None = None) -> None:
         self._environment = environment
@@ -62,7 +65,7 @@ class StreamRun:
         return matches
 
     def add_failures(self, outcome: Outcome) -> None:
-        """Whatever went wrong outside any one rule."""
+        """Adds the errors that belong to no single rule."""
         errors = {f"an update of `{name}`": error for name, error in self.state_errors.items()}
         for what, error in ({"every rule on records": self._error} if self._error else errors).items():
             with outcome.attempt(self._environment, what):
@@ -94,7 +97,7 @@ class _Occurrences:
 
 
 def compute_state(environment: Environment) -> None:
-    """For a reader that no pass has provided for, such as `eval`: all the final state, or why there is none."""
+    """Stores the final state, or its error, for a reader such as `eval` that comes before any pass."""
     policy = environment.context.policy
     assert policy.stream
     missing = policy.stream.state.keys() - environment.keys()

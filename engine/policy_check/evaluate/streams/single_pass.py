@@ -10,7 +10,7 @@ from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.streams.fast_path import FAST_PATH_SHARE, Changes
 from policy_check.evaluate.streams.plans import MAX_PLANS, Body, Plan, Planner
 from policy_check.evaluate.streams.selection import Selection
-from policy_check.evaluate.streams.state import Slots, actions_on, detached
+from policy_check.evaluate.streams.state import Slots, detached, initialise_state
 from policy_check.evaluate.streams.tally import Tally
 from policy_check.expr.operations import wrong_type
 from policy_check.expr.runtime import UNSET
@@ -56,7 +56,7 @@ class StreamPass:
         self._plans: dict[str | None, Plan] = {}
         self._special_plans: dict[str, Plan] = {}
         with self._budget.renewed():
-            self._actions = actions_on(self._slots, environment, selection.state)
+            self._actions = initialise_state(self._slots, environment, selection.state)
             self._planner = Planner(environment, stream, self._slots, selection)
         self.tally = Tally(environment, stream, self._slots, file.path if file else "", for_repairs)
 
@@ -107,7 +107,7 @@ class StreamPass:
                 self._note_failure(self._stream.updates[number], error)
 
     def _examine(self) -> Changes:
-        """The record in the slots, rule by rule."""
+        """Runs each rule on the record in the slots. Returns the changes to the state."""
         slots = self._slots
         slots[self._first_view :] = self._no_views
         self._budget.left = self._budget.steps
@@ -176,7 +176,7 @@ class StreamPass:
         return False
 
     def _end(self, final_rule: Rule) -> None:
-        """From now on the other rules run only as far as that one, or an update, depends on them."""
+        """After a final rule has fired, only the rules that it or an update requires still run."""
         self.ended_by = final_rule.code
         updates = (update for update in self._stream.updates if update.state in self.selection.state)
         self._running = self._with_guards({final_rule.code}.union(*(update.requires for update in updates)))
@@ -204,7 +204,7 @@ class StreamPass:
         self.state_errors.setdefault(update.state, self._explained(error))
 
     def _explained(self, error: Exception) -> PolicyCheckError:
-        """A limit ends the pass instead, or every further record could take as long to reach it."""
+        """The error with its line. A limit is raised, since every further record could take as long to reach it."""
         explained = self._module.explain(error)
         if not isinstance(explained, PolicyCheckError):
             raise error

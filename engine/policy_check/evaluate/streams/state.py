@@ -18,8 +18,8 @@ Slots = list[Any]
 Action = Callable[[Any], None]
 
 
-def actions_on(slots: Slots, environment: Environment, names: Collection[str]) -> dict[int, Action]:
-    """Puts this state into its slots, and gives what applies each of its updates, by number."""
+def initialise_state(slots: Slots, environment: Environment, names: Collection[str]) -> dict[int, Action]:
+    """Puts the initial values into their slots. Returns the function that applies each update, by its number."""
     stream = environment.context.policy.stream
     assert stream
     cells = {name: _Cell(slots, state, environment) for name, state in stream.state.items() if name in names}

@@ -17,14 +17,20 @@ from policy_check.policy.places import Place
 from policy_check.policy.stream_model import FIRST_STATE, Needs, State, Stream, Update
 from policy_check.policy.streams.reads import Reads, defined_name
 from policy_check.policy.streams.slots import Slots
-from policy_check.policy.streams.syntax import set_aside
-from policy_check.policy.streams.triggers import Draft, action_of, arguments_of, draft, screen, settlement
+from policy_check.policy.streams.triggers import (
+    Draft,
+    action_of,
+    arguments_of,
+    define_screen,
+    define_trigger,
+    settlement,
+)
 
 _BOUNDS = ("keep_first", "keep_last")
 
 
 class StreamCompilation:
-    """Make it, give it each check with `on`, link the definitions, and then ask for `stream`."""
+    """Use in this order: `add_check` for each check with `on`, link the definitions, then `stream`."""
 
     def __init__(self, definitions: Definitions, outline: Outline) -> None:
         self._definitions = definitions
@@ -50,7 +56,7 @@ class StreamCompilation:
         definitions, final = self._definitions, clause.find("final")
         at = raw_finding["at"] if clause.find("at") else NULL
         result = map_of({**raw_finding, "at": at, "final": definitions.lower.expression(final) if final else FALSE})
-        self._checks[key] = draft(definitions, self._name, key, clause, result)
+        self._checks[key] = define_trigger(definitions, self._name, key, clause, result)
         if entries := next(filter(None, (place.each("settle") for place in reversed(clause.places))), None):
             body = settlement(definitions.lower, entries)
             self._settlers[key] = definitions.add(f"{key} settle", entries[0], body, ["finding"])
@@ -77,9 +83,10 @@ class StreamCompilation:
         drafts_by_code = {r.code: [self._checks[c.key] for c in r.checks if c.key in self._checks] for r in rules}
         named = [self._name, *self._outline["views"]]
         needy = [*self._keys_in_scope(checks), *self._keys_of_repairs(repair_keys)]
-        screens = {code: screen(code, drafts, reads, slots) for code, drafts in drafts_by_code.items() if drafts}
+        screens = {code: define_screen(code, drafts, reads, slots) for code, drafts in drafts_by_code.items() if drafts}
         updates = tuple(self._update(name, update, reads, slots) for name, update in self._updates)
-        syntax, fixed_reads = set_aside(self._definitions, screens.values(), updates)
+        tests = [each.test for each in screens.values()]
+        syntax, fixed_reads = slots.extract_syntax(tests, [update.trigger.body for update in updates])
         return Stream(
             name=self._name,
             scope=self._definitions.scope(self._name),
@@ -120,7 +127,7 @@ class StreamCompilation:
             if not self._changes_in_place(name) and _evident_type(arguments) != self._state_types[name]:
                 self._state_types[name] = "any"
             change = nodes.ListOf((nodes.Constant(number), arguments))
-            found = draft(definitions, self._name, f"state {name} {number}", Clause([update]), change)
+            found = define_trigger(definitions, self._name, f"state {name} {number}", Clause([update]), change)
             self._updates.append((name, found))
             definitions.feeders[name].append(found.key)
 
@@ -156,7 +163,7 @@ class StreamCompilation:
         return {name: self._keys_of_repairs([name]) for name in names}
 
     def _keys_in_scope(self, checks: Collection[Check]) -> list[str]:
-        """Of the checks and outputs that are evaluated for each file."""
+        """The keys of the checks and outputs that are evaluated for each file."""
         scope_of = self._definitions.scope
         outputs = [key for key in self._definitions.by_key if key.startswith(("output ", "text "))]
         return [key for key in (*(check.key for check in checks), *outputs) if scope_of(key) == scope_of(self._name)]
@@ -166,7 +173,7 @@ class StreamCompilation:
         return tuple(key for key in self._definitions.by_key if key.startswith(prefixes))
 
     def _keep_records_apart(self, reads: Reads, slots: Slots, repair_keys: Iterable[str]) -> None:
-        """Refuses a record or state where there is none. What reads the record is compiled only for records."""
+        """Refuses an expression that reads the record or state when there is none yet, or no longer."""
         triggers = [*self._checks.values(), *(update for _, update in self._updates)]
         on_records = {*repair_keys, *self._definitions.feeders[self._name], *(trigger.key for trigger in triggers)}
         before_records = {trigger.on for trigger in triggers if isinstance(trigger.on, str)}
@@ -223,7 +230,7 @@ def stream_compilation(definitions: Definitions, outline: Outline) -> StreamComp
 
 
 def refuse_keys_for_records(check: Clause) -> None:
-    """For a check that does not run on records."""
+    """Refuses keys that suit only a check on records, in a check that is not one."""
     rule, own = check.places[0], check.places[-1]
     if on := check.find("on"):
         raise on.key_error("there is no stream for this to run on", "declare one under `streams`")

@@ -14,7 +14,7 @@ Names = frozenset[str]
 
 
 def defined_name(name: str) -> str:
-    """What defines or binds one of the names that `Reads` gives."""
+    """A name from `Reads`, without its `()` or `.key`."""
     return name.removesuffix("()").removesuffix(".key")
 
 
@@ -53,7 +53,7 @@ class Reads:
         return name in BUILT_IN_NAMES or defined_name(name) in self._definitions
 
     def exposed_state(self, node: Node) -> Names:
-        """The state that may be, itself, a part of the node's value: as opposed to an item of it, or its size."""
+        """The state that the node's value may hold whole, as `[calls]` does, and `calls[0]` or `size(calls)` do not."""
         whole = {part.name for parent in walk(node) for part in _passed_on(parent) if isinstance(part, nodes.Name)}
         whole |= {node.name} if isinstance(node, nodes.Name) else set()
         behind = {defined_name(name) for name in self.direct(node) if self.of_stream([name]) & self.state} - self.state
@@ -93,7 +93,7 @@ class Reads:
 
 
 def _passed_on(node: Node) -> list[Node]:
-    """The parts whose very value may be in the node's."""
+    """The children whose values may end up whole in the node's value."""
     match node:
         case nodes.Select() | nodes.Index() | nodes.Has() | nodes.Binary() | nodes.Call("size"):
             return []

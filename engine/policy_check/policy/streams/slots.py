@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import pickle
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
@@ -31,7 +33,7 @@ _FIELD_SLOTS = {
 
 
 class Slots:
-    """Puts what it writes into `definitions.rewritten`. `state` has the type of each, by its name."""
+    """Adds the rewritten definitions to `definitions.rewritten`. `state` maps each state's name to its type."""
 
     def __init__(
         self, definitions: Definitions, reads: Reads, state: Mapping[str, str], constants: Mapping[str, Place]
@@ -57,7 +59,7 @@ class Slots:
         return layout.on_a_record(key)
 
     def variant(self, key: str) -> str:
-        """The same for one of the policy's definitions."""
+        """Calls `define` for one of the policy's definitions, once."""
         if layout.on_a_record(key) not in self._definitions.rewritten:
             definition = self._definitions.by_key[key]
             self.define(key, definition.place, definition.body, definition.arguments)
@@ -66,6 +68,31 @@ class Slots:
     def new_fixed_slot(self) -> int:
         self.fixed_count += 1
         return self.fixed_count - 1
+
+    def extract_syntax(self, tests: Sequence[str], updates: Sequence[str]) -> tuple[layout.Syntax, dict[str, set[int]]]:
+        """The syntax trees for fast paths, and the fixed slots that each test and update reads.
+
+        The tests are removed from the definitions, since they run only inside fast paths.
+        """
+        rewritten = self._definitions.rewritten
+        fixed_reads: dict[str, set[int]] = {}
+
+        def visit(key: str) -> set[int]:
+            if key not in fixed_reads:
+                found = fixed_reads[key] = set()
+                for node in walk(rewritten[key].body):
+                    match node:
+                        case Slot(indexes, str(filler)):
+                            found |= visit(filler) | ({indexes[1]} if indexes[0] == layout.FIXED else set())
+                        case nodes.Apply(function):
+                            found |= visit(function)
+            return fixed_reads[key]
+
+        of_roots = {key: visit(key) for key in (*tests, *updates)}
+        pickled = pickle.dumps({key: (rewritten[key].arguments, rewritten[key].body) for key in fixed_reads})
+        for key in tests:
+            del rewritten[key]
+        return layout.Syntax(pickled, hashlib.sha256(pickled).hexdigest()), of_roots
 
     def _rewrite(self, node: Node, scope: Locals, place: Place, hoisting: bool = True) -> Node:
         def inner(part: Node, scope: Locals = scope) -> Node:
@@ -83,7 +110,7 @@ class Slots:
                 return self._fixed_slot(self._rewrite(node, scope, place, hoisting=False), place, node)
             case nodes.Let(name, value, body):
                 value = inner(value)
-                if isinstance(value, Slot) and _holds_still(value):
+                if isinstance(value, Slot) and _is_fixed_value(value):
                     return inner(body, {**scope, name: value})
                 return replace(node, value=value, body=inner(body, {**scope, name: None}))
             case nodes.Comprehension(_, target, variables, body, condition, initial):
@@ -95,7 +122,7 @@ class Slots:
         return with_children(node, inner)
 
     def _call(self, call: nodes.Call, arguments: list[Node], hoisting: bool) -> Node:
-        """A small function that calls no other is written out in place."""
+        """A small function that calls no other is inlined."""
         function = self._definitions.by_key[call.function]
         calls_others = any(name.endswith("()") for name in self._reads.direct(function.body))
         if calls_others or len(list(walk(function.body))) > _MAX_INLINED_NODES:
@@ -116,7 +143,7 @@ class Slots:
         return (
             bool(names)
             and not isinstance(node, nodes.IfPresent)
-            and all(_holds_still(scope[defined_name(name)]) for name in variables)
+            and all(_is_fixed_value(scope[defined_name(name)]) for name in variables)
             and self._reads.is_fixed(names - variables)
         )
 
@@ -163,7 +190,7 @@ class Slots:
         return Slot((self._first_view + self.view_count - 1,), key)
 
     def _fixed_slot(self, body: Node, place: Place, original: Node) -> Slot:
-        """One for each piece of the policy's text, so that what a check has computed is there for its screen."""
+        """Equal expressions share a slot, so a screen finds what its check has already computed."""
         if (text := repr(body)) not in self._fixed_values:
             index = self.new_fixed_slot()
             self._fixed_values[text] = Slot((layout.FIXED, index), f"fixed value {index}", span=original.span)
@@ -171,5 +198,5 @@ class Slots:
         return self._fixed_values[text]
 
 
-def _holds_still(stand_in: Node | None) -> bool:
+def _is_fixed_value(stand_in: Node | None) -> bool:
     return isinstance(stand_in, nodes.Constant) or (isinstance(stand_in, Slot) and stand_in.indexes[0] == layout.FIXED)

@@ -1,7 +1,7 @@
 """Compiles all that a sound record goes through into one function, for one set of fixed values.
 
-Such a shortcut may fail where the rules would not, since its record is then examined rule by rule. Whenever it does
-give a value, that is the one which the rules would give.
+This fast path may raise where the rules would not, since its record is then examined rule by rule. When it returns a
+value, the rules would have given the same one.
 """
 
 from __future__ import annotations
@@ -29,13 +29,13 @@ from policy_check.expr.nodes import (
     Slot,
     Unary,
 )
-from policy_check.policy.stream_model import FIXED, SHORTCUT, Recipe, Syntax
+from policy_check.policy.stream_model import FAST_PATH, FIXED, Recipe, Syntax
 
 Trees = Mapping[str, tuple[tuple[str, ...], Node]]
 """The arguments and the body of each definition, by its key."""
 
 
-def specialised(syntax: Syntax, recipe: Recipe) -> bytes | None:
+def compile_fast_path(syntax: Syntax, recipe: Recipe) -> bytes | None:
     """A marshalled program; None if it would be too large."""
     try:
         return marshal.dumps(dict[str, Any](_Specialiser(pickle.loads(syntax.pickled), recipe).program.build()))
@@ -51,7 +51,7 @@ class _Specialiser:
         self._bodies: dict[str, Node] = {}
         tests = tuple(self._simplified(syntax[key][1]) for key in recipe.screens)
         updates = tuple(self._simplified(syntax[key][1]) for key in recipe.updates)
-        self.program.define(SHORTCUT, (), Screened(tests, Concatenation(updates)))
+        self.program.define(FAST_PATH, (), Screened(tests, Concatenation(updates)))
 
     def _simplified(self, node: Node) -> Node:
         match node:
@@ -59,7 +59,7 @@ class _Specialiser:
                 known = self._known[index]
                 return Constant(known) if isinstance(known, bool) else Slot(node.indexes, type=known)
             case Slot((first, _), str(key)) if first == FIXED:
-                # Not written out, since an earlier record may have filled it.
+                # Not inlined, since an earlier record may have filled the slot.
                 self._body(key)
             case Slot(filled_by=str(key)):
                 body = self._body(key)
@@ -81,7 +81,7 @@ class _Specialiser:
         return with_children(node, self._simplified)
 
     def _body(self, key: str) -> Node:
-        """Also adds the definition to the program."""
+        """The simplified body of a definition, which is also added to the program."""
         if key not in self._bodies:
             arguments, body = self._syntax[key]
             self._bodies[key] = self._simplified(body)

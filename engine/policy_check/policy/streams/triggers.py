@@ -62,7 +62,7 @@ class Draft:
         return reads.is_fixed(names) and not (self.items and self.item_name in names)
 
 
-def screen(code: str, checks: list[Draft], reads: Reads, slots: Slots) -> Screen:
+def define_screen(code: str, checks: list[Draft], reads: Reads, slots: Slots) -> Screen:
     first = checks[0]
     step_count, condition_count = first.inherited if _can_share(checks, reads) else (0, 0)
     switches = {check.key: slots.new_fixed_slot() for check in checks}
@@ -80,7 +80,7 @@ def screen(code: str, checks: list[Draft], reads: Reads, slots: Slots) -> Screen
 
 
 def _can_share(checks: list[Draft], reads: Reads) -> bool:
-    """Not if the rule's conditions mean something else in each check, through its items or its own steps."""
+    """Whether the rule's conditions mean the same in each check. A check's items or `let` may change them."""
     step_count, condition_count = checks[0].inherited
     read = reads.direct(nodes.ListOf(tuple(checks[0].conditions[:condition_count])))
     own_names = {name for check in checks for name, _ in check.steps[step_count:]}
@@ -95,8 +95,8 @@ def _with_steps(steps: Steps, node: Node, reads: Reads) -> Node:
     return node
 
 
-def draft(definitions: Definitions, stream: str, key: str, clause: Clause, result: Node) -> Draft:
-    """Also adds a definition that reads all that the trigger does, for the analysis of scopes and trust."""
+def define_trigger(definitions: Definitions, stream: str, key: str, clause: Clause, result: Node) -> Draft:
+    """Adds a definition that reads all that the trigger reads, so that its scope and trust can be worked out."""
     lower, place = definitions.lower, clause.places[-1]
     items = lower.items(clause.items) if clause.items else None
     on = _on(definitions, key, clause)

@@ -1,4 +1,4 @@
-"""A shortcut changes how long a check takes, and nothing else."""
+"""A fast path changes how long a check takes, and nothing else."""
 
 import json
 import math
@@ -17,7 +17,7 @@ from policy_check.expr.library import matching
 from policy_check.policy.streams import specialising
 from support.policies import write
 from support.random_expressions import DATA, expression
-from support.streams import check_log, found, log_policy, rules, shortcuts_from, text_of, typed
+from support.streams import check_log, fast_paths_from, found, log_policy, rules, text_of, typed
 
 COUNTED = "state: {seen: {initial: 0, updates: [{on: [$any], add: 1}]}}" + rules(
     A="on: [$any], when: has(event.value.bad)", B="when: seen > 0, subject: '{seen}'"
@@ -50,14 +50,14 @@ def test_after_enough_records_only_a_faulty_one_is_examined(tmp_path, examined):
 def test_a_later_run_needs_neither_to_wait_nor_to_compile(tmp_path, examined, monkeypatch):
     first = check_log(tmp_path, COUNTED, long_log(), cache=False)
     examined.clear()
-    monkeypatch.delattr(specialising, "specialised")
+    monkeypatch.delattr(specialising, "compile_fast_path")
     assert results(check_log(tmp_path, COUNTED, long_log(), cache=False)) == results(first)
     assert len(examined) <= USES_BEFORE_FAST_PATH
 
 
-def test_a_damaged_shortcut_is_compiled_again(tmp_path, examined):
+def test_a_damaged_fast_path_is_compiled_again(tmp_path, examined):
     first = check_log(tmp_path, COUNTED, long_log(), cache=False)
-    (entry,) = Path(cache_folder(), "shortcuts").iterdir()
+    (entry,) = Path(cache_folder(), "fast-paths").iterdir()
     entry.write_bytes(entry.read_bytes()[:-9])
     assert results(check_log(tmp_path, COUNTED, long_log(), cache=False)) == results(first)
     assert len(examined) > 2 * fast_path.RECORDS_BEFORE_COMPILING
@@ -66,12 +66,12 @@ def test_a_damaged_shortcut_is_compiled_again(tmp_path, examined):
 def test_rules_too_large_for_one_function_still_run(tmp_path, examined, monkeypatch):
     first = check_log(tmp_path, COUNTED, typed("a", "a"), cache=False)
     monkeypatch.setattr(writer, "MAX_GENERATED_LINES", 2)
-    with shortcuts_from(1):
+    with fast_paths_from(1):
         assert results(check_log(tmp_path, COUNTED, typed("a", "a"), cache=False)) == results(first)
     assert len(examined) == 4
 
 
-@shortcuts_from(1)
+@fast_paths_from(1)
 def test_a_fixed_value_that_fails_counts_only_where_a_record_reads_it(tmp_path):
     body = rules(A="on: [$any], when: 'has(event.value.odd) ? int(event.key) > 0 : false'")
     assert found(check_log(tmp_path, body, typed("a", "a"))) == []
@@ -79,15 +79,15 @@ def test_a_fixed_value_that_fails_counts_only_where_a_record_reads_it(tmp_path):
     assert failure.message.startswith("line 2: ")
 
 
-@shortcuts_from(1)
-def test_a_fixed_value_is_computed_once_in_a_shortcut_too(tmp_path, monkeypatch):
+@fast_paths_from(1)
+def test_a_fixed_value_is_computed_once_in_a_fast_path_too(tmp_path, monkeypatch):
     searches, first = [], matching._first
     monkeypatch.setattr(matching, "_first", lambda *given: searches.append(1) or first(*given))
     body = rules(A="on: [$any], when: \"event.line > 1 && event.key.matches('z')\"")
     assert (found(check_log(tmp_path, body, typed("a") * 5)), len(searches)) == ([], 1)
 
 
-@shortcuts_from(1)
+@fast_paths_from(1)
 def test_a_plan_serves_another_log_only_if_all_that_it_read_is_the_same(tmp_path, monkeypatch):
     made, bodies = [], Planner._bodies
     monkeypatch.setattr(Planner, "_bodies", lambda *given: made.append(1) or bodies(*given))
@@ -100,12 +100,12 @@ def test_a_plan_serves_another_log_only_if_all_that_it_read_is_the_same(tmp_path
 
 
 @pytest.mark.parametrize("use", [math.inf, 3])
-def test_a_shortcut_does_not_spare_a_record_the_limit(tmp_path, use):
-    """A loop is charged for all of its body, of which the shortcut has folded most away."""
+def test_a_fast_path_does_not_spare_a_record_the_limit(tmp_path, use):
+    """A loop is charged for all of its body, of which the fast path has folded most away."""
     unused = " || ".join(f"[a, b] == [{number}, 0]" for number in range(20))
     when = f"event.value.l.exists(a, event.value.l.exists(b, event.key == 'x' ? a != b : {unused}))"
     log = [{"type": "x", "l": [0] * size} for size in (1, 1, 1, 1000)]
-    with shortcuts_from(use):
+    with fast_paths_from(use):
         (failure,) = check_log(tmp_path, rules(A=f'on: [x], when: "{when}"'), log).failures
     assert "more than the limit" in failure.message
 
@@ -144,13 +144,13 @@ def random_record(rng):
 
 
 def test_random_rules_and_updates_come_to_the_same_either_way(tmp_path, examined):
-    rng, policies, records, by_shortcuts = random.Random(1), 40, 30, 0
+    rng, policies, records, by_fast_paths = random.Random(1), 40, 30, 0
     for _ in range(policies):
         body, log = random_policy(rng), text_of(*(random_record(rng) for _ in range(records)))
-        with shortcuts_from(math.inf):
+        with fast_paths_from(math.inf):
             expected = results(check_log(tmp_path, body, log, cache=False, audit=False))
         examined.clear()
-        with shortcuts_from(rng.choice([1, 3, 5])):
+        with fast_paths_from(rng.choice([1, 3, 5])):
             assert results(check_log(tmp_path, body, log, cache=False, audit=False)) == expected, body
-        by_shortcuts += records - len(examined)
-    assert by_shortcuts > policies * records / 5
+        by_fast_paths += records - len(examined)
+    assert by_fast_paths > policies * records / 5
