@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
+from policy_check.base.errors import UsageError
 from policy_check.report.formats import FormatName
 
 Words = Annotated[
@@ -40,3 +41,15 @@ FailOn = Annotated[
 Outputs = Annotated[
     list[str] | None, typer.Option("--output", metavar="FORMAT=FILE", help="Write the report here too. Repeatable.")
 ]
+Query = Annotated[str | None, typer.Option("--query", metavar="JMESPATH", help="Print only this part.")]
+
+
+def queried(data: Any, query: str | None) -> Any:
+    if query is None:
+        return data
+    import jmespath
+
+    try:
+        return jmespath.search(query, data)
+    except (jmespath.exceptions.JMESPathError, TypeError) as error:
+        raise UsageError(f"--query: {error}") from error

@@ -68,7 +68,7 @@ class _Command:
         return {word: about for argument in arguments for word, about in self._values_of(argument, "").items()}
 
     def values(self, flag: str, typed: str) -> Candidates | None:
-        """None unless the flag takes a value."""
+        """Returns the values that the flag may take, or None if it takes no value."""
         if option := self.options.get(flag):
             return None if option.is_flag else self._values_of(option, typed)
         if flag.startswith("--") and any(o.flag == flag and o.placeholder for o in self._policy_options()):
@@ -76,7 +76,7 @@ class _Command:
         return None
 
     def _values_of(self, parameter: Any, typed: str) -> Candidates:
-        """By the word that stands for the value in the help."""
+        """Chooses the candidates by the parameter's placeholder in the help."""
         if choices := getattr(parameter.type, "choices", None):
             return dict.fromkeys(choices, "")
         match parameter.metavar:
@@ -95,7 +95,7 @@ class _Command:
         return [option for policy in self._policies() for option in policy.options.values()] if takes_them else []
 
     def _policies(self) -> list[Policy]:
-        """Those that the line would run as it stands."""
+        """Returns the policies that the line would run as it stands."""
         words = [part for word in self.words for part in (word.split("=", 1) if word.startswith("--") else [word])]
         named = [value for flag, value in pairwise(words) if flag == "--policy"]
         try:

@@ -60,7 +60,7 @@ def perform_check(given: CheckArguments) -> int:
 
 
 def usual_check(arguments: Sequence[str]) -> CheckArguments | None:
-    """The check that hooks and CI jobs ask for; None for any other command line, which is typer's to read.
+    """Parses the command line of a plain check without typer. Returns None for any other command line.
 
     Importing typer would take a fifth of the time of such a check.
     """

@@ -54,7 +54,7 @@ def _bundled_owner(words: Sequence[str]) -> str | None:
 def policies_from(
     path: str | None, references: Sequence[str] | None, settings: Sequence[str] | None = None
 ) -> list[Policy]:
-    """For commands about policies, which need no target. Away from any project they speak of all the bundled ones."""
+    """Returns the policies for a command that needs no target. Outside a project, those are all the bundled ones."""
     project = Project(path)
     policies = project.policies(references or ()) or [project.load(name) for name in bundled_names()]
     jobs = configured([Job(policy, "") for policy in policies], _params(settings or (), policies), {})

@@ -44,7 +44,7 @@ def print_report(report: Report, format_name: str, files: Iterable[ReportFile] =
 
 
 def print_times(report: Report) -> None:
-    """Slowest first. A source or view is charged to the first rule that reads it."""
+    """Prints each rule's time, slowest first. A source or view is charged to the first rule that reads it."""
     slowest = sorted(report.seconds_by_rule.items(), key=lambda entry: -entry[1])
     total = ("in all", sum(report.seconds_by_rule.values()))
     rows = [(f"{seconds * 1000:10.2f} ms", code) for code, seconds in [*slowest, total]]
@@ -52,7 +52,7 @@ def print_times(report: Report) -> None:
 
 
 def table(rows: Iterable[Sequence[object]], indent: str = "") -> list[str]:
-    """Lines with their cells in columns."""
+    """Returns the rows as lines, with their cells aligned in columns."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells]

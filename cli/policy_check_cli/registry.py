@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from policy_check.base.errors import UsageError
@@ -32,10 +33,13 @@ COMMANDS = {
 }
 
 SHARED_OPTIONS = ("--policy", "--format", "--set")
-"""Those that may come before a command's name."""
+"""The options that may come before a command's name."""
 
 TAKES_POLICY_FLAGS = {"ignore_unknown_options": True}
 """The context settings of a command that leaves a policy's own flags among its arguments."""
+
+EXTRAS = {"panel": ("starlette", "uvicorn"), "mcp": ("mcp", "mcp_types")}
+"""The modules that each optional extra installs."""
 
 
 def new_app() -> typer.Typer:
@@ -44,8 +48,14 @@ def new_app() -> typer.Typer:
     return typer.Typer(add_completion=False, rich_markup_mode=None, context_settings={"max_content_width": 120})
 
 
+def require_extra(extra: str) -> None:
+    if not all(map(find_spec, EXTRAS[extra])):
+        hint = f'in a checkout of policy-check, run: pip install ".[{extra}]"'
+        raise UsageError(f"this command needs the `{extra}` extra", hint)
+
+
 def split_command(arguments: list[str]) -> tuple[str | None, list[str]]:
-    """The name of the command, which a check does not have, and its arguments."""
+    """Returns the command's name (None for a check) and its arguments."""
     return (arguments[0], arguments[1:]) if arguments and arguments[0] in COMMANDS else (None, arguments)
 
 
@@ -56,7 +66,7 @@ def load_command(name: str | None) -> Any:
 
 
 def run_command(arguments: list[str]) -> int:
-    """Not through typer's own main, which would report a closed pipe as exit status 1: findings."""
+    """Runs a command without typer's `main`, which exits 1 on a closed pipe. Here, 1 means findings."""
     import typer
 
     name, rest = split_command(_command_first(arguments))

@@ -11,7 +11,7 @@ from policy_check.base.errors import UsageError
 from policy_check.base.limits import MEBIBYTE
 from policy_check.report.printable import counted
 from policy_check_cli import audit_text
-from policy_check_cli.arguments import DataFormat, FailOn, Outputs, ReportFormat
+from policy_check_cli.arguments import DataFormat, FailOn, Outputs, Query, ReportFormat, queried
 from policy_check_cli.audit_selection import (
     MOST_RUNS,
     Before,
@@ -24,7 +24,6 @@ from policy_check_cli.audit_selection import (
     selection_of,
 )
 from policy_check_cli.output import complain, print_json, print_report, say
-from policy_check_cli.query import Query, queried
 from policy_check_cli.registry import new_app
 from policy_check_cli.report_files import report_files
 

@@ -5,9 +5,8 @@ from typing import Annotated
 import typer
 
 from policy_check_cli.arguments import AllowedPaths, AllowedVariables, Policies
-from policy_check_cli.extras import require_extra
 from policy_check_cli.mcp_tools import Toolbox
-from policy_check_cli.registry import new_app
+from policy_check_cli.registry import new_app, require_extra
 
 app = new_app()
 

@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from policy_check_cli.arguments import AllowedPaths, AllowedVariables, Policies, Settings, Words
-from policy_check_cli.extras import require_extra
 from policy_check_cli.jobs import jobs_from
-from policy_check_cli.registry import TAKES_POLICY_FLAGS, new_app
+from policy_check_cli.registry import TAKES_POLICY_FLAGS, new_app, require_extra
 
 app = new_app()
 

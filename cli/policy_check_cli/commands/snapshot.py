@@ -2,10 +2,18 @@
 
 from policy_check.authoring.inspection import snapshot_of
 from policy_check.tree.disk import DiskTree
-from policy_check_cli.arguments import AllowedPaths, AllowedVariables, DataFormat, Policies, Settings, Words
+from policy_check_cli.arguments import (
+    AllowedPaths,
+    AllowedVariables,
+    DataFormat,
+    Policies,
+    Query,
+    Settings,
+    Words,
+    queried,
+)
 from policy_check_cli.jobs import jobs_from
 from policy_check_cli.output import print_json
-from policy_check_cli.query import Query, queried
 from policy_check_cli.registry import TAKES_POLICY_FLAGS, new_app
 
 app = new_app()

@@ -1,4 +1,4 @@
-"""What every request must show, and what every response carries."""
+"""Checks each request's host, origin and token, and adds security headers to each response."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-# Any port, so that one can be forwarded. It is the name that gives away a site which has pointed its DNS here.
+# Any port is allowed, so that it can be forwarded. Checking the name stops DNS rebinding.
 OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:[0-9]+)?")
 
 HEADERS = {

@@ -16,7 +16,7 @@ WAIVED = "waived"
 
 
 class Filters(NamedTuple):
-    """As they are in the page's address. An empty one lets every finding through."""
+    """The filters in the page's address. An empty one lets every finding through."""
 
     severity: str = ""
     code: str = ""

@@ -7,7 +7,6 @@ from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
 
-import jinja2
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
@@ -17,9 +16,7 @@ from policy_check.base.errors import PolicyCheckError
 from policy_check.policy.model import flag_of
 from policy_check.repair.commit.approval import PlanChangedError
 from policy_check.report import html
-from policy_check.report.markup import joined
 from policy_check.report.model import Report
-from policy_check.report.printable import counted
 from policy_check_cli.panel.chart import Chart
 from policy_check_cli.panel.listing import Listing
 from policy_check_cli.panel.site import Site
@@ -32,16 +29,9 @@ class Pages:
     def __init__(self, site: Site, token: str) -> None:
         self._site = site
         self._token = token
-        self._templates = jinja2.Environment(
-            loader=jinja2.FunctionLoader(lambda name: _resource("templates", name)),
-            autoescape=True,
-            finalize=_as_text,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-        )
-        self._templates.globals |= {"parts": html, "link": self._link, "token": token, "target": site.target}
-        self._templates.filters |= {"counted": counted, "flag": flag_of, "grouped": "{:,}".format}
+        self._templates = html.template_environment(__package__)
+        self._templates.globals |= {"link": self._link, "token": token, "target": site.target}
+        self._templates.filters["flag"] = flag_of
 
     def routes(self) -> list[Route]:
         return [
@@ -50,9 +40,9 @@ class Pages:
             self._route("POST", "/repair", self._repair),
             self._route("POST", "/undo", self._undo),
             self._route("GET", "/history", self._history),
-            Route("/panel.css", Response(html.style_sheet() + _resource("static", "panel.css"), media_type="text/css")),
-            Route("/panel.js", Response(_resource("static", "panel.js"), media_type="text/javascript")),
-            Route("/icon.svg", Response(_resource("static", "icon.svg"), media_type="image/svg+xml")),
+            Route("/panel.css", Response(html.style_sheet() + _static("panel.css"), media_type="text/css")),
+            Route("/panel.js", Response(_static("panel.js"), media_type="text/javascript")),
+            Route("/icon.svg", Response(_static("icon.svg"), media_type="image/svg+xml")),
         ]
 
     def handlers(self) -> dict[Any, Callable[[Request, Exception], Response]]:
@@ -110,10 +100,5 @@ class Pages:
         return f"{path}?{urlencode({key: value for key, value in query.items() if value} | {'token': self._token})}"
 
 
-def _as_text(value: object) -> object:
-    """Jinja would escape markup, but let control characters through."""
-    return joined(value) if isinstance(value, str) else value
-
-
-def _resource(folder: str, name: str) -> str:
-    return files(__package__).joinpath(folder, name).read_text(encoding="utf-8")
+def _static(name: str) -> str:
+    return files(__package__).joinpath("static", name).read_text(encoding="utf-8")

@@ -27,20 +27,20 @@ def application(site: Site, token: str) -> ASGIApp:
 
 
 def listen(site: Site, port: int) -> None:
-    """Until Ctrl-C. A request that has begun is finished first."""
+    """Serves until Ctrl-C. A request that has begun is finished first."""
     token = secrets.token_urlsafe(24)
     log_level = "info" if os.environ.get("POLICY_CHECK_DEBUG") else "critical"
     config = uvicorn.Config(
         application(site, token), log_level=log_level, access_log=False, lifespan="off", ws="none", proxy_headers=False
     )
-    with _listening(port) as listener:
+    with _open_listener(port) as listener:
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}/?token={token}"
         say(f"Serving {site.target} until Ctrl-C, at", f"  {address}")
         sys.stdout.flush()
         uvicorn.Server(config).run([listener])
 
 
-def _listening(port: int) -> socket.socket:
+def _open_listener(port: int) -> socket.socket:
     try:
         return socket.create_server((LOOPBACK, port))
     except OSError as error:

@@ -33,7 +33,7 @@ class Site:
         self.jobs()
 
     def jobs(self) -> list[Job]:
-        """Found anew each time, so that an edit of a policy or an override shows at once."""
+        """Finds the jobs again, so that an edit of a policy or an override shows at once."""
         jobs = self._discover()
         for job in jobs:
             if job.target != self.target:
@@ -50,7 +50,7 @@ class Site:
         return self._latest
 
     def forget(self) -> None:
-        """Call this when the target may have been changed."""
+        """Drops the latest report. Call it when the target may have changed."""
         self._latest = None
 
     def plan(self, *, unsafe: bool) -> Report:
@@ -78,12 +78,12 @@ class Site:
         )
 
     def undoable(self) -> list[str]:
-        """The ids of the repairs in force, newest first. One of a single file has that file's folder as its target."""
+        """The ids of the repairs in force, newest first. A single file's repair has its folder as the target."""
         runs = reversed(stored_runs())
         return [each.id for each in runs if not each.undone and paths.contains(self.target, each.target)]
 
     def history(self) -> list[dict[str, Any]]:
-        """Oldest first."""
+        """Returns the target's recorded runs, oldest first."""
         return list_runs(RunFilter(target=self.target), MAX_RUNS_SHOWN)[::-1]
 
     def _run(self, request: RepairRequest, *, audit: bool = True) -> Report:

@@ -13,7 +13,7 @@ FORMAT_NAMES: tuple[FormatName, ...] = get_args(FormatName)
 
 
 def rendered(report: Report, format_name: str) -> str:
-    """Each format but JSON is the function `as_NAME` in the module of its name, imported only now."""
+    """Calls `as_NAME` in the module NAME, which is imported only when its format is asked for."""
     if format_name == "json":
         return json_text(report.to_json())
     text: str = getattr(import_module(f"{__package__}.{format_name}"), f"as_{format_name}")(report)
@@ -21,6 +21,6 @@ def rendered(report: Report, format_name: str) -> str:
 
 
 def json_text(value: Any, *, indent: int | None = 2) -> str:
-    """Readable in any script, but with no raw control character or lone surrogate."""
+    """Returns JSON that keeps non-ASCII letters, unless it has a control character or a lone surrogate."""
     text = json.dumps(value, indent=indent, ensure_ascii=False)
     return (text if text.replace("\n", "").isprintable() else json.dumps(value, indent=indent)) + "\n"

@@ -19,7 +19,7 @@ def as_github(report: Report) -> str:
 
 
 def _lines(report: Report) -> Iterator[str]:
-    """Text from a checked file is only ever inside a command: on a line of its own it could be read as one."""
+    """Text from a checked file always goes inside a command. On its own line, GitHub could run it as one."""
     repository = Repository(report.target)
     for cause, codes in failures_by_cause(report).items():
         yield _command("error", cause, title=f"{FAILURES_HEADING}: {codes}")

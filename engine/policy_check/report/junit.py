@@ -48,7 +48,7 @@ def _cases(report: Report, policy: str) -> Iterator[Element]:
 
 
 def _finding_case(finding: Finding, repository: Repository) -> Element:
-    # Services follow a test by its name, so this has just what the fingerprint has.
+    # CI services track a test by its name, so the name has the same parts as the fingerprint.
     case = _case(finding.policy, finding.code, finding.rule, finding.scope, finding.path, finding.subject)
     if finding.path:
         case.set("file", repository.path_of(finding).as_posix())

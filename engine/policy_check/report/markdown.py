@@ -51,7 +51,7 @@ def _table(heading: str, columns: Sequence[str], rows: Sequence[Iterable[str]]) 
 
 
 def _text(text: str) -> str:
-    """On one line, with nothing in it read as markup. It must not start a line."""
+    """Escapes text, and puts it on one line. The result is not safe at the start of a line."""
     pieces = MENTIONS.split(printable(text))
     return "".join(f"`{piece}`" if at % 2 else SPECIAL.sub(r"\\\g<0>", piece) for at, piece in enumerate(pieces))
 

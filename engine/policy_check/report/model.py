@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 SEVERITIES = ("error", "warning", "info")
-"""From the most serious."""
+"""In order, the most serious first."""
 
 REPAIR_KEYS = ("repairs_performed", "repairs_planned", "changes_planned")
-"""In the JSON form only when they are not empty."""
+"""These keys are in the JSON form only when their lists are not empty."""
 
 REPORT_KEYS = (
     *("status", "errors", "warnings", "info", "repairable_count"),
@@ -73,7 +73,7 @@ class Report(NamedTuple):
     target: str
     policies: Sequence[PolicyStamp]
     rules: Sequence[RuleStamp] = ()
-    """Those that were on. They are not in the JSON form."""
+    """The rules that were on. They are not in the JSON form."""
     findings: Sequence[Finding] = ()
     waived: Sequence[Finding] = ()
     failures: Sequence[Failure] = ()
@@ -83,13 +83,13 @@ class Report(NamedTuple):
     changes_planned: Sequence[Mapping[str, Any]] = ()
     """What a dry run would do to each path. A `diff` quotes the file, so it must not be stored."""
     plan_id: str | None = None
-    """Stands for exactly those changes. It is not in the JSON form."""
+    """A digest of the planned changes. It is not in the JSON form."""
     was_repairing: bool = False
     """Whether repairs were asked for, if only as a dry run."""
     outputs: Mapping[str, Any] = {}
     """The keys that modes add to the JSON form."""
     texts: Sequence[str] = ()
-    """What modes say to a person."""
+    """The text that modes print."""
     quiet: bool = False
     """Whether the text form is only `texts`."""
     special_status: str | None = None
@@ -119,14 +119,14 @@ class Report(NamedTuple):
 
     @property
     def repairable_count(self) -> int:
-        """Of the errors and warnings only."""
+        """Counts errors and warnings, but not information."""
         return sum(finding.repairable for finding in self.findings if finding.severity != "info")
 
     def of_severity(self, severity: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == severity]
 
     def rules_involved(self) -> list[RuleStamp]:
-        """`rules`; and what its findings tell of any other rule, as in a report that was read back."""
+        """Returns `rules`, and any other rule that has a finding. A report read from the ledger has no `rules`."""
         known = {(rule.policy, rule.code): rule for rule in self.rules}
         for each in (*self.findings, *self.waived):
             known.setdefault((each.policy, each.code), RuleStamp(each.policy, each.code, each.rule, each.severity))
@@ -157,7 +157,7 @@ class Report(NamedTuple):
 
 
 def combined(reports: Sequence[Report]) -> Report:
-    """One report of a run in which several policies took part."""
+    """Merges the reports of several policies into one."""
     merged: dict[str, Any] = {}
     for name in Report._fields:
         values = [getattr(report, name) for report in reports]

@@ -9,7 +9,7 @@ from policy_check.report.model import Finding
 
 
 class Repository:
-    """The one that holds the target. Without one, the current folder stands in if the target is in it."""
+    """The repository that holds the target. If there is none, the root is the current folder or else the target."""
 
     def __init__(self, target: str) -> None:
         self._target = Path(target)
@@ -19,6 +19,6 @@ class Repository:
         self.root = next(checkouts, current if current in folders else self._target)
 
     def path_of(self, finding: Finding) -> Path:
-        """From the root, or absolute if it is outside. A finding without a path is about the target."""
+        """Returns the path from the root, or an absolute one if it is outside. No path means the target."""
         path = self._target / (finding.path or "")
         return path.relative_to(self.root) if path.is_relative_to(self.root) else path

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from policy_check.report.model import SEVERITIES, Finding, Report
 from policy_check.report.printable import counted, printable
-from policy_check.report.repairs import repair_sections
 from policy_check.report.wording import (
     FAILURES_HEADING,
     HEADINGS,
@@ -27,6 +27,8 @@ STYLES = {
     "added": "32",
     "removed": "31",
 }
+DIFF_STYLES = {"+": "added", "-": "removed", "@": "dim"}
+MAX_DIFF_LINE_LENGTH = 1000
 
 
 def as_text(report: Report, *, colour: bool = False) -> str:
@@ -46,7 +48,7 @@ class _TextForm:
             return
         yield from self._banner()
         sections = [*map(self._findings, SEVERITIES), self._failures(), texts, self._notices(), self._repairable()]
-        sections += repair_sections(report, self._paint)
+        sections += self._repair_sections()
         for section in map(list, sections):
             if section:
                 yield from ["", *section]
@@ -96,3 +98,36 @@ class _TextForm:
         count = sum(finding.repairable for finding in report.findings)
         if count and not report.was_repairing:
             yield f"{counted(count, 'finding')} can be repaired: preview with --repair --dry-run."
+
+    def _repair_sections(self) -> Iterator[list[str]]:
+        report = self.report
+        if report.repairs_performed:
+            yield [self._paint("Repairs", "bold"), *self._attempts(report.repairs_performed, "done")]
+            if any(attempt["success"] for attempt in report.repairs_performed):
+                yield [f"To take them back: policy-check undo {report.run_id}"]
+        if report.repairs_planned:
+            yield [self._paint("Planned repairs", "bold"), *self._attempts(report.repairs_planned, "would do")]
+            yield from (list(self._change(change)) for change in report.changes_planned)
+            yield ["This was a dry run: nothing was written."]
+
+    def _attempts(self, attempts: Sequence[Mapping[str, Any]], success: str) -> Iterator[str]:
+        """Repairs that failed together share one statement of the cause."""
+        done, not_done = self._paint(success, "good"), self._paint("not done".ljust(len(success)), "error")
+        for attempt, following in zip(attempts, [*attempts[1:], {}], strict=True):
+            outcome = done if attempt["success"] else not_done
+            yield f"  {outcome}  {printable(attempt['action'])}  {printable(attempt.get('path', ''))}".rstrip()
+            if attempt["success"] or attempt["error"] != following.get("error"):
+                note = attempt.get("error") or attempt.get("detail", "")
+                yield from (f"      {line}" for line in printable(note, keep_lines=True).splitlines())
+
+    def _change(self, change: Mapping[str, Any]) -> Iterator[str]:
+        yield self._paint(f"{change['path']}: {change['summary']}", "bold")
+        for line in change.get("diff", "").split("\n")[:-1]:
+            style = DIFF_STYLES.get(line[:1])
+            pieces = _shortened(line.removesuffix("\r")).split("\t")
+            yield "\t".join(self._paint(piece, style) if style else printable(piece) for piece in pieces)
+
+
+def _shortened(line: str) -> str:
+    hidden = len(line) - MAX_DIFF_LINE_LENGTH
+    return f"{line[:MAX_DIFF_LINE_LENGTH]}... ({hidden:,} more characters)" if hidden > 0 else line

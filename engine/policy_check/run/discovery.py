@@ -103,7 +103,7 @@ class Project:
         return [load_policy(path, self.override_file, self.read, self.override_file) for path in named]
 
     def _bundled_targets(self) -> dict[str, Target]:
-        """From the main files alone, so that a policy which does not apply is never compiled."""
+        """Reads only the main files, so that a policy which does not apply is never compiled."""
         from policy_check.policy.places import parsed
 
         targets = {}
@@ -115,7 +115,7 @@ class Project:
 
 
 def configured(jobs: Sequence[Job], params: Mapping[str, Any], options: Mapping[str, Any]) -> list[Job]:
-    """The jobs with their share of the parameters and options. Given options, only the policies that know one run."""
+    """Gives each job its parameters and options. If there are options, drops the jobs that know none of them."""
     known_params = [name for job in jobs for name in job.policy.params]
     for name in params:
         if name not in known_params:
@@ -158,7 +158,7 @@ def _with_parents(start: str) -> list[str]:
 
 
 def _is_marked(tree: Tree, folder: str, target: Target) -> bool:
-    """A bundled policy's markers may follow any link. Another's see only what its sources could."""
+    """A bundled policy's markers may follow any link. Other policies' markers are confined as their sources are."""
     if not target.foreign_files:
         return any(any(glob.iglob(marker, root_dir=folder, include_hidden=True)) for marker in target.markers)
     snapshot = Snapshot(tree, folder)

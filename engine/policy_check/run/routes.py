@@ -35,7 +35,7 @@ def reply_to(job: Job, tree: Tree, route: Route, given: Mapping[str, Any]) -> Js
     if route.file:
         job = _narrowed(job, tree, _value(_root(job, tree), route.file, inputs))
     before = _itemised_findings(job, tree) if route.repairs else []
-    report = _complete(run([job], tree, Scheduler(), RepairRequest(repair=route.repairs)))
+    report = _require_complete(run([job], tree, Scheduler(), RepairRequest(repair=route.repairs)))
     repair = _repair(before, report) if route.repairs else None
     root, findings = _root(job, tree), [finding.to_json() for finding in report.findings]
     return {key: _output(root, output, findings, inputs, repair) for key, output in route.reply.items()}
@@ -46,7 +46,7 @@ def failure_reply(job: Job, tree: Tree, route: Route, error: PolicyCheckError) -
 
 
 def _narrowed(job: Job, tree: Tree, file: Any) -> Job:
-    """As if the user had named this file on the command line."""
+    """Returns the job for one file, as if the user had named it on the command line."""
     if not isinstance(file, str) or "\0" in file:
         raise UsageError("the file to check must be a path")
     path = tree.real_path(paths.locate(job.target, file))
@@ -58,8 +58,8 @@ def _narrowed(job: Job, tree: Tree, file: Any) -> Job:
     return job._replace(target=folder, file=name)
 
 
-def _complete(report: Report) -> Report:
-    """A reply has no place for what went wrong on the way, and must not look like a pass."""
+def _require_complete(report: Report) -> Report:
+    """Raises if a rule or a repair failed, since a reply cannot show that and would look like a pass."""
     if report.failures:
         raise PolicyCheckError(f"could not evaluate: {report.failures[0].message}")
     if errors := [attempt["error"] for attempt in report.repairs_performed if not attempt["success"]]:

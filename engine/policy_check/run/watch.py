@@ -45,29 +45,29 @@ class Watch:
         self._follower = Follower()
         self._executor = Scheduler(1, remember=executor.remember, fast_path=executor.fast_path, follower=self._follower)
         self.jobs = load()
-        self.latest = _checked(self.jobs, executor)
+        self.latest = _check(self.jobs, executor)
         self._told = {_identity(finding): finding for finding in self.latest.findings}
         self._retry_at: dict[str, float] = {}
 
     def news(self, stop: Event | None = None) -> Iterator[Report]:
-        """Reports that hold only what is new, for ever or until `stop` is set."""
+        """Yields reports that hold only what is new, until `stop` is set."""
         next_check = next_repair = time.monotonic()
         for has_changed in _changes({job.target for job in self.jobs}, stop):
             if has_changed or time.monotonic() >= next_check:
-                yield self.look()
+                yield self.check_again()
                 wait = min(self._interval, WRITE_SECONDS) if self._follower.mid_write else self._interval
                 next_check = time.monotonic() + wait
             if self._repairs and time.monotonic() >= next_repair:
                 yield self.repair()
                 next_check = next_repair = time.monotonic() + self._interval
 
-    def look(self) -> Report:
+    def check_again(self) -> Report:
         """Checks again, and gives the findings, failures and notices that the last check did not have."""
         earlier = self.latest
         self._follower.mid_write.clear()
         try:
             self.jobs = self._load()
-            self.latest = _checked(self.jobs, self._executor)
+            self.latest = _check(self.jobs, self._executor)
         except PolicyCheckError as error:
             self.latest = earlier._replace(notices=[f"cannot check for now: {error}"])
         findings = [finding for finding in self.latest.findings if _identity(finding) not in self._told]
@@ -77,7 +77,7 @@ class Watch:
         return self._no_news()._replace(findings=findings, failures=failures, notices=notices)
 
     def repair(self) -> Report:
-        """Runs the safe repairs, if the last check found work for them. What is still there is not soon tried again."""
+        """Runs the safe repairs, if the last check found work for them. A failed repair waits before a retry."""
         now, tree = time.monotonic(), DiskTree()
         try:
             live = frozenset(path for job in self.jobs for path in _live_logs(job, tree))
@@ -101,7 +101,7 @@ class Watch:
         return Report(run_id="", target=self.latest.target, policies=self.latest.policies)
 
 
-def _checked(jobs: Sequence[Job], executor: Scheduler) -> Report:
+def _check(jobs: Sequence[Job], executor: Scheduler) -> Report:
     return combined([Evaluation(job, DiskTree(), executor=executor).report(run_id="") for job in jobs])
 
 
@@ -125,7 +125,7 @@ def _live_logs(job: Job, tree: DiskTree) -> Iterator[str]:
 
 
 def _changes(folders: set[str], stop: Event | None) -> Iterator[bool]:
-    """Again and again: whether anything in the folders may have changed."""
+    """Yields at each tick whether anything in the folders may have changed."""
     polling = None
     while not (stop and stop.is_set()):
         try:
@@ -142,7 +142,7 @@ def _changes(folders: set[str], stop: Event | None) -> Iterator[bool]:
 
 
 def _listen(folders: set[str], stop: Event | None, polling: bool | None) -> Iterator[bool]:
-    """Ends when one of the folders is moved or deleted, since the system would not watch its successor."""
+    """Ends when a folder is moved or deleted, since the system would not watch a new one in its place."""
     ticks = watchfiles.watch(
         *folders,
         watch_filter=None,

@@ -9,7 +9,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from policy_check.base.errors import UsageError
-from policy_check_cli import extras
+from policy_check_cli import registry
 from policy_check_cli.mcp_tools import Toolbox
 from support.cli import run
 from support.disks import linux_only, posix_only
@@ -151,7 +151,7 @@ def test_ctrl_c_ends_the_server_quietly():
 
 @pytest.mark.parametrize(("command", "extra"), [("mcp", "mcp"), ("serve", "panel")])
 def test_a_missing_extra_gets_one_line(monkeypatch, command, extra):
-    monkeypatch.setitem(sys.modules, extras.MODULES[extra][0], None)
+    monkeypatch.setitem(sys.modules, registry.EXTRAS[extra][0], None)
     result = run(command)
     (line,) = result.err.splitlines()
     assert result.status == 2

@@ -49,7 +49,7 @@ def age(log, seconds):
 
 
 def alerts(watch):
-    news = watch.look()
+    news = watch.check_again()
     assert (news.failures, news.notices) == ([], [])
     return [(finding.code, finding.line) for finding in news.findings]
 
@@ -130,7 +130,7 @@ def test_any_policy_is_watched_and_a_fault_that_returns_is_news(tmp_path):
 def test_a_broken_policy_is_told_once_and_the_watch_goes_on(tmp_path, log):
     watch = watching(tmp_path)
     (tmp_path / "policy.yaml").write_text("rules: [")
-    assert [len(watch.look().notices) for _ in range(2)] == [1, 0]
+    assert [len(watch.check_again().notices) for _ in range(2)] == [1, 0]
     log_policy(tmp_path, POLICY + "  - {code: NEW, name: new, severity: info, on: [ok], message: new}")
     assert alerts(watch) == [("NEW", 1)]
 
