@@ -19,7 +19,7 @@ GIT_POINTER = b"gitdir: "
 
 
 class Boundary:
-    """Turns a step's path into a real one, or refuses it. No grant reaches into git's files, or our own."""
+    """Turns a step's path into a real one, or refuses it. Git's files and our own are always refused."""
 
     def __init__(self, tree: Tree, target: str, allowed: Sequence[str] = ()) -> None:
         self._tree = tree
@@ -27,18 +27,18 @@ class Boundary:
         self._access = Access(tree, target, allowed)
 
     def content(self, path: str, outside: bool) -> str:
-        """For changing what is in a file: a link at the end of the path is followed."""
+        """The real path of a file whose content is to change. A link at the end of the path is followed."""
         location = self._locate(path, outside)
         return self._admit(location, self._tree.real_path(location), outside)
 
     def name(self, path: str, outside: bool) -> str:
-        """For making the entry of that name, which a link there would be."""
+        """The real path of an entry that is to be made. A link at the end of the path is not followed."""
         location = self._locate(path, outside)
         folder, name = paths.split(location)
         return self._admit(location, paths.join(self._tree.real_path(folder), name), outside)
 
     def whole(self, path: str, outside: bool) -> str:
-        """For taking an entry away with all that is in it."""
+        """The real path of an entry that is to be moved or removed, with everything in it."""
         real = self.name(path, outside)
         for protected in (self._tree.real_path(self._target), *self._own_folders(), *self._git_folders(real)):
             if paths.contains(real, protected):
@@ -100,5 +100,5 @@ def _is_git_name(name: str) -> bool:
 
 
 def _holds(folder: str, path: str) -> bool:
-    """Whatever the case, as some file systems ignore it."""
+    """Compares without regard to case, as some file systems do."""
     return paths.contains(folder.casefold(), path.casefold())

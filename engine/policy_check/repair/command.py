@@ -33,7 +33,7 @@ def run_with_repairs(
     run_id: str,
     check: Callable[[], Report],
 ) -> Report:
-    """`check` reports on the target as it is at that moment."""
+    """Repair the target, or preview that. `check` is called for a report on the target as it then is."""
     targets = sorted({job.target for job in jobs})
     if len(targets) > 1:
         raise RepairError(f"these policies check different folders: {', '.join(targets)}", "repair one at a time")
@@ -91,7 +91,7 @@ def _repair(
 
 
 def _full_backup(jobs: Sequence[Job], tree: Tree, folder: str | os.PathLike[str]) -> FullBackup:
-    """With several policies, of the folder that holds all their roots."""
+    """With several policies, the backup covers the nearest folder that holds all their roots."""
     refuse_diversion(folder, jobs[0].target)
     roots, manifest = [], MANIFEST
     for job in jobs:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import shutil
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from policy_check.tree import paths
 from policy_check.tree.overlay import Overlay
@@ -23,7 +24,7 @@ class Difference(NamedTuple):
 
 
 def differences(overlay: Overlay) -> list[Difference]:
-    """Parents first. A file that was written back as it was is no difference."""
+    """What differs from the overlay's base, parents first. A file that was written back unchanged is left out."""
     touched = {path for change in overlay.changes for path in (change.path, change.source) if path is not None}
     outermost = [path for path in sorted(touched) if touched.isdisjoint(ancestors(path))]
     return [
@@ -55,7 +56,7 @@ def kind_at(tree: Tree, path: str) -> Kind | None:
 
 
 def ancestors(path: str) -> Iterator[str]:
-    """Nearest first, up to the root."""
+    """The folders above a path, nearest first."""
     while (parent := paths.split(path)[0]) != path:
         yield parent
         path = parent
@@ -94,8 +95,5 @@ def _listing(tree: Tree, path: str, kind: Kind | None) -> Mapping[str, Kind]:
 
 
 def _digest(tree: Tree, path: str) -> str:
-    digest = hashlib.sha256()
     with tree.open(path) as file:
-        while chunk := file.read(1 << 20):
-            digest.update(chunk)
-    return digest.hexdigest()
+        return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()

@@ -9,7 +9,7 @@ from policy_check.base.errors import PolicyCheckError
 
 
 class RepairError(PolicyCheckError):
-    """Fails one unit; or the whole command, if no unit is being repaired."""
+    """Fails the unit that is being repaired. Outside a unit, it fails the command."""
 
 
 class ChangedError(RepairError):

@@ -70,7 +70,7 @@ class Loop:
         return min(map(self._repairs.index, wanted), default=len(self._repairs))
 
     def _repair(self, unit: Unit, matches: list[Match]) -> bool:
-        """Whether any repair of the unit was kept."""
+        """Repair one unit. Returns whether any of its repairs was kept."""
         wanted = [
             Attempt(name, match.finding.path, match.finding.scope)
             for match in matches
@@ -80,7 +80,7 @@ class Loop:
             return False
         attempts: list[Attempt] = []
         try:
-            self._draft(unit, self._part(unit, matches), attempts)
+            self._mend_and_commit(unit, self._part(unit, matches), attempts)
         except PolicyCheckError as error:
             cause = located(self._job.policy, error)
             if attempts and all(each.error for each in attempts):
@@ -92,14 +92,16 @@ class Loop:
         self.attempts += dict.fromkeys(attempts)
         return any(attempt.error is None for attempt in attempts)
 
-    def _draft(self, unit: Unit, surveyed: Part, attempts: list[Attempt]) -> None:
+    def _mend_and_commit(self, unit: Unit, surveyed: Part, attempts: list[Attempt]) -> None:
         """Adds to `attempts` even if it then raises, so that the report can say what was not kept."""
-        if self._is_exempt(unit, [surveyed]):
+        if surveyed.is_exempt:
+            self._exempt.add(unit)
             return
         with failing_as("cannot plan the repair"), self._destination.drafting(self._lock(surveyed)) as draft:
             mender = Mender(self._job, draft, unit, self._rules, self._repairs)
             # The survey was made without the lock, so the unit may have changed since.
-            if self._is_exempt(unit, mender.sight().parts):
+            if any(part.is_exempt for part in mender.sight().parts):
+                self._exempt.add(unit)
                 return
             mender.mend(self._rounds)
             attempts += mender.attempts
@@ -109,12 +111,6 @@ class Loop:
         # A moved file has a new id, under which it is not to be tried again.
         self._tried.update(Unit(item.scope, item.id) for item, _ in parts if item.scope)
         self.notices += [show(success).strip() for success in successes if success]
-
-    def _is_exempt(self, unit: Unit, parts: list[Part]) -> bool:
-        is_exempt = any(part.setting("unless", default=False) for part in parts)
-        if is_exempt:
-            self._exempt.add(unit)
-        return is_exempt
 
     def _require_acceptable(self, mender: Mender) -> None:
         sight = mender.sight()
@@ -139,7 +135,7 @@ class Loop:
             return ForeignLock(boundary.content(lock["file"], outside=False), lock.get("semaphore") or None)
 
     def _explain_what_is_left(self, units: dict[Unit, list[Match]]) -> None:
-        """Whoever asked for a repair should hear why nothing was tried."""
+        """Add a notice that says why, for each unit that still has findings and was not tried."""
         for unit, matches in units.items():
             if unit in self._tried or self._count_withheld(matches):
                 continue

@@ -31,7 +31,7 @@ def repairs_of(match: Match, chosen: Collection[str]) -> list[str]:
 
 
 def _repairs_used(match: Match) -> list[str]:
-    """As far as can be told. An occurrence that cannot be evaluated fails later, when its repair is tried."""
+    """The repairs that the occurrences choose. One that cannot be evaluated fails later, when its repair is tried."""
     used: dict[str | None, None] = {}
     with suppress(PolicyCheckError):
         for occurrence in match.occurrences:
@@ -40,7 +40,7 @@ def _repairs_used(match: Match) -> list[str]:
 
 
 def remedies_of(match: Match, repair: str) -> Iterator[Remedy]:
-    """One for each occurrence that this repair applies to. Each is evaluated only when it is asked for."""
+    """A remedy for each occurrence that this repair applies to, evaluated only when it is asked for."""
     for occurrence in _occurrences_for(match, repair):
         with match.environment.fresh_budget():
             evaluated = plain(about(match.environment, occurrence, f"repair {repair} remedy"))
@@ -48,7 +48,7 @@ def remedies_of(match: Match, repair: str) -> Iterator[Remedy]:
 
 
 def joint_remedies(matches: Collection[Match], repair: str, among: Collection[Match]) -> Iterator[Remedy]:
-    """One for all the matches of each environment. `among` is every finding of their unit."""
+    """The remedies of a `together` repair, one for each scope item. `among` is every finding of the unit."""
     for environment in {id(match.environment): match.environment for match in matches}.values():
         own = (match for match in matches if match.environment is environment)
         items = [occurrence.item for match in own for occurrence in _occurrences_for(match, repair)]

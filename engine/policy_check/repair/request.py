@@ -9,19 +9,19 @@ from policy_check.evaluate.job import Job
 
 
 class RepairRequest(NamedTuple):
-    """One field for each flag, and `plan_id`."""
+    """The first four fields are the flags of the same names."""
 
     repair: bool = False
     unsafe_repairs: bool = False
     dry_run: bool = False
     backup_to: str | os.PathLike[str] | None = None
     plan_id: str | None = None
-    """That of a dry run's report: repair only if the plan is still the same."""
+    """The `plan_id` of a dry run's report. Nothing is repaired unless the plan is still the same."""
     spared_paths: frozenset[str] = frozenset()
     """A unit with a finding at one of these paths is left alone, as its file may be in use."""
 
     def is_wanted(self, jobs: Sequence[Job]) -> bool:
-        """Raises UsageError for a flag that would have no effect."""
+        """Whether any repair is asked for. Raises UsageError for a flag that would have no effect."""
         if self.repair or self.dry_run or any(map(_repairs_of_flags, jobs)):
             return True
         given = {"--unsafe-repairs": self.unsafe_repairs, "--backup-to": self.backup_to}
@@ -30,7 +30,7 @@ class RepairRequest(NamedTuple):
         return False
 
     def repairs_for(self, job: Job, *, safe_only: bool) -> list[str]:
-        """In the policy's order. A dry run that no other flag narrows previews them all."""
+        """The repairs to run, in the policy's order. A dry run previews them all, unless a flag names some."""
         named = _repairs_of_flags(job)
         wants_all = self.repair or (self.dry_run and not named)
         return [
@@ -44,6 +44,6 @@ NO_REPAIRS = RepairRequest()
 
 
 def _repairs_of_flags(job: Job) -> set[str]:
-    """Only of flags that the user gave: no default or variable can make a plain check write."""
+    """The repairs of the flags that the user gave. No default or variable can make a plain check write."""
     given = (name for name, value in job.options.items() if value is not None and value is not False)
     return {repair for name in given if name in job.policy.modes for repair in job.policy.modes[name].repairs}

@@ -16,9 +16,8 @@ from policy_check.repair.differences import differences, merge
 from policy_check.repair.edit.record_steps import RECORD_STEPS
 from policy_check.repair.edit.steps import apply_steps
 from policy_check.repair.errors import RepairError, failing_as
-from policy_check.repair.inspector import Inspector, Sight
 from policy_check.repair.remedies import Remedy, joint_remedies, remedies_of, repairs_of
-from policy_check.repair.units import Unit
+from policy_check.repair.units import Inspector, Sight, Unit
 from policy_check.tree import paths
 from policy_check.tree.overlay import Overlay
 
@@ -38,7 +37,7 @@ class Attempt(NamedTuple):
 
 
 class Mender:
-    """A repair that fails leaves no trace in the draft, and is not tried on that finding again."""
+    """Runs repairs on a draft. One that fails leaves no trace, and is not tried on that finding again."""
 
     def __init__(self, job: Job, draft: Overlay, unit: Unit, rules: Sequence[Rule], repairs: Sequence[str]) -> None:
         self.attempts: list[Attempt] = []
@@ -52,9 +51,9 @@ class Mender:
         """The name of each repair that failed, with the fingerprint of its finding."""
 
     def sight(self) -> Sight:
-        """The unit as it is now, by all the rules."""
+        """What all the rules find in the unit as it is now."""
         if self._sight is None:
-            self._sight = self._inspector.look(self._rules)
+            self._sight = self._inspector.check(self._rules)
         return self._sight
 
     def unsettled(self) -> list[Match]:
@@ -94,12 +93,12 @@ class Mender:
         is_stale = False
         for fingerprint in [key for key, match in found.items() for _ in match.occurrences]:
             if is_stale:
-                found = self._wanting(repair, self._inspector.look(self._rules_for(repair)))
+                found = self._wanting(repair, self._inspector.check(self._rules_for(repair)))
             match = found.pop(fingerprint, None)
             is_stale = match is not None and self._apply(repair, [match], islice(remedies_of(match, repair), 1))
 
     def _apply(self, repair: str, matches: list[Match], remedies: Iterable[Remedy]) -> bool:
-        """Whether the draft has changed."""
+        """Apply the remedies together, or not at all. Returns whether the draft has changed."""
         job, layer, first = self._job, Overlay(self._draft), matches[0].finding
         attempt = Attempt(repair, first.path, first.scope)
         try:
@@ -131,7 +130,7 @@ class Mender:
         }
 
     def _rules_for(self, repair: str) -> list[Rule]:
-        """A final rule can take another's findings away."""
+        """The rules that have this repair, and the final rules, since those can suppress their findings."""
         return [rule for rule in self._rules if rule.final or any(repair in check.repairs for check in rule.checks)]
 
 

@@ -19,7 +19,7 @@ class PlanChangedError(RepairError):
 
 
 def plan_id_of(draft: Overlay) -> str:
-    """It has the draft's clock, since a repair may write the time; and it covers what each change would replace."""
+    """The draft's time, which a repair may write, and a digest of its changes and of the files that they replace."""
     with failing_as("cannot read what the plan would change"):
         changes = [(each, digest_of(each.path) if each.before == "file" else None) for each in differences(draft)]
     return f"{draft.host.now!r}-{hashlib.sha256(ascii(changes).encode()).hexdigest()}"

@@ -1,4 +1,4 @@
-"""Every repair comes down to paths that go from one entry to another; undoing it swaps the two."""
+"""A change is the state of one path before and after a repair. Undo swaps the two."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_I
 
 
 class Attributes(NamedTuple):
-    """What is None is left to the system, as for any new file."""
+    """A field that is None gets the system's default, as for any new file."""
 
     mode: int | None = None
     owner: tuple[int, int] | None = None
@@ -57,8 +57,7 @@ def same_content(one: PathState | None, other: PathState | None) -> bool:
     return (one.kind, one.content) == (other.kind, other.content)
 
 
-def inspect(path: str) -> PathState | None:
-    """What is on the disk now."""
+def state_on_disk(path: str) -> PathState | None:
     status = status_of(path)
     if status is None:
         return None
@@ -68,7 +67,7 @@ def inspect(path: str) -> PathState | None:
 
 
 def status_of(path: str) -> os.stat_result | None:
-    """None if nothing is there. What lies behind a link is somewhere else."""
+    """None if nothing is there, or if a folder on the way is a link."""
     try:
         return None if is_behind_link(path) else os.lstat(path)
     except (FileNotFoundError, NotADirectoryError):

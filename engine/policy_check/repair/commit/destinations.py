@@ -27,7 +27,7 @@ class Destination(Protocol):
 
 
 class OnDisk:
-    """Made by `on_disk`."""
+    """Commits each unit to the disk. Use `on_disk` to make one."""
 
     def __init__(self, tree: DiskTree, history: History, run_id: str, notices: list[str]) -> None:
         self.tree = tree
@@ -60,7 +60,7 @@ def on_disk(target: str, run_id: str, tree: DiskTree) -> Iterator[OnDisk]:
 
 
 class OnOverlay:
-    """Over the disk, a held lock stops a unit as it would stop the real repair; but no lock file is made."""
+    """Keeps each unit in an overlay. A held lock stops a unit as in a real repair, but no lock file is made."""
 
     def __init__(self, base: Tree) -> None:
         self.tree = Overlay(base)

@@ -20,7 +20,7 @@ NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 @contextmanager
 def temporary(path: Path) -> Iterator[Path]:
-    """A name for a file in the making. Whatever still has it afterwards is removed."""
+    """Removes the file at `path` when the block ends, unless it has been renamed by then."""
     try:
         yield path
     finally:
@@ -54,7 +54,7 @@ def set_attributes(path: Path, wanted: Attributes) -> None:
     """Only what differs is set, so that what is right already needs no permission."""
     now = Attributes.of(os.lstat(path))
     if wanted.owner is not None and wanted.owner != now.owner:
-        _give_away(path, *wanted.owner)
+        _change_owner(path, *wanted.owner)
     is_link = path.is_symlink()
     if wanted.mode is not None and wanted.mode != now.mode and not is_link:
         os.chmod(path, wanted.mode)
@@ -65,7 +65,7 @@ def set_attributes(path: Path, wanted: Attributes) -> None:
             os.utime(path, ns=times, follow_symlinks=not is_link)
 
 
-def _give_away(path: Path, user: int, group: int) -> None:
+def _change_owner(path: Path, user: int, group: int) -> None:
     """Only root can change a file's user, but its owner can often still keep the group."""
     if sys.platform == "win32":
         return

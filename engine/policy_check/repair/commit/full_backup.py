@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 
 from policy_check.base.errors import UsageError
 from policy_check.repair.commit import durable
-from policy_check.repair.commit.changes import Attributes, PathState, digest_of, inspect, same_content
+from policy_check.repair.commit.changes import Attributes, PathState, digest_of, same_content, state_on_disk
 from policy_check.repair.errors import RepairError, failing_as
 
 MANIFEST = "policy-check-backup-manifest.json"
@@ -21,7 +21,7 @@ TEMPORARY = ".policy-check-backup.tmp"
 
 
 class FullBackup:
-    """Making one only checks the two folders. A copy inside the root would be taken for a part of it."""
+    """The constructor only checks that neither folder is inside the other. `make` copies."""
 
     def __init__(self, root: str, folder: str | os.PathLike[str], manifest: str = MANIFEST) -> None:
         self.root, self.folder = Path(os.path.realpath(root)), Path(os.path.realpath(folder))
@@ -35,7 +35,7 @@ class FullBackup:
             raise UsageError(f"--backup-to cannot copy {self.root}: it is not a folder")
 
     def make(self) -> int:
-        """Returns the number of files. Overwrites nothing: what is there already must equal its original."""
+        """Copy the files, and return their number. A copy that is there already must equal its original."""
         try:
             with failing_as(f"cannot make {self.folder}"):
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -53,7 +53,7 @@ def _copy_folder(source: Path, destination: Path, prefix: str, is_finished: bool
         names = sorted(os.listdir(source))
     for name in names:
         with failing_as(f"cannot copy {source / name} to {destination / name}"):
-            entry = inspect((source / name).as_posix())
+            entry = state_on_disk((source / name).as_posix())
             # Pipes and sockets hold nothing to copy.
             if entry is None or entry.kind == "other":
                 continue
@@ -68,7 +68,7 @@ def _copy_folder(source: Path, destination: Path, prefix: str, is_finished: bool
 
 
 def _copy(source: Path, destination: Path, entry: PathState, is_finished: bool) -> None:
-    if (existing := inspect(destination.as_posix())) is not None or is_finished:
+    if (existing := state_on_disk(destination.as_posix())) is not None or is_finished:
         if not same_content(existing, entry):
             raise RepairError(f"{destination} differs from {source} and is not overwritten; choose a new folder")
     elif entry.kind == "folder":

@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 
 class Journal(NamedTuple):
-    """What is being done. Once a unit has been repaired, its journal is kept for `undo`."""
+    """The record of a repair or undo that is under way. A repaired unit's journal is kept for `undo`."""
 
     action: Literal["repair", "undo"]
     run: str

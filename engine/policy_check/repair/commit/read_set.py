@@ -1,4 +1,4 @@
-"""The disk, remembering what a plan saw of it, so that the plan is never applied to something else."""
+"""Remembers what a repair read from the disk, so that it is never applied to files that have changed since."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import BinaryIO
 
-from policy_check.repair.commit.changes import Attributes, Change, PathState, inspect
+from policy_check.repair.commit.changes import Attributes, Change, PathState, state_on_disk
 from policy_check.repair.differences import Difference
 from policy_check.repair.errors import ChangedError, RepairError, failing_as
 from policy_check.tree import paths
@@ -16,7 +16,7 @@ from policy_check.tree.protocol import Facts, Host, Kind
 
 
 class ReadSet(DiskTree):
-    """Only the first sight of a path counts: a plan may rest on it even if it has read the path again since."""
+    """Keeps the first reading of each path, since the plan may rest on it even if it read the path again."""
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)
@@ -25,24 +25,24 @@ class ReadSet(DiskTree):
         self._listings: dict[str, Mapping[str, Kind]] = {}
 
     def facts(self, path: str) -> Facts:
-        self._see(path)
+        self._remember(path)
         return super().facts(path)
 
     def listing(self, folder: str) -> Mapping[str, Kind]:
-        self._see(folder)
+        self._remember(folder)
         listing = super().listing(folder)
         self._listings.setdefault(folder, listing)
         return listing
 
     def read(self, path: str) -> bytes:
-        self._see(path)
+        self._remember(path)
         content = super().read(path)
         if path not in self._digests:
             self._digests[path] = hashlib.sha256(content).hexdigest()
         return content
 
     def open(self, path: str) -> BinaryIO:
-        self._see(path)
+        self._remember(path)
         return super().open(path)
 
     def changes(self, differences: Sequence[Difference]) -> list[Change]:
@@ -52,14 +52,14 @@ class ReadSet(DiskTree):
             Change(each.path, found[each.path], _outcome(each, found.get(each.origin or ""))) for each in differences
         ]
 
-    def _see(self, path: str) -> None:
+    def _remember(self, path: str) -> None:
         if path not in self._statuses:
             self._statuses[path] = _status(path)
 
     def _confirm(self, difference: Difference) -> PathState | None:
         path = difference.path
         with failing_as(f"cannot read {path}"):
-            entry = inspect(path)
+            entry = state_on_disk(path)
         if (entry.kind if entry else None) != difference.before or (entry and not self._is_as_seen(path, entry)):
             raise ChangedError(path)
         if entry is not None and entry.kind == "other":
@@ -77,7 +77,7 @@ class ReadSet(DiskTree):
 
 
 def _status(path: str) -> tuple[int, ...] | None:
-    """With the time of the last change of status, which no program can set back."""
+    """Includes ctime, which no program can set back."""
     try:
         status = os.lstat(path)
     except (OSError, ValueError):

@@ -6,33 +6,33 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from policy_check.repair.commit.changes import Change, PathState, inspect, is_folder, same_content
+from policy_check.repair.commit.changes import Change, PathState, is_folder, same_content, state_on_disk
 from policy_check.repair.differences import ancestors
 
-Inspect = Callable[[str], PathState | None]
+StateReader = Callable[[str], PathState | None]
 
 
 class Reversal(NamedTuple):
     changes: list[Change]
     edited: list[str]
-    """Paths that somebody has changed since. The changes keep clear of them."""
+    """Paths that somebody has changed since. The changes leave them alone."""
 
 
-def reverse(changes: Sequence[Change], look: Inspect = inspect) -> Reversal:
+def reverse(changes: Sequence[Change], state_of: StateReader = state_on_disk) -> Reversal:
     ours = {change.path for change in changes}
     back: dict[str, Change] = {}
     edited: set[str] = set()
     for change in changes:
-        now = look(change.path)
+        now = state_of(change.path)
         if _is_as_before(change, now):
             if is_folder(now):  # A partial discard has changed its time.
                 back[change.path] = Change(change.path, now, change.before)
         elif same_content(now, change.after) or (now is None and change.swaps_folder):
             back[change.path] = Change(change.path, now, _with_later_permissions(change, now))
-            edited.update(path for path in _children(change.path, now) if path not in ours and look(path))
+            edited.update(path for path in _children(change.path, now) if path not in ours and state_of(path))
         else:
             edited.add(change.path)
-    for parent in _lost_parents(back.values(), ours, look):
+    for parent in _lost_parents(back.values(), ours, state_of):
         if parent.before is None:
             back[parent.path] = parent
         else:
@@ -45,7 +45,7 @@ def later_edits(units: Iterable[Sequence[Change]]) -> list[str]:
     pretended: dict[str, PathState | None] = {}
     edited = []
     for changes in units:
-        reversal = reverse(changes, lambda path: pretended[path] if path in pretended else inspect(path))
+        reversal = reverse(changes, lambda path: pretended[path] if path in pretended else state_on_disk(path))
         pretended.update((change.path, change.after) for change in reversal.changes)
         edited += reversal.edited
     return sorted(set(edited))
@@ -72,10 +72,10 @@ def _children(path: str, entry: PathState | None) -> list[str]:
     return [f"{path}/{name}" for name in os.listdir(path)] if is_folder(entry) and os.path.isdir(path) else []
 
 
-def _lost_parents(changes: Iterable[Change], ours: set[str], look: Inspect) -> list[Change]:
+def _lost_parents(changes: Iterable[Change], ours: set[str], state_of: StateReader) -> list[Change]:
     """The folders to make again before `changes` can be made. Git, for one, removes a folder once it is empty."""
     parents = {parent for change in changes if change.after is not None for parent in ancestors(change.path)}
-    candidates = (Change(parent, look(parent), PathState("folder")) for parent in parents - ours)
+    candidates = (Change(parent, state_of(parent), PathState("folder")) for parent in parents - ours)
     return [change for change in candidates if not is_folder(change.before)]
 
 

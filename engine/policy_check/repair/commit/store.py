@@ -40,7 +40,7 @@ class RepairRun:
         return sorted(self.folder.glob("*.unit.json"), reverse=True)
 
     def all_units(self) -> list[Path]:
-        """Those that were undone too."""
+        """The journals of all units, undone or not, newest first."""
         return sorted(self.folder.glob("*.json"), reverse=True)
 
     def next_unit(self) -> Path:
@@ -50,7 +50,7 @@ class RepairRun:
         os.replace(unit, unit.with_name(unit.name.replace(".unit.", ".undone.")))
         durable.sync_folder(self.folder)
 
-    def keep(self, files: Iterable[tuple[str, str]]) -> None:
+    def back_up(self, files: Iterable[tuple[str, str]]) -> None:
         """Copy each file, given with its SHA-256, and read the copy back to be sure of it."""
         make_private(self.folder)
         make_private(self._files)
@@ -101,7 +101,7 @@ class History:
         return sorted(found, key=lambda run: run.number)
 
     def run(self, run_id: str) -> RepairRun:
-        """The run of that id, which is new unless it has been written to."""
+        """The stored run with this id, or else a new one that has no folder yet."""
         runs = self.runs()
         number = runs[-1].number + 1 if runs else 1
         return next((run for run in runs if run.id == run_id), RepairRun(self.folder / f"{number:06}-{run_id}"))
@@ -125,7 +125,7 @@ class History:
 
 
 def find_runs(id_start: str = "") -> Iterator[tuple[History, RepairRun]]:
-    """Only the targets that have such a run are read, so damage elsewhere in the store is no obstacle."""
+    """The runs whose id starts so. Other targets are not read, so damage to their files does not matter."""
     for folder in sorted(Path(store_folder()).glob("*/*")):
         if RUN_FOLDER.fullmatch(folder.name) and (run := RepairRun(folder)).id.startswith(id_start):
             yield History(journal.read_target(folder.parent / TARGET)), run

@@ -24,7 +24,7 @@ from policy_check.repair.errors import RepairError, failing_as
 
 
 class Recovery(NamedTuple):
-    """What became of a journal."""
+    """What was done to settle an unfinished journal."""
 
     journal: Journal
     changes: list[Change]
@@ -49,7 +49,7 @@ def commit(
         raise RepairError("not tried, as an earlier failure has yet to be rolled back")
     journal = Journal("repair", run.id, time.time(), tuple(changes), lock)
     with failing_as(f"cannot back up to {history.folder}"):
-        run.keep((path, before.content) for path, before, _ in changes if before and before.kind == "file")
+        run.back_up((path, before.content) for path, before, _ in changes if before and before.kind == "file")
 
     def open_content(path: str, digest: str) -> BinaryIO:
         """The draft reads a moved file from its old place, which may be gone by now. The backup has it."""
@@ -73,8 +73,8 @@ def _roll_back(history: History, run: RepairRun, journal: Journal, failure: Base
     if not history.journal.exists():
         return
     try:
-        _reverse(run, journal)
-        _close(history)
+        _restore_files(run, journal)
+        _remove_journal(history)
     except RepairError as error:
         raise RepairError(
             f"{failure}; rolling back failed too ({error}): `policy-check undo` will finish it"
@@ -98,7 +98,7 @@ def tidy(history: History) -> None:
 
 
 def take_back(history: History, run: RepairRun) -> Recovery:
-    """Once its journal is written, an undo is one that has yet to be finished."""
+    """Undo a run. Its journal is written first, so that an interrupted undo is finished later."""
     journal = Journal("undo", run.id, time.time())
     with failing_as(f"cannot write {history.journal}"):
         write_journal(history.journal, journal)
@@ -111,7 +111,7 @@ def _settle(history: History, journal: Journal) -> Recovery:
 
     def restore(unit: Journal) -> None:
         with foreign_lock.hold(unit.lock):
-            reversal = _reverse(run, unit)
+            reversal = _restore_files(run, unit)
         recovery.changes.extend(reversal.changes)
         recovery.edited.extend(reversal.edited)
 
@@ -123,13 +123,13 @@ def _settle(history: History, journal: Journal) -> Recovery:
                 restore(read_journal(unit))
                 with failing_as(f"cannot write {unit}"):
                     run.mark_undone(unit)
-        _close(history)
+        _remove_journal(history)
     except RepairError as error:
         raise RepairError(f"run {run.id} is not fully taken back: {error}; `policy-check undo` will go on") from error
     return recovery
 
 
-def _reverse(run: RepairRun, journal: Journal) -> Reversal:
+def _restore_files(run: RepairRun, journal: Journal) -> Reversal:
     with failing_as("cannot restore the files"):
         for temporary in {Path(change.path).with_name(run.temporary_name) for change in journal.changes}:
             if not is_behind_link(str(temporary)):
@@ -139,7 +139,7 @@ def _reverse(run: RepairRun, journal: Journal) -> Reversal:
     return reversal
 
 
-def _close(history: History) -> None:
+def _remove_journal(history: History) -> None:
     with failing_as(f"cannot remove {history.journal}"):
         os.unlink(history.journal)
     # A journal that comes back is settled again, to no effect.

@@ -100,7 +100,7 @@ class _Splicer:
 
 
 def _object_pieces(old: list[Member], new: dict[str, Any]) -> list[_Piece]:
-    """In the file's order. Of a repeated key only the last counts, so the others stay as they are."""
+    """The members in the file's order. If a key is repeated, only its last value is edited."""
     last = {member.key: number for number, member in enumerate(old)}
     kept = [
         _Piece(key, new[key] if last[key] == number else node.value, number)

@@ -52,7 +52,7 @@ class Style(NamedTuple):
         return ", " if self.colon.endswith(" ") else ","
 
     def render(self, value: Any, margin: str | None) -> str:
-        """Over several lines that start with `margin`; without one, on a single line."""
+        """The value as JSON, on several lines that start with `margin`, or on one line if that is None."""
         indent = None if margin is None else self.indent
         separators = (self.comma if indent is None else ",", self.colon)
         try:
@@ -76,7 +76,7 @@ def parse(text: str) -> JsonNode:
 
 
 def members(text: str, container: JsonNode) -> list[Member]:
-    """One level only: what is nested is skipped at the speed of the C decoder."""
+    """The direct members of an object or list. Nested values are left to the C decoder."""
     found = []
     position = _skip(text, container.start + 1)
     while position < container.end - 1:
@@ -89,7 +89,7 @@ def members(text: str, container: JsonNode) -> list[Member]:
 
 
 def style_of(text: str) -> Style:
-    """Read from the first line break and the first key."""
+    """The style that the text shows at its first line break and its first key."""
     body = text.strip()
     line = INDENTED_LINE.search(body)
     key = FIRST_COLON.match(body)

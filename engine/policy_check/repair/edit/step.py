@@ -16,7 +16,7 @@ class Step(NamedTuple):
     arguments: Mapping[str, Any]
     """The step's other keys; those that the policy left out are missing."""
     outside: bool = False
-    """Whether the policy has earned the right to leave the target with this step."""
+    """Whether this step is allowed to write outside the target."""
 
     def key_path(self) -> Keys:
         keys = self.arguments["keys"]

@@ -139,7 +139,7 @@ def _whole_text(step: Step, style: Style) -> str:
 
 
 def _edited(content: bytes, edit: Callable[[str], str]) -> bytes:
-    """Around the edit every byte survives: a byte order mark, mixed line ends, even what is not valid text."""
+    """The edited content. All other bytes are kept: a byte order mark, mixed line ends, even invalid text."""
     encoding, mark = detect_encoding(content)
     errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
     return mark + edit(content[len(mark) :].decode(encoding, errors)).encode(encoding, errors)
