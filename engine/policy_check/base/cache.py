@@ -19,7 +19,7 @@ _EVALUATING_PACKAGES = ("base", "tree", "expr", "snapshot", "policy", "evaluate"
 
 
 def cache_entry(section: str, key: object) -> str:
-    """The entry for a key, which is told from others by its `repr`. Each build of the engine has its own."""
+    """The path of a key's entry. Keys are compared by `repr`, and each build of the engine has its own entries."""
     return os.path.join(cache_folder(), section, hashlib.sha256(repr((_engine_stamp(), key)).encode()).hexdigest())
 
 

@@ -11,12 +11,12 @@ from functools import lru_cache
 from typing import Any
 
 from policy_check.base.errors import EvaluationError, PolicyCheckError
+from policy_check.base.globs import escape_glob
 from policy_check.evaluate.job import Job
 from policy_check.expr.budget import Budget
 from policy_check.expr.runtime import Compiled, Module
 from policy_check.policy.model import Source
 from policy_check.policy.patterns import expand, written_patterns
-from policy_check.snapshot.globs import escape_glob
 from policy_check.snapshot.snapshot import Snapshot
 from policy_check.tree.protocol import Tree
 

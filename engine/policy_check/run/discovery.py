@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import glob
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -159,11 +158,9 @@ def _with_parents(start: str) -> list[str]:
 
 def _is_marked(tree: Tree, folder: str, target: Target) -> bool:
     """A bundled policy's markers may follow any link. Other policies' markers are confined as their sources are."""
-    if not target.foreign_files:
-        return any(any(glob.iglob(marker, root_dir=folder, include_hidden=True)) for marker in target.markers)
     snapshot = Snapshot(tree, folder)
     for marker in target.markers:
         with suppress(PolicyCheckError):
-            if any(entry["error"] is None for entry in snapshot.documents("entry", marker)):
+            if snapshot.has_match(marker, outside=not target.foreign_files):
                 return True
     return False

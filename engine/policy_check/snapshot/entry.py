@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import BinaryIO, Protocol, TypeVar
 
 from policy_check.base.errors import EvaluationError
+from policy_check.base.globs import select
 from policy_check.base.lazy import LazyMap, field
-from policy_check.snapshot.globs import walk_folders
 from policy_check.snapshot.resolver import PathResolver, ResolvedPath
 from policy_check.tree import paths
 from policy_check.tree.failures import IS_A_FOLDER, NOT_A_FILE, describe
@@ -92,9 +92,9 @@ class Entry(LazyMap):
             return self._modified_in(*paths.split(self._location))
         if not self.is_folder:
             return self.modified
-        folders = walk_folders(self._places, self._location)
+        below = select(["**"], self._location, self._places.listing, paths.join)
         try:
-            times = [self._modified_in(folder, name) for folder in folders for name in self._places.listing(folder)]
+            times = [self._modified_in(*paths.split(path)) for path in below]
         except EvaluationError:
             return None
         return max(time for time in [self.modified, *times] if time is not None)
@@ -161,7 +161,7 @@ class Entry(LazyMap):
             raise self.unreadable(describe(error)) from None
 
     def _modified_in(self, folder: str, name: str) -> float | None:
-        """Of a link itself, not of its destination. None for what has just been removed."""
+        """The time of a link is its own, not its destination's. An entry that has just been removed has none."""
         try:
             return self.snapshot.tree.facts(paths.join(self._places.at(folder).real_path, name)).modified
         except FileNotFoundError:

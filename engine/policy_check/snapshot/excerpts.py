@@ -23,7 +23,7 @@ Excerpt = dict[int, str]
 
 
 def excerpts(tree: Tree, target: str, positions: Iterable[Position]) -> dict[Position, Excerpt]:
-    """For each position that exists. Nothing outside the target is read, even through a link."""
+    """The excerpt of each position that exists. Nothing outside the target is read, even through a link."""
     snapshot = Snapshot(tree, target)
     numbers_by_path = defaultdict(list)
     for path, number in positions:
@@ -48,7 +48,7 @@ def _around(number: int) -> range:
 
 
 def _lines(snapshot: Snapshot, path: str) -> Iterator[str | bytes]:
-    """Numbered as a source numbers them. A log is never held whole."""
+    """The lines as a source of that kind would count them. A log is never held whole."""
     if not path.endswith(RECORD_SUFFIXES):
         yield from (line["text"] for line in snapshot.document("text", path)["lines"])
         return

@@ -49,7 +49,7 @@ def _value_of(text: str) -> Any:
 
 
 def _has_long_number(text: str) -> bool:
-    """Costs less than a call for each number, and a tenth of what a regular expression would."""
+    """Whether the text has a run of digits that may not fit in 64 bits. A regex would take ten times as long."""
     return b"0" * _MOST_EXACT_DIGITS in text.encode(errors="surrogatepass").translate(_DIGITS_TO_ZEROS)
 
 

@@ -1,4 +1,4 @@
-"""What the JSON parser does not tell or tolerate: a text's size, the lines of its keys, and its comments."""
+"""Scans JSON text to check its limits, find the lines of its keys, and remove its comments."""
 
 import json
 import re
@@ -48,7 +48,7 @@ def check_limits(text: str) -> None:
 
 
 def _first_value_past_the_limit(text: str) -> int | None:
-    """One match counts them all, several times quicker than a match for each."""
+    """The offset of that value. One regex match counts all values, several times quicker than a match for each."""
     found = re.match(rf"(?:{_GAP}{_KEY_OR_VALUE}){{{limits.MAX_JSON_VALUES}}}+{_GAP}(?={_KEY_OR_VALUE})", text)
     return found.end() if found else None
 
@@ -82,7 +82,7 @@ def _is_surely_shallow(skeleton: bytes) -> bool:
 
 
 def outline(text: str) -> JsonOutline:
-    """Of valid JSON within the limits. Of repeated keys the last counts, as it does when parsing."""
+    """The text must be valid JSON within the limits. If a key is repeated the last counts, as in parsing."""
     # No token of valid JSON spans two lines.
     stream = ((number, token[0]) for number, line in enumerate(text.split("\n"), 1) for token in tokens(line))
     return _outline(*next(stream), stream)

@@ -1,4 +1,4 @@
-"""Reads the usual large JSON file in one pass of C, in the place of a slower parser and two scans before it."""
+"""Reads a large, shallow JSON file with msgspec, which saves the scans for limits and the slower parser."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ _LEAST_CHARACTERS_PER_VALUE = 2
 
 
 def usual_value(text: str) -> dict[str, Any] | list[Any] | None:
-    """None unless the text is surely within the limits, and has only what any JSON parser reads alike."""
+    """The value, or None if the text may be past a limit or holds anything that parsers read differently."""
     if len(text) >= _LEAST_CHARACTERS_PER_VALUE * limits.MAX_JSON_VALUES:
         return None
     try:

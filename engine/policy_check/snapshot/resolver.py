@@ -24,12 +24,12 @@ class ResolvedPath(NamedTuple):
 
     @property
     def may_be_folder(self) -> bool:
-        """True also where nobody can tell, so that looking inside fails rather than finds nothing."""
+        """Also true if the kind is unknown, so that listing it gives an error and not an empty list."""
         return self.state in ("folder", "unknown", "refused")
 
 
 class PathResolver:
-    """Remembers every answer. With an `access`, it follows no link to what that does not permit.
+    """Resolves paths and remembers the answers. Given an `access`, it follows only the links that this permits.
 
     Inside the target, a path exists if its folder lists it: names are then case-sensitive on every file system.
     """
@@ -50,13 +50,15 @@ class PathResolver:
         return place
 
     def listing(self, folder: str) -> Mapping[str, Kind]:
-        """Empty where there is no folder. One that cannot be listed raises EvaluationError."""
+        """The names in a folder, or none if it is not one. Raises EvaluationError if it cannot be listed."""
         place = self.at(folder)
-        if not place.may_be_folder:
-            return {}
-        if error := self.listing_error(place):
+        if place.may_be_folder and (error := self.listing_error(place)):
             raise EvaluationError(f"{paths.relative_to(self._target, folder)} cannot be listed: {error}")
-        listing = self._list(place.real_path)
+        return self.listing_or_nothing(folder)
+
+    def listing_or_nothing(self, folder: str) -> Mapping[str, Kind]:
+        place = self.at(folder)
+        listing = self._list(place.real_path) if place.state == "folder" else {}
         return {} if isinstance(listing, OSError) else listing
 
     def listing_error(self, place: ResolvedPath) -> str | None:

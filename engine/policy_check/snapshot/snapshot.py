@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
 from importlib import import_module
 from typing import Any
 
 from policy_check.base.errors import EvaluationError
+from policy_check.base.globs import select, split_glob
 from policy_check.snapshot.access import Access
 from policy_check.snapshot.entry import Entry
-from policy_check.snapshot.globs import expand, split_glob
 from policy_check.snapshot.resolver import PathResolver
 from policy_check.tree import paths
 from policy_check.tree.protocol import Tree
@@ -28,7 +28,7 @@ _QUESTIONS_ABOUT_A_PATH = ("tracked", "ignored")
 
 @cache
 def kind_class(kind: str) -> type[Entry]:
-    """Imported only now, so that a run loads just the readers that its policy uses."""
+    """The class for a kind of source. It is imported here, so that a run loads only the readers that it uses."""
     module, _, name = KINDS[kind].rpartition(".")
     found: type[Entry] = getattr(import_module(f"{__package__}.{module}"), name)
     return found
@@ -53,16 +53,18 @@ class Snapshot:
         return self._document(kind, self._locate(path, outside), outside, private)
 
     def documents(self, kind: str, glob: str, *, outside: bool = False, private: bool = False) -> list[Entry]:
-        start, parts = split_glob(glob)
-        if ".." in parts:
-            raise EvaluationError(f"the glob {glob} has `..` after a wildcard")
+        """What the glob matches, sorted name by name. Dangling links are included, so that they can be reported."""
         places = self.places(outside=outside)
-        found = expand(places, self._locate(start, outside), parts)
-        if glob.endswith("/"):
-            found = [path for path in found if places.at(path).may_be_folder]
-        elif kind != "entry":
+        found = sorted(self._matching(glob, outside, places.listing), key=lambda path: path.split("/"))
+        if kind != "entry" and not glob.endswith("/"):
             found = [path for path in found if places.at(path).state != "folder"]
         return [self._document(kind, path, outside, private) for path in found]
+
+    def has_match(self, glob: str, *, outside: bool = False) -> bool:
+        """Whether the glob matches anything that can be reached. It passes over folders that cannot be listed."""
+        places = self.places(outside=outside)
+        found = self._matching(glob, outside, places.listing_or_nothing)
+        return any(places.at(path).state not in ("refused", "unknown") for path in found)
 
     def git(self, question: str, argument: str | None = None) -> dict[str, Any]:
         if argument is not None and question in _QUESTIONS_ABOUT_A_PATH:
@@ -74,6 +76,15 @@ class Snapshot:
 
     def places(self, *, outside: bool) -> PathResolver:
         return self._unconfined if outside else self._confined
+
+    def _matching(self, glob: str, outside: bool, listing: Callable[[str], Mapping[str, str]]) -> Iterator[str]:
+        start, parts = split_glob(glob)
+        if ".." in parts:
+            raise EvaluationError(f"the glob {glob} has `..` after a wildcard")
+        for path in select(parts, self._locate(start, outside), listing, paths.join):
+            place = self.places(outside=outside).at(path)
+            if place.may_be_folder if glob.endswith("/") else place.state != "absent" or place.is_link:
+                yield path
 
     def _locate(self, path: str, outside: bool) -> str:
         location = paths.locate(self.target, path)

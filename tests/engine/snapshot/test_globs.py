@@ -4,7 +4,8 @@ from collections import Counter
 import pytest
 
 from policy_check.base.errors import EvaluationError
-from policy_check.snapshot.globs import escape_glob
+from policy_check.base.globs import escape_glob
+from policy_check.expr.library.paths import matches_glob
 from support.disks import WatchedDisk, linux_only, posix_only, snapshot_of
 
 FILES = dict.fromkeys(["a.md", ".b.md", "C.MD", "d/e.md", "d/f/g.md", "d-2/e.md", "h.md/", "[id]/x"], "")
@@ -36,6 +37,21 @@ def matches(snapshot, glob, kind="text"):
 )
 def test_a_glob_selects(tmp_path, kind, glob, expected):
     assert matches(snapshot_of(tmp_path, FILES), glob, kind) == expected
+
+
+@pytest.mark.parametrize(
+    "glob", ["*.md", "?.MD", "d/**", "**/*.md", "**/**/g.md", "*/*", "[id]/*", "[[]id]/x", "d/e.md"]
+)
+def test_a_glob_means_the_same_for_a_source_a_marker_and_a_text(tmp_path, glob):
+    snapshot = snapshot_of(tmp_path, FILES)
+    everything = matches(snapshot, "**", "entry")
+    assert [path for path in everything if matches_glob(path, glob)] == matches(snapshot, glob, "entry")
+    assert snapshot.has_match(glob)
+    assert not snapshot.has_match(f"{glob}/nothing")
+
+
+def test_a_marker_is_found_beside_a_folder_that_cannot_be_listed(tmp_path):
+    assert snapshot_of(tmp_path, FILES, tree=WatchedDisk(listing="d")).has_match("*/*.md")
 
 
 @posix_only

@@ -14,7 +14,7 @@ from policy_check.expr.nodes import Call, Constant, Has, Index, Node, Select
 @translate.register(Index)
 def _look_up(node: Select | Index, code: Translator) -> Value:
     if _is_optional_chain(node):
-        return wrapped(unwrapped(node, code), code)
+        return wrapped(unwrap(node, code), code)
     target, key = code.operand(node.target), _key(node, code)
     if key.type == "string":
         expression = f"{target}[{key}]"
@@ -32,7 +32,7 @@ def _has(node: Has, code: Translator) -> Value:
     return Value(f"({key} in {target} if type({target}) is dict else has({target}, {key}))", "bool")
 
 
-def unwrapped(node: Node, code: Translator) -> Value:
+def unwrap(node: Node, code: Translator) -> Value:
     """A variable with the content of an optional, or ABSENT."""
     outer = code.span
     code.span = node.span or outer
@@ -57,26 +57,26 @@ def or_else(code: Translator, optional: Node, other: Node) -> Value:
 def or_value(code: Translator, optional: Node, default: Node) -> Value:
     if isinstance(optional, (Select, Index)) and optional.optional and isinstance(default, Constant):
         return _optional_step(optional, code, code.value(default))
-    result = unwrapped(optional, code)
-    with code.under(f"if {result} is ABSENT:"):
-        code.line(f"{result} = {code.value(default)}")
+    result = unwrap(optional, code)
+    with code.writing_under(f"if {result} is ABSENT:"):
+        code.write(f"{result} = {code.value(default)}")
     return result
 
 
 def has_value(code: Translator, optional: Node) -> Value:
-    return Value(f"({unwrapped(optional, code)} is not ABSENT)", "bool")
+    return Value(f"({unwrap(optional, code)} is not ABSENT)", "bool")
 
 
 def value_of(code: Translator, optional: Node) -> Value:
-    result = unwrapped(optional, code)
-    code.line(f"if {result} is ABSENT: no_value()")
+    result = unwrap(optional, code)
+    code.write(f"if {result} is ABSENT: no_value()")
     return result
 
 
 def _or(code: Translator, optional: Node, other: Node) -> Value:
-    result = unwrapped(optional, code)
-    with code.under(f"if {result} is ABSENT:"):
-        code.line(f"{result} = {unwrapped(other, code)}")
+    result = unwrap(optional, code)
+    with code.writing_under(f"if {result} is ABSENT:"):
+        code.write(f"{result} = {unwrap(other, code)}")
     return result
 
 
@@ -105,8 +105,8 @@ def _optional_keys(node: Node, code: Translator, missing: str) -> Value:
     general = usual
     for key in reversed(others):
         usual, general = f"{usual}.get({key}, NO_KEYS)", f"probe({general}, {key})"
-    code.line(f"try: {result} = {usual}.get({last}, {missing})")
-    code.line(f"except AttributeError: {result} = probe({general}, {last}, {missing})")
+    code.write(f"try: {result} = {usual}.get({last}, {missing})")
+    code.write(f"except AttributeError: {result} = probe({general}, {last}, {missing})")
     return Value(result)
 
 
@@ -116,7 +116,7 @@ def _names_a_key(node: Select | Index) -> bool:
 
 
 def _target(node: Node, code: Translator) -> Value:
-    return unwrapped(node, code) if _is_optional_chain(node) else code.operand(node)
+    return unwrap(node, code) if _is_optional_chain(node) else code.operand(node)
 
 
 def _key(node: Select | Index, code: Translator) -> Value:

@@ -65,7 +65,7 @@ def _call(node: Call, code: Translator) -> Value:
     if name in _INLINE:
         inline = _INLINE[name]
         _check_count(node, len(inline.parameters))
-        first, *others = map(code.named, _arguments(node, inline.parameters, code))
+        first, *others = map(code.store, _arguments(node, inline.parameters, code))
         tested = Value(first.code, inline.tests) if inline.tests and first.type == "any" else None
         return Value(f"({inline.code.format(first, *others)})", inline.result, tests=tested)
     if name in FUNCTIONS:

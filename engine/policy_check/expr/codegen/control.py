@@ -36,7 +36,7 @@ def _logical(node: Logical, code: Translator) -> Value:
     """An operand's error counts only if no other operand decides the result."""
     operands = []
     for operand in node.operands:
-        with code.aside(nesting=1) as block:
+        with code.writing_to(nesting=1) as block:
             operands.append((block, code.condition(operand)))
     conjunction = node.operator == "&&"
     if not any(block for block, _ in operands):
@@ -47,23 +47,23 @@ def _logical(node: Logical, code: Translator) -> Value:
     undecided = result if conjunction else f"not {result}"
     absorbs = any(block for block, _ in operands[:-1])
     if absorbs:
-        code.line(f"{failure} = None")
+        code.write(f"{failure} = None")
     for position, (block, value) in enumerate(operands):
         fallible = bool(block) and position < len(operands) - 1
-        with code.aside(block):
-            code.line(f"{result} = {value}")
+        with code.writing_to(block):
+            code.write(f"{result} = {value}")
         if fallible:
             block = _absorbing(block, f"{failure} = {failure} or error; {result} = {conjunction}", code)
-        code.line(f"if {undecided}:" if position else "", block)
+        code.write(f"if {undecided}:" if position else "", block)
     if absorbs:
-        code.line(f"if {failure} is not None and {undecided}: raise {failure}")
+        code.write(f"if {failure} is not None and {undecided}: raise {failure}")
     return Value(result, "bool")
 
 
 def _absorbing(block: Block, handler: str, code: Translator) -> Block:
-    with code.aside() as guarded:
-        code.line("try:", block)
-        code.line(f"except FAILURES as error: {handler}")
+    with code.writing_to() as guarded:
+        code.write("try:", block)
+        code.write(f"except FAILURES as error: {handler}")
     return guarded
 
 
@@ -78,9 +78,9 @@ def _conditional(node: Conditional, code: Translator) -> Value:
     def keep(outcome: Node) -> None:
         value = code.value(outcome)
         kinds.add(value.type)
-        code.line(f"{result} = {value}")
+        code.write(f"{result} = {value}")
 
-    branch(node, code, keep)
+    write_branches(node, code, keep)
     return Value(result, kinds.pop() if len(kinds) == 1 else "any")
 
 
@@ -91,12 +91,12 @@ def _is_constant(node: Node, value: bool) -> bool:
 @contextmanager
 def provided(condition: Node, code: Translator) -> Iterator[None]:
     test = code.condition(condition)
-    with code.under(f"if {test}:"):
+    with code.writing_under(f"if {test}:"):
         code.learn(test.tests)
         yield
 
 
-def branch(node: Conditional, code: Translator, finish: Callable[[Node], None]) -> None:
+def write_branches(node: Conditional, code: Translator, finish: Callable[[Node], None]) -> None:
     """Writes the tests of a conditional, and has `finish` write each outcome."""
     cases = [node]
     while isinstance(cases[-1].otherwise, Conditional):
@@ -104,26 +104,26 @@ def branch(node: Conditional, code: Translator, finish: Callable[[Node], None]) 
     if len(cases) <= _MAX_NESTED_CASES or code.is_deep:
         with provided(node.condition, code):
             finish(node.then)
-        with code.under("else:"):
+        with code.writing_under("else:"):
             finish(node.otherwise)
         return
-    with code.under("while True:"):
+    with code.writing_under("while True:"):
         for case in cases:
             with provided(case.condition, code):
                 finish(case.then)
-                code.line("break")
+                code.write("break")
         finish(cases[-1].otherwise)
-        code.line("break")
+        code.write("break")
 
 
 @translate.register
 def _let(node: Let, code: Translator) -> Value:
-    with bound(node, code):
+    with bind(node, code):
         return code.value(node.body)
 
 
 @contextmanager
-def bound(node: Let, code: Translator) -> Iterator[None]:
+def bind(node: Let, code: Translator) -> Iterator[None]:
     """Brings a lazy variable into scope."""
     if isinstance(node.value, Name) and node.value.name in code.scope:
         with code.within({**code.scope, node.name: code.scope[node.value.name]}):
@@ -144,7 +144,7 @@ class _LazyVariable:
         self.lines: int | None = None
         self.closure: Value | None = None
         """With the type of what it gives."""
-        self.declaration = code.placeholder()
+        self.declaration = code.add_placeholder()
         self.declared_among, self.nesting = code.declared, code.nesting
         code.declared.add(self.value.code)
 
@@ -156,7 +156,7 @@ class _LazyVariable:
             with code.within(self.scope), self._if_unset():
                 repeat = self.lines is None or self.lines <= MAX_REPEATED_LINES
                 value = self._in_line() if repeat else self._by_closure()
-                code.line(f"{name} = {value}")
+                code.write(f"{name} = {value}")
             code.assigned.add(name)
             code.learn(Value(name, value.type))
         return code.known[name]
@@ -169,9 +169,9 @@ class _LazyVariable:
         if self.lines is None and in_same_function and code.nesting == self.nesting:
             return nullcontext()
         if not self.declaration:
-            with code.aside(self.declaration):
-                code.line(f"{self.value} = UNSET")
-        return code.under(f"if {self.value} is UNSET:")
+            with code.writing_to(self.declaration):
+                code.write(f"{self.value} = UNSET")
+        return code.writing_under(f"if {self.value} is UNSET:")
 
     def check_if_unread(self) -> None:
         """A mistake is reported even in a step that nothing reads."""

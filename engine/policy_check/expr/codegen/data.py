@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from policy_check.expr.budget import ITEM_STEPS, OBJECT_STEPS
-from policy_check.expr.codegen.access import unwrapped
+from policy_check.expr.codegen.access import unwrap
 from policy_check.expr.codegen.translator import Translator, translate
 from policy_check.expr.codegen.writer import VARIES, Value
 from policy_check.expr.nodes import Constant, IfPresent, ListOf, MapOf, Node, Template
@@ -47,7 +47,7 @@ def _template(node: Template, code: Translator) -> Value:
 
 
 def _element(node: Node, code: Translator) -> Value:
-    return unwrapped(node.value, code) if isinstance(node, IfPresent) else code.value(node)
+    return unwrap(node.value, code) if isinstance(node, IfPresent) else code.value(node)
 
 
 def _if_present(node: Node, value: Value, item: str) -> str:

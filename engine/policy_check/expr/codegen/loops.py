@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from policy_check.expr.budget import ITEM_STEPS, OBJECT_STEPS
-from policy_check.expr.codegen.access import unwrapped, wrapped
-from policy_check.expr.codegen.control import bound, branch
+from policy_check.expr.codegen.access import unwrap, wrapped
+from policy_check.expr.codegen.control import bind, write_branches
 from policy_check.expr.codegen.translator import Translator, translate
 from policy_check.expr.codegen.writer import Value
 from policy_check.expr.nodes import Comprehension, Concatenation, Conditional, Constant, IfPresent, Let, ListOf, Node
@@ -32,13 +32,13 @@ def visiting(node: Comprehension, code: Translator, backwards: bool = False) -> 
         items = target
     else:
         items = code.assign(f"{target} if type({target}) is list else keys_to_visit({target}, {subject})")
-    payment, steps = code.placeholder(), code.steps
+    payment, steps = code.add_placeholder(), code.steps
     header = f"for {', '.join(map(str, variables))} in {f'reversed({items})' if backwards else items}:"
-    with code.under(header), code.within({**code.scope, **dict(zip(names, variables, strict=True))}):
+    with code.writing_under(header), code.within({**code.scope, **dict(zip(names, variables, strict=True))}):
         if node.condition:
-            code.line(f"if not {code.condition(node.condition)}: continue")
+            code.write(f"if not {code.condition(node.condition)}: continue")
         yield variables
-    with code.aside(payment):
+    with code.writing_to(payment):
         code.charge_for(target, code.steps - steps + ITEM_STEPS)
 
 
@@ -47,18 +47,18 @@ def _quantifier(node: Comprehension, code: Translator) -> Value:
     universal = node.macro == "all"
     result, failure = code.assign(str(universal), "bool"), code.assign("None")
     with visiting(node, code):
-        with code.under("try:"):
-            code.line(f"if {'not ' * universal}{code.condition(node.body)}: {result} = {not universal}; break")
+        with code.writing_under("try:"):
+            code.write(f"if {'not ' * universal}{code.condition(node.body)}: {result} = {not universal}; break")
         # Explained at once, while the variables still hold the item that failed.
-        code.line(f"except FAILURES as error: {failure} = {failure} or explain(error)")
-    code.line(f"if {failure} is not None and {result} is {universal}: raise {failure}")
+        code.write(f"except FAILURES as error: {failure} = {failure} or explain(error)")
+    code.write(f"if {failure} is not None and {result} is {universal}: raise {failure}")
     return result
 
 
 def _count(node: Comprehension, code: Translator) -> Value:
     result = code.assign("0", "int")
     with visiting(node, code):
-        code.line(f"if {code.condition(node.body)}: {result} += 1")
+        code.write(f"if {code.condition(node.body)}: {result} += 1")
     return result
 
 
@@ -69,21 +69,21 @@ def _exists_one(node: Comprehension, code: Translator) -> Value:
 def _filter(node: Comprehension, code: Translator) -> Value:
     result = code.assign("[]", "list")
     with visiting(node, code) as variables:
-        code.line(f"if {code.condition(node.body)}: {result}.append({variables[-1]})")
+        code.write(f"if {code.condition(node.body)}: {result}.append({variables[-1]})")
     return result
 
 
 def _find(node: Comprehension, code: Translator) -> Value:
     result = code.assign("None")
     with visiting(node, code, backwards=node.macro == "findLast") as variables:
-        code.line(f"if {code.condition(node.body)}: {result} = {variables[-1]}; break")
+        code.write(f"if {code.condition(node.body)}: {result} = {variables[-1]}; break")
     return result
 
 
 def _map(node: Comprehension, code: Translator) -> Value:
     result = code.assign("[]", "list")
     with visiting(node, code):
-        code.line(f"{result}.append({code.value(node.body)})")
+        code.write(f"{result}.append({code.value(node.body)})")
     return result
 
 
@@ -106,35 +106,35 @@ def _extend(result: Value, part: Node, code: Translator) -> None:
     """Appends directly where it can, so that `test ? [x] : []` builds no list."""
     match part:
         case Let():
-            with bound(part, code):
+            with bind(part, code):
                 _extend(result, part.body, code)
         case Conditional():
-            branch(part, code, lambda outcome: _extend(result, outcome, code))
+            write_branches(part, code, lambda outcome: _extend(result, outcome, code))
         case ListOf(()) | Constant([]):
             pass
         case ListOf((element,)) if not isinstance(element, IfPresent):
-            code.line(f"{result}.append({code.value(element)})")
+            code.write(f"{result}.append({code.value(element)})")
         case Comprehension("flatMap") if not code.is_deep:
             with visiting(part, code):
                 _extend(result, part.body, code)
         case _:
-            more = code.named(code.typed(part, "list", "each result of `flatMap`"))
+            more = code.store(code.typed(part, "list", "each result of `flatMap`"))
             code.charge_for(more, ITEM_STEPS)
-            code.line(f"{result} += {more}")
+            code.write(f"{result} += {more}")
 
 
 def _transform_map(node: Comprehension, code: Translator) -> Value:
     result = code.assign("{}", "map")
     with visiting(node, code) as (key, _):
         code.steps += OBJECT_STEPS
-        code.line(f"{result}[{key}] = {code.value(node.body)}")
+        code.write(f"{result}[{key}] = {code.value(node.body)}")
     return result
 
 
 def _sort_by(node: Comprehension, code: Translator) -> Value:
     items, keys = code.assign("[]"), code.assign("[]")
     with visiting(node, code) as (item,):
-        code.line(f"{keys}.append({code.value(node.body)}); {items}.append({item})")
+        code.write(f"{keys}.append({code.value(node.body)}); {items}.append({item})")
     return code.assign(f"sorted_by({items}, {keys})", "list")
 
 
@@ -145,9 +145,9 @@ def _by_key(node: Comprehension, code: Translator) -> Value:
         key = code.operand(node.body)
         checked = f"{key} if type({key}) is str else map_key({key})"
         if node.macro == "groupBy":
-            code.line(f"{result}.setdefault({checked}, []).append({item})")
+            code.write(f"{result}.setdefault({checked}, []).append({item})")
         else:
-            code.line(f"{result}.setdefault({checked}, {item})")
+            code.write(f"{result}.setdefault({checked}, {item})")
     return result
 
 
@@ -155,14 +155,14 @@ def _fold(node: Comprehension, code: Translator) -> Value:
     assert node.initial
     result = code.assign(code.value(node.initial).code)
     with visiting(node, code), code.within({**code.scope, node.variables[0]: result}):
-        code.line(f"{result} = {code.value(node.body)}")
+        code.write(f"{result} = {code.value(node.body)}")
     return result
 
 
 def _optional_map(node: Comprehension, code: Translator) -> Value:
-    content, result = unwrapped(node.target, code), code.assign("ABSENT")
-    with code.under(f"if {content} is not ABSENT:"), code.within({**code.scope, node.variables[0]: content}):
-        code.line(f"{result} = {code.value(node.body) if node.macro == 'optMap' else unwrapped(node.body, code)}")
+    content, result = unwrap(node.target, code), code.assign("ABSENT")
+    with code.writing_under(f"if {content} is not ABSENT:"), code.within({**code.scope, node.variables[0]: content}):
+        code.write(f"{result} = {code.value(node.body) if node.macro == 'optMap' else unwrap(node.body, code)}")
     return wrapped(result, code)
 
 

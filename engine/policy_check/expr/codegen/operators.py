@@ -87,13 +87,13 @@ def _arithmetic(operator: str, left: Value, right: Value, code: Translator) -> V
     bare, usual = f"{left} {operator} {right}", _both_are("int", left, right)
     if kind == "any":
         result = Value(code.variable())
-        code.line(f"if not ({usual} and {MIN_INT} <= ({result} := {bare}) <= {MAX_INT}): {result} = {general}")
+        code.write(f"if not ({usual} and {MIN_INT} <= ({result} := {bare}) <= {MAX_INT}): {result} = {general}")
         return result
     result = code.assign(f"{bare} if {usual} else {general}" if usual else bare, "int")
-    code.line(f"if not {MIN_INT} <= {result} <= {MAX_INT}: overflow()")
+    code.write(f"if not {MIN_INT} <= {result} <= {MAX_INT}: overflow()")
     return result
 
 
 def _both_are(kind: str, left: Value, right: Value) -> str:
-    """The test that is still needed; empty if there is none."""
+    """The code that tests the types of both operands, or nothing if they are already known."""
     return " and ".join(f"type({side}) is {_PYTHON_TYPES[kind]}" for side in (left, right) if side.type != kind)

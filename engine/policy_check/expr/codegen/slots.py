@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from contextlib import nullcontext
 
-from policy_check.expr.codegen.control import MAX_REPEATED_LINES, bound, provided
+from policy_check.expr.codegen.control import MAX_REPEATED_LINES, bind, provided
 from policy_check.expr.codegen.translator import Translator, translate
 from policy_check.expr.codegen.writer import Value
 from policy_check.expr.nodes import Apply, Conditional, Constant, Let, Node, Screened, Slot, Unary
@@ -23,13 +23,13 @@ def _load(name: str, node: Slot, code: Translator) -> None:
     place = "env" + "".join(f"[{index}]" for index in node.indexes)
     if_unset = f"if ({name} := {place}) is UNSET:"
     if node.filled_by is None:
-        code.line(f"{name} = {place}")
+        code.write(f"{name} = {place}")
     elif node.body is None or code.written_out is None or code.written_out.get(name, 0) > MAX_REPEATED_LINES:
-        code.line(f"{if_unset} {name} = {place} = {code.symbols.definition(node.filled_by)}(env)")
+        code.write(f"{if_unset} {name} = {place} = {code.symbols.definition(node.filled_by)}(env)")
     else:
         before = code.lines
-        with code.under(if_unset) if name in code.written_out or code.nesting else nullcontext():
-            code.line(f"{name} = {place} = {code.value(node.body)}")
+        with code.writing_under(if_unset) if name in code.written_out or code.nesting else nullcontext():
+            code.write(f"{name} = {place} = {code.value(node.body)}")
         code.written_out[name] = code.lines - before
 
 
@@ -43,15 +43,15 @@ def _screened(node: Screened, code: Translator) -> Value:
 
 
 def _leave_if(test: Node, outcome: bool, code: Translator) -> None:
-    """Leaves straight from the part that decides, so that what was computed on the way stays known to the rest."""
+    """Writes a return for each part of the test, so that later code can reuse what the parts computed."""
     match test:
         case Constant(bool(holds)):
             if holds == outcome:
-                code.line("return")
+                code.write("return")
         case Unary("!", operand):
             _leave_if(operand, not outcome, code)
         case Let():
-            with bound(test, code):
+            with bind(test, code):
                 _leave_if(test.body, outcome, code)
         case Conditional(condition, rest, Constant(bool(holds))) if holds == outcome:
             _leave_if(condition, False, code)
@@ -65,7 +65,7 @@ def _leave_if(test: Node, outcome: bool, code: Translator) -> None:
             _leave_if(Conditional(Unary("!", condition), rest, then), outcome, code)
         case _:
             value = code.condition(test)
-            code.line(f"if {value}: return" if outcome else f"if not {value}: return")
+            code.write(f"if {value}: return" if outcome else f"if not {value}: return")
             code.learn(None if outcome else value.tests)
 
 

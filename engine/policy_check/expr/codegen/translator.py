@@ -80,10 +80,10 @@ class Translator(Writer):
         return self.nesting > _MAX_NESTING
 
     def charge_for(self, items: Value, steps: int, condition: str = "") -> None:
-        """For each item. Outside any loop, a shortcut's few items are free: it has but a sliver of the budget."""
+        """Charges `steps` for each item. On the fast path a short list outside any loop is free, to save time."""
         runs_once = self.written_out is not None and not self.nesting
         condition = f"len({items}) > {_FEW_ITEMS}" if runs_once else condition
-        with self.under(f"if {condition}:") if condition else nullcontext():
+        with self.writing_under(f"if {condition}:") if condition else nullcontext():
             self.charge(f"len({items}) * {steps}")
 
     def value(self, node: Node) -> Value:
@@ -94,7 +94,7 @@ class Translator(Writer):
         return self.known.get(value.code, value)
 
     def operand(self, node: Node) -> Value:
-        return self.named(self.value(node))
+        return self.store(self.value(node))
 
     def typed(self, node: Node, kind: str, subject: str) -> Value:
         """The node's value, checked at its own position."""
@@ -111,9 +111,9 @@ class Translator(Writer):
     def expect(self, value: Value, kind: str, subject: str) -> Value:
         if kind in ("any", value.type) or value.type in _NARROWER_TYPES.get(kind, ()):
             return value
-        value = self.named(value)
+        value = self.store(value)
         complaint = f"wrong_type({self.constant(subject)}, {self.constant(kind)}, {value})"
-        self.line(f"if not {TYPE_TESTS[kind].format(value)}: {complaint}")
+        self.write(f"if not {TYPE_TESTS[kind].format(value)}: {complaint}")
         self.learn(tested := Value(value.code, kind))
         return tested
 
@@ -130,15 +130,18 @@ class Translator(Writer):
         """The `def` of a Python function that returns the node's value."""
         outer = self.declared, self.assigned, self.calls, self.written_out
         self.declared, self.assigned, self.calls, self.written_out = set(), set(), 0, None
-        with self.aside(nesting=-self.nesting) as definition, self.under(f"def {name}({', '.join(parameters)}):"):
+        with (
+            self.writing_to(nesting=-self.nesting) as definition,
+            self.writing_under(f"def {name}({', '.join(parameters)}):"),
+        ):
             self.known = {}
-            steps, opening = self.steps, self.placeholder()
+            steps, opening = self.steps, self.add_placeholder()
             result = self.value(node)
-            self.line(f"return {result}")
+            self.write(f"return {result}")
             self.result_type = result.type
-            with self.aside(opening):
+            with self.writing_to(opening):
                 if self.assigned - self.declared:
-                    self.line(f"nonlocal {', '.join(sorted(self.assigned - self.declared))}")
+                    self.write(f"nonlocal {', '.join(sorted(self.assigned - self.declared))}")
                 # Without loops, only a function that makes several calls can multiply the work.
                 if self.calls > 1:
                     self.charge(self.steps - steps + OBJECT_STEPS)
@@ -153,5 +156,5 @@ class Translator(Writer):
 
     def _in_closure(self, node: Node) -> Value:
         name = self.variable()
-        self.line("", self.function(name, [], node))
+        self.write("", self.function(name, [], node))
         return self.call(name)

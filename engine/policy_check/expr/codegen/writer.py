@@ -58,7 +58,7 @@ class Writer:
     def variable(self) -> str:
         return f"v{next(self._numbers)}"
 
-    def line(self, text: str, body: Block | None = None, subscript: tuple[str, str] | None = None) -> None:
+    def write(self, text: str, body: Block | None = None, subscript: tuple[str, str] | None = None) -> None:
         self.steps += 1
         self.lines += 1
         span = self.span
@@ -68,35 +68,35 @@ class Writer:
 
     def assign(self, code: str, kind: str = "any", subscript: tuple[str, str] | None = None) -> Value:
         variable = self.variable()
-        self.line(f"{variable} = {code}", subscript=subscript)
+        self.write(f"{variable} = {code}", subscript=subscript)
         return Value(variable, kind)
 
-    def named(self, value: Value) -> Value:
-        """The value in a variable, so that it can be used twice."""
+    def store(self, value: Value) -> Value:
+        """Puts the value in a variable, so that it can be used twice."""
         return value if value.code.isidentifier() else self.assign(value.code, value.type)
 
     def learn(self, value: Value | None) -> None:
-        """It holds to the end of the block."""
+        """Notes a variable's tested type, which holds to the end of the block."""
         if value:
             self.known = {**self.known, value.code: value}
 
     def charge(self, steps: str | int) -> None:
-        self.line(f"budget.left -= {steps}")
-        self.line("if budget.left < 0: budget.refuse()")
+        self.write(f"budget.left -= {steps}")
+        self.write("if budget.left < 0: budget.refuse()")
 
     def reuse_variables(self) -> None:
-        """Once none of them is needed any more. A function is slower to call for each variable that it has."""
+        """Numbers variables from 0 again, when none is needed any more. Each variable makes a call slower."""
         self._numbers = count()
         self.known = {name: value for name, value in self.known.items() if not name.startswith("v")}
 
-    def placeholder(self) -> Block:
+    def add_placeholder(self) -> Block:
         later: Block = []
-        self.line("", later)
+        self.write("", later)
         return later
 
     @contextmanager
-    def aside(self, block: Block | None = None, nesting: int = 0) -> Iterator[Block]:
-        """Writes to another block: one that may not run, so what it computes is not relied on afterwards."""
+    def writing_to(self, block: Block | None = None, nesting: int = 0) -> Iterator[Block]:
+        """Writes to another block. That block may not run, so later code does not rely on what it computes."""
         outer = self.block, self.nesting, self.known
         self.block = [] if block is None else block
         self.nesting += nesting
@@ -104,10 +104,10 @@ class Writer:
         self.block, self.nesting, self.known = outer
 
     @contextmanager
-    def under(self, header: str) -> Iterator[None]:
+    def writing_under(self, header: str) -> Iterator[None]:
         body: Block = []
-        self.line(header, body)
-        with self.aside(body, nesting=header.startswith(("for ", "while ", "try:"))):
+        self.write(header, body)
+        with self.writing_to(body, nesting=header.startswith(("for ", "while ", "try:"))):
             yield
 
 

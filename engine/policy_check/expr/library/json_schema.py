@@ -55,7 +55,7 @@ def _checked_draft(schema: Any) -> Any:
 
 
 def _without_draft(schema: dict[str, Any]) -> dict[str, Any]:
-    """Wherever the package meets `$schema`, it goes back to its own keywords."""
+    """Drops `$schema`, which would make jsonschema use its own keywords in place of our limited ones."""
     return {key: value for key, value in schema.items() if key != "$schema" or not isinstance(value, str)}
 
 

@@ -26,7 +26,7 @@ def types_in(items: list[Any]) -> set[type]:
 
 
 def each(items: list[Any], kinds: frozenset[type], wanted: str, name: str) -> list[Any]:
-    """The items, if all are of those types."""
+    """The items. Raises EvaluationError if one has another type."""
     if not types_in(items) <= kinds:
         wrong_type(f"each item of `{name}`", wanted, next(item for item in items if type(item) not in kinds))
     return items
@@ -192,7 +192,7 @@ def all_whole(value: Any, low: Number, high: Number) -> bool:
 
 
 def _extremes(items: list[Any]) -> list[Any]:
-    """Of ints, only those that need a closer look. `sum` and `sorted` are several times faster than any loop."""
+    """For a list of ints, only the least, the greatest and any that may be bools. This is quicker than a loop."""
     try:
         if type(sum(items)) is not int:
             return items

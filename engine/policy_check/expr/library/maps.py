@@ -82,7 +82,7 @@ def without(entries: Map, names: list[Any]) -> Map:
 
 @function("pick")
 def pick(entries: Map, names: list[Any]) -> Map:
-    """Plain loops, which for the few keys of a record take half the time of comprehensions."""
+    """Uses plain loops: for the few keys of a record, they take half the time of comprehensions."""
     charge(_ENTRY_STEPS * (len(entries) + len(names)))
     for name in names:
         if type(name) not in KEY_TYPES:

@@ -44,7 +44,7 @@ def _each(text: str, regex: str) -> Iterator[Match[str]]:
 
 
 def _charge_time(started: float) -> None:
-    """Only the clock tells how much a search did, and many slow ones would add up to a hang."""
+    """Charges a search by its time, the only measure of its work, so that many slow ones cannot hang a run."""
     charge(OBJECT_STEPS + int(min(perf_counter() - started, REGEX_SECONDS) * _STEPS_PER_SECOND))
 
 

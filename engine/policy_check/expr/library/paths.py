@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 
-from policy_check.base.wildcards import name_matcher
+from policy_check.base import globs
 from policy_check.expr.budget import OBJECT_STEPS, charge
 from policy_check.expr.library.registry import function
 
@@ -58,12 +58,4 @@ def ancestors(path: str) -> list[str]:
 def matches_glob(path: str, glob: str) -> bool:
     names, parts = normalize_path(path).split("/"), normalize_path(glob).split("/")
     charge(OBJECT_STEPS * len(path) * len(parts))
-    # How many of the names the parts so far can account for.
-    counts = {0}
-    for part in [*parts, "*"] if parts[-1] == "**" else parts:
-        if part == "**":
-            counts = set(range(min(counts, default=len(names)), len(names)))
-        else:
-            matches = name_matcher(part)
-            counts = {count + 1 for count in counts if count < len(names) and matches(names[count])}
-    return len(names) in counts
+    return globs.matches(parts, names)

@@ -3,11 +3,7 @@
 from typing import Any
 
 OTHER_KEYS = "..."
-
-
 CHOOSE_BY = "$by"
-
-
 LARGEST_WHOLE = 2**53 - 1
 
 

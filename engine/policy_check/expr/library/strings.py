@@ -173,7 +173,7 @@ def natural_key(text: str) -> str:
 
 
 def _sortable_number(run: re.Match[str]) -> str:
-    """The digits behind their count, and that behind its own, so that a longer number sorts later."""
+    """Puts the length before the digits, so that a longer number sorts later."""
     digits = run[0].lstrip("0")
     count = str(len(digits))
     return f"{len(count)}{count}{digits}"

@@ -1,0 +1,1 @@
+"""Markdown files, as headings, tables, fields and other parts with their lines."""

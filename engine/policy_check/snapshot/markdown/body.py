@@ -4,23 +4,24 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from typing import Any, NamedTuple
 
 from policy_check.snapshot.markdown import inline
 from policy_check.snapshot.markdown.masking import LineKind, classify
-from policy_check.snapshot.markdown.tables import find_tables
 
 Part = dict[str, Any]
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t](.*)")
 _CHECKBOX = re.compile(r"[ \t]*+[-*+][ \t]*+\[([ xX~-])\](?!\()(.*)")
 _FIELD = re.compile(r"([^:：]++)[:：](.*)")
+_RULE = re.compile(r"(?=.*\|)(?=.*-)[ \t|:-]++")
 _DETAILS_TAG = re.compile(r"<(/?details|summary)(?:\s[^<>]*+)?>", re.IGNORECASE)
 
 
 class Body:
-    """Finds the prose and its headings at once, since every other part needs them; the rest on request."""
+    """The prose and headings are found first, since all other parts need them. The rest is found on request."""
 
     def __init__(self, path: str, lines: list[str], first_line: int) -> None:
         self._path = path
@@ -51,7 +52,7 @@ class Body:
                 "header": table.header,
                 "rows": [self._row(number, table.header) for number in table.row_lines],
             }
-            for table in find_tables(self._prose)
+            for table in _find_tables(self._prose)
         ]
 
     def fields(self, tables: list[Part]) -> list[Part]:
@@ -126,3 +127,36 @@ def _without_closing_marks(title: str) -> str:
     title = title.strip()
     bare = title.rstrip("#")
     return bare.rstrip() if bare.endswith((" ", "\t")) else title
+
+
+class _Table(NamedTuple):
+    line: int
+    header: list[str]
+    row_lines: list[int]
+
+
+def _find_tables(prose: Mapping[int, str]) -> list[_Table]:
+    """Tables under a header and a `|---|` rule, and stray runs of rows, which have an empty header."""
+    tables = []
+    table = None
+    has_outer_borders = True
+    for (number, text), (_, following) in pairwise([*prose.items(), (0, "")]):
+        if "|" not in text:
+            table = None
+        elif _RULE.fullmatch(text) and table and not table.row_lines:
+            continue
+        elif table and (not has_outer_borders or _has_border(text)):
+            table.row_lines.append(number)
+        elif _RULE.fullmatch(following):
+            table, has_outer_borders = _Table(number, inline.cells(text), []), _has_border(text)
+            tables.append(table)
+        elif _has_border(text):
+            table, has_outer_borders = _Table(number, [], [number]), True
+            tables.append(table)
+        else:
+            table = None
+    return tables
+
+
+def _has_border(text: str) -> bool:
+    return text.lstrip().startswith("|")

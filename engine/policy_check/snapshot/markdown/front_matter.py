@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 import yaml
 
 from policy_check.base import limits
-from policy_check.snapshot.markdown.loose_yaml import key_lines, read_loosely
 from policy_check.snapshot.yaml_reader import YamlError, read_yaml
 
 _OPENING = re.compile(r"---[ \t]*+(?=\n)")
@@ -16,6 +15,10 @@ _CLOSING = re.compile(r"\n---[ \t]*+(?![^\n])")
 _KEY_LINE = r"[\w-]++:(?!\S)"
 _STARTS_WITH_KEY = re.compile(rf"\n{_KEY_LINE}")
 _ANOTHER_BLOCK = re.compile(rf"\s*+(?<=\n)(---)[ \t]*+\n{_KEY_LINE}")
+_KEY = re.compile(r"([^\s:#-][^:]*+):(?!\S)(.*)")
+_ITEM = re.compile(r"\s*+-\s(.*)")
+_QUOTED = re.compile(r"""(["'])(.*?)\1\s*+(?:#.*)?""")
+_COMMENT = re.compile(r"(?<!\S)#.*")
 
 # Signs of what the YAML reader may refuse although its syntax is sound: aliases, tags, merges, lists and maps as
 # keys, a second document, deep nesting.
@@ -29,7 +32,7 @@ class FrontMatterFault(NamedTuple):
 
 
 class FrontMatter(Mapping[str, Any]):
-    """Its values, with scalars as written. Most are never asked for, so the YAML is built as late as possible."""
+    """The values, with scalars as text. Most are never read, so the YAML is parsed only when one is."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -55,7 +58,8 @@ class FrontMatter(Mapping[str, Any]):
         return self._block.count("\n") + 1 if self._block else 0
 
     def key_lines(self) -> dict[str, int]:
-        lines = key_lines(self._block)
+        pairs = enumerate(map(_KEY.match, self._block.split("\n")), 1)
+        lines = {_scalar(pair[1]): number for number, pair in pairs if pair}
         return {key: lines.get(key, 1) for key in self}
 
     def fault(self) -> FrontMatterFault | None:
@@ -74,16 +78,16 @@ class FrontMatter(Mapping[str, Any]):
         try:
             data = read_yaml(self._block, scalars_as_text=True, allow_repeated_keys=True)
         except YamlError as error:
-            return read_loosely(self._block), FrontMatterFault(error.line, f"it is not valid YAML: {error.problem}")
+            return _read_loosely(self._block), FrontMatterFault(error.line, f"it is not valid YAML: {error.problem}")
         if data.value is None or isinstance(data.value, dict):
             return data.value or {}, None
-        return read_loosely(self._block), FrontMatterFault(
+        return _read_loosely(self._block), FrontMatterFault(
             data.position(()).line, "it is not a mapping of keys to values"
         )
 
 
 def _is_plainly_valid(block: str) -> bool:
-    """Whether libyaml alone can vouch for the block, which takes a fraction of the time of building its values."""
+    """Whether a syntax check by libyaml proves the block valid. That is several times quicker than reading it."""
     if not yaml.__with_libyaml__ or not _STARTS_WITH_KEY.match(block) or block.count("[") > _SHALLOW:
         return False
     if any(sign in block for sign in _MORE_THAN_SYNTAX):
@@ -93,3 +97,33 @@ def _is_plainly_valid(block: str) -> bool:
     except yaml.YAMLError:
         return False
     return True
+
+
+def _read_loosely(block: str) -> dict[str, str | list[str]]:
+    """What can be read of a block that is not valid YAML: its unindented keys, with text or a list of texts."""
+    values: dict[str, str | list[str]] = {}
+    open_key = None
+    items: list[str] = []
+    for line in block.split("\n"):
+        if pair := _KEY.match(line):
+            key = _scalar(pair[1])
+            values[key] = _value(pair[2])
+            open_key, items = (key if values[key] == "" else None), []
+        elif open_key is not None and (item := _ITEM.match(line)):
+            items.append(_scalar(item[1]))
+            values[open_key] = items
+        elif _scalar(line) and not items:
+            open_key = None  # what follows belongs to a nested map
+    return values
+
+
+def _value(text: str) -> str | list[str]:
+    bare = _COMMENT.sub("", text).strip()
+    if bare.startswith("[") and bare.endswith("]"):
+        return [_scalar(item) for item in bare[1:-1].split(",") if item.strip()]
+    return _scalar(text)
+
+
+def _scalar(text: str) -> str:
+    quoted = _QUOTED.fullmatch(text.strip())
+    return quoted[2] if quoted else _COMMENT.sub("", text).strip()

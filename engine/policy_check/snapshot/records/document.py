@@ -20,7 +20,7 @@ from policy_check.tree.failures import describe
 
 class Records(Entry):
     _past_limit: LimitError | None = None
-    """Kept, or each rule would unpack the file up to the limit again."""
+    """Kept so that the next rule does not unpack the file up to the limit again."""
 
     @field
     def error(self) -> str | None:
@@ -84,7 +84,7 @@ class Records(Entry):
 
     @cached_property
     def finished_reader(self) -> LineReader:
-        """A reader that has been through the file. A pass assigns its own, which saves this one."""
+        """A reader that has read the whole file. A pass assigns its reader here, to save a second reading."""
         reader = self.new_reader()
         with self.reading() as file:
             for _ in _lines(reader, file):

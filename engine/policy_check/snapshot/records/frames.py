@@ -31,7 +31,7 @@ FaultKind = Literal["padding", "magic", "header", "content"]
 
 
 class FrameError(Exception):
-    """What lies where a frame should start is not a sound frame, and more bytes would not make it one."""
+    """A frame is damaged. One that is merely unfinished is torn, and is no error."""
 
     def __init__(self, kind: FaultKind, message: str) -> None:
         super().__init__(message)
@@ -50,7 +50,7 @@ _HEADER_SIZES = [_header_size(descriptor) for descriptor in range(256)]
 
 
 def is_compressed(name: str, file: BinaryIO) -> bool:
-    """The name decides if it can, so that plain text under a zstd name is a fault."""
+    """A known suffix decides, so that plain text under a zstd name is a fault. Otherwise the first bytes do."""
     if name.endswith((".zstd", ".zst", ".jsonl")):
         return not name.endswith(".jsonl")
     return read_at(file, 0, len(MAGIC)) == MAGIC
@@ -82,7 +82,7 @@ def frame_end(file: BinaryIO, start: int, file_size: int) -> int | None:
 
 
 def cause_of(error: FrameError, file: BinaryIO, start: int, file_size: int) -> FrameError:
-    """Half a frame with more appended takes the next bytes for its own, and so ends where no frame starts."""
+    """The error, or a more exact one if the frame was cut short and more frames were appended to it."""
     if error.kind == "content" and (end := frame_end(file, start, file_size)):
         following = read_at(file, end, min(len(MAGIC), file_size - end))
         if len(following) == len(MAGIC) and following != MAGIC:
