@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
-from policy_check.audit.contents import DamageError, Fetch, checked, damaged
+from policy_check.audit.contents import DamageError, Fetch, damaged, require_unaltered
 from policy_check.base.errors import PolicyCheckError, UsageError
 from policy_check.base.limits import MAX_EXPORT_BYTES, MAX_EXPORT_MEMBER_BYTES, MEBIBYTE
 
@@ -22,7 +22,7 @@ def fetcher(archive: ZipFile) -> Fetch:
     def fetch(key: str) -> bytes:
         if key not in names:
             raise damaged(key, "is missing")
-        return checked(key, read_member(archive, key))
+        return require_unaltered(key, read_member(archive, key))
 
     return fetch
 
@@ -65,8 +65,8 @@ def open_archive(file: Path) -> Iterator[ZipFile]:
 
 
 @contextmanager
-def new_archive(file: Path) -> Iterator[ZipFile]:
-    """Private like the ledger, and under its name only once it is whole."""
+def create_archive(file: Path) -> Iterator[ZipFile]:
+    """Only its owner can read the file, and it gets its name once it is complete."""
     if file.exists() and not _is_export(file):
         raise UsageError(f"{file} exists, and is not an export", "choose another name")
     unfinished = file.with_name(f".{file.name}.{os.getpid()}")
@@ -85,7 +85,7 @@ def new_archive(file: Path) -> Iterator[ZipFile]:
 
 
 def _is_export(file: Path) -> bool:
-    """Or an empty file, as `mktemp` leaves."""
+    """An empty file, as `mktemp` leaves, counts as one."""
     with suppress(PolicyCheckError):
         if file.is_file() and not file.stat().st_size:
             return True

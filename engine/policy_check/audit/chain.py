@@ -7,7 +7,7 @@ from policy_check.audit.contents import encoded, sha256
 
 
 class Run(NamedTuple):
-    """Links are computed from these fields in this order, so they can never change."""
+    """A link is a hash of these fields in this order, so never change or reorder them."""
 
     id: str
     time: float

@@ -19,7 +19,7 @@ class DamageError(PolicyCheckError):
 
 class StoredContent(NamedTuple):
     key: str
-    """`KIND/SHA-256`. With the kind in it, no checked file can pass for a document."""
+    """`KIND/SHA-256`. The kind keeps a checked file from being taken for one of our documents."""
     data: bytes
     parts: Iterable["StoredContent"] = ()
     """The contents that it names."""
@@ -52,7 +52,7 @@ def encoded(value: Any) -> bytes:
 
 
 def decoded(data: bytes, shape: type[T], what: str) -> T:
-    """A document may have come from a stranger's export, so its shape is never taken on trust."""
+    """Parses JSON and checks its shape, since it may come from a stranger's export."""
     try:
         value = json.loads(data)
     except (ValueError, RecursionError) as error:
@@ -69,7 +69,7 @@ def shaped(value: Any, shape: type[T], what: str) -> T:
         raise DamageError(f"{what} is malformed: {error}") from error
 
 
-def checked(key: str, data: bytes) -> bytes:
+def require_unaltered(key: str, data: bytes) -> bytes:
     if key != f"{kind_of(key)}/{sha256(data)}":
         raise damaged(key, "was altered")
     return data

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple, TypedDict
 from zipfile import ZipFile
 
-from policy_check.audit.archive import MANIFEST, fetcher, new_archive, open_archive, read_member, require_small
+from policy_check.audit.archive import MANIFEST, create_archive, fetcher, open_archive, read_member, require_small
 from policy_check.audit.chain import START, Link, Run
 from policy_check.audit.contents import DamageError, Fetch, StoredContent, decoded, encoded, kind_of
 from policy_check.audit.history import RunFilter, run_named, select
@@ -40,7 +40,7 @@ class Imported(NamedTuple):
 
 
 def export_runs(file: Path, names: Sequence[str], selection: RunFilter) -> int:
-    """The named runs, or else those selected. Gives their number."""
+    """Writes the named runs, or else the selected ones, and returns their number."""
     if names and selection != RunFilter():
         raise UsageError("name the runs, or choose them with options, but not both")
     with reading() as ledger:
@@ -50,7 +50,7 @@ def export_runs(file: Path, names: Sequence[str], selection: RunFilter) -> int:
         # The export gets a chain of its own, which would make an altered run look sound.
         if problem := next(chain_problems(ledger), None):
             raise DamageError(f"nothing was exported, as {problem}", "see `policy-check audit verify`")
-        with new_archive(file) as archive:
+        with create_archive(file) as archive:
             archive.writestr(MANIFEST, encoded(_Manifest(format=FORMAT, head=_head(runs))))
             archive.writestr(RUNS, encoded(runs))
             for key in reached(ledger.fetch, _roots(runs), set()):
@@ -59,9 +59,9 @@ def export_runs(file: Path, names: Sequence[str], selection: RunFilter) -> int:
 
 
 def import_runs(file: Path) -> Imported:
-    """All the runs or none. They join this ledger's chain in the order of their arrival."""
+    """Adds all the runs or none. They join the end of this ledger's chain."""
     with open_archive(file) as archive:
-        runs = _verified_runs(archive)
+        runs = _read_verified_runs(archive)
         fetch = fetcher(archive)
         with writing() as ledger:
             added = 0
@@ -77,7 +77,7 @@ def import_runs(file: Path) -> Imported:
     return Imported(added, len(runs) - added)
 
 
-def _verified_runs(archive: ZipFile) -> list[Run]:
+def _read_verified_runs(archive: ZipFile) -> list[Run]:
     if MANIFEST not in archive.namelist():
         raise DamageError("it is not an export of policy-check")
     require_small(archive)
@@ -116,7 +116,7 @@ def _roots(runs: Sequence[Run]) -> Iterator[str]:
 
 
 def _content(fetch: Fetch, key: str) -> StoredContent:
-    """Its parts are read only as they are stored, so an export need not fit in memory."""
+    """Reads the parts only when they are stored, so that an export need not fit in memory."""
 
     def parts() -> Iterator[StoredContent]:
         for part in parts_of(fetch, key):

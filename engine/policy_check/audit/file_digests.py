@@ -32,7 +32,7 @@ def file_digests(tree: Tree, target: str, stamps: Mapping[str, Stamp]) -> dict[s
 
 
 def digest_of(file: BinaryIO, size: int) -> str:
-    """Of no more than `size` bytes, so that a file which keeps growing cannot hold it up."""
+    """Hashes at most `size` bytes, so that it ends even if the file keeps growing."""
     digest = hashlib.sha256()
     while piece := file.read(min(size, MEBIBYTE)):
         digest.update(piece)

@@ -38,7 +38,7 @@ class RunFilter(NamedTuple):
     before: float | None = None
 
     def condition(self) -> tuple[str, list[Any]]:
-        """In SQL, with its arguments."""
+        """The SQL condition and its arguments."""
         conditions = {
             "target = ?": self.target and path_bytes(real_target(self.target)),
             mentions("report"): self.code and term("rule", self.code),
@@ -56,7 +56,7 @@ def mentions(column: str) -> str:
 
 
 def real_target(folder: str) -> str:
-    """A folder of another kind of system, as an imported run may have, is taken as it is written."""
+    """Resolves a folder. A path of another operating system, from an imported run, is left as it is."""
     is_foreign = not os.path.isabs(folder) and (folder.startswith("/") or folder[1:3] == ":/")
     return folder if is_foreign else paths.from_native(os.path.realpath(os.path.expanduser(folder)))
 
@@ -89,7 +89,7 @@ def select(ledger: Ledger, selection: RunFilter, limit: int | None = None) -> li
 
 
 def run_named(ledger: Ledger, name: str) -> Run:
-    """By its id, or by a start that no other id has."""
+    """Finds a run by its id, or by a prefix that only its id has."""
     hint = "`policy-check audit list` shows the runs"
     if name == LATEST:
         found = select(ledger, RunFilter(), 1)

@@ -21,7 +21,7 @@ from policy_check.policy.model import Policy
 
 
 def impact_of(old: Policy, new: Policy, selection: RunFilter, limit: int | None) -> dict[str, Any]:
-    """Each run is replayed under both, with what it had on top: its own policy's additions, overrides and `--set`."""
+    """Replays each run under both policies. Its child policy, overrides and `--set` values stay in force."""
     names = [old.name, new.name]
     with reading() as ledger:
 
@@ -45,7 +45,7 @@ def impact_of(old: Policy, new: Policy, selection: RunFilter, limit: int | None)
 
 
 def _distinct_runs(ledger: Ledger, names: list[str], selection: RunFilter) -> Iterator[Run]:
-    """Newest first, and without those that a newer one repeats."""
+    """The runs, newest first, except those with the same setup and inputs as a newer one."""
     condition, arguments = selection.condition()
     used = " OR ".join(mentions("setup") for _ in names)
     seen = set()

@@ -12,7 +12,7 @@ from policy_check.policy.texts import display, is_bundled
 
 
 def store(ledger: Ledger, content: StoredContent) -> None:
-    """What the ledger has, it has with all its parts, so an unchanged tree costs one look-up."""
+    """Stores a content and its parts. A stored content has all its parts, so an unchanged tree costs one look-up."""
     if ledger.has(content.key):
         return
     for part in content.parts:
@@ -26,7 +26,7 @@ def store(ledger: Ledger, content: StoredContent) -> None:
 
 
 def term(kind: str, word: str) -> str:
-    """Plain ASCII, and in quotes, so that no term is found inside another."""
+    """A search term. It is quoted, so that no term is found inside another."""
     return json.dumps(f"{kind} {word.lower()}")
 
 
@@ -49,7 +49,7 @@ def versions_in(fetch: Fetch, policy: str) -> list[tuple[str, str, str]]:
 
 
 def version_warnings(ledger: Ledger, layers: Iterable[Layer]) -> Iterator[str]:
-    """Of each layer whose content is not what was first recorded under its version."""
+    """Warns of each layer whose content differs from the first that was recorded under its version."""
     for name, version, digest, path in dict.fromkeys(layers):
         first = ledger.value("SELECT digest FROM versions WHERE name = ? AND version = ?", name, version)
         if first not in (None, digest):

@@ -16,7 +16,7 @@ class FileDigest(NamedTuple):
 
 
 class StoredInputs(TypedDict):
-    """The clock is not here but in the run, or no two runs could share this."""
+    """The time is kept in the run, so that runs on the same files can share this document."""
 
     home: str
     platform: str
@@ -37,7 +37,7 @@ _SHAPES: dict[str, Any] = {
 
 
 def inputs_content(host: Host, answers: Answers) -> StoredContent:
-    """An answer to `open` must be a FileDigest by now."""
+    """The caller must have replaced each answer to `open` with a FileDigest."""
     questions_by_folder = defaultdict(list)
     for question in sorted(answers):
         method, path = question[:2]
@@ -56,7 +56,7 @@ def stored_answers(fetch: Fetch, inputs: StoredInputs) -> Answers:
 
 
 def answers_in(fetch: Fetch, folder: str) -> Answers:
-    """An answer to `read` is the key of a file."""
+    """The answers that were stored for one folder. For `read`, the answer is the key of the file's content."""
     answers: Answers = {}
     for question, answer, refusal in decoded(fetch(folder), list[_Entry], "a run's inputs"):
         if len(question) < 2 or question[0] not in _SHAPES:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from policy_check.audit import schema
 from policy_check.audit.chain import Link, Run
-from policy_check.audit.contents import DamageError, checked, damaged
+from policy_check.audit.contents import DamageError, damaged, require_unaltered
 from policy_check.base.errors import PolicyCheckError
 from policy_check.base.folders import make_private, state_folder
 
@@ -73,7 +73,7 @@ class Ledger:
         if data is None:
             raise damaged(key, "is missing")
         try:
-            return checked(key, zstandard.ZstdDecompressor().decompressobj().decompress(data))
+            return require_unaltered(key, zstandard.ZstdDecompressor().decompressobj().decompress(data))
         except (zstandard.ZstdError, TypeError) as error:
             raise damaged(key, "was altered") from error
 
@@ -101,21 +101,21 @@ def run_of(row: Sequence[Any]) -> Run:
 @contextmanager
 def writing() -> Iterator[Ledger]:
     """One transaction, in a ledger that is created if need be."""
-    with _explained("written"), closing(_connect()) as database, _transaction(database):
+    with _explaining_errors("written"), closing(_connect()) as database, _transaction(database):
         yield Ledger(database)
 
 
 @contextmanager
 def reading() -> Iterator[Ledger]:
-    """The ledger as it is at one moment. Writers do not wait for it."""
-    with _explained("read"), closing(_connect_to_read()) as database:
+    """A consistent view of the ledger, which does not block writers."""
+    with _explaining_errors("read"), closing(_connect_to_read()) as database:
         database.execute("BEGIN")
         yield Ledger(database)
 
 
 def compact() -> None:
     """Give the space of what was deleted back to the file system."""
-    with _explained("compacted"), closing(_connect()) as database:
+    with _explaining_errors("compacted"), closing(_connect()) as database:
         database.execute("VACUUM")
         database.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
@@ -160,7 +160,7 @@ def _connect_to_read() -> sqlite3.Connection:
 
 
 def _use_write_ahead_log(database: sqlite3.Connection) -> None:
-    """When two processes ask for this at once, SQLite refuses one of them without waiting."""
+    """Retries, since SQLite refuses without waiting when two processes ask for this at once."""
     deadline = time.monotonic() + LOCK_WAIT_SECONDS
     while True:
         try:
@@ -180,7 +180,7 @@ def _transaction(database: sqlite3.Connection) -> Iterator[None]:
 
 
 @contextmanager
-def _explained(verb: str) -> Iterator[None]:
+def _explaining_errors(verb: str) -> Iterator[None]:
     try:
         yield
     except (UnicodeDecodeError, OverflowError) as error:

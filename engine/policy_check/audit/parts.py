@@ -35,7 +35,7 @@ def parts_of(fetch: Fetch, key: str) -> list[str]:
 
 
 def reached(fetch: Fetch, keys: Iterable[str], seen: set[str]) -> Iterator[str]:
-    """These keys and all that they lead to, but for those seen before. Files are named, not fetched."""
+    """Yields these keys and all their parts, except those in `seen`, which it updates. It fetches no file."""
     for key in keys:
         if key not in seen:
             yield from reached(fetch, parts_of(fetch, key), seen)

@@ -13,7 +13,7 @@ from policy_check.audit.ledger import Ledger, compact, ledger_file, reading, wri
 from policy_check.audit.parts import reached, roots_of
 from policy_check.repair.commit.store import StoredRun, drop_runs, stored_runs
 
-# Roughly, with indexes. They only steer: the size that counts is measured.
+# Estimates, with indexes, for choosing what to drop. The file is measured afterwards.
 _BYTES_PER_RUN = 550
 _BYTES_PER_CONTENT = 200
 
@@ -97,14 +97,14 @@ def _count_within(ledger: Ledger, runs: list[Run], bounds: Bounds, backup_sizes:
 
 
 def _beyond(backups: list[StoredRun], runs: list[Run], count: int, bounds: Bounds) -> list[StoredRun]:
-    """A backup goes with its run; or by its time, if its run was not recorded."""
+    """The backups outside the bounds. One whose run was not recorded is judged by its own time."""
     within, beyond = ({run.id for run in part} for part in (runs[:count], runs[count:]))
     edge = max(bounds.since or -math.inf, runs[count].time if beyond else -math.inf)
     return [backup for backup in backups if backup.id in beyond or (backup.id not in within and backup.time < edge)]
 
 
 def _versions(ledger: Ledger) -> list[str]:
-    """A version stays when its runs go: it is small, and `diff` and the warning on changed content need it."""
+    """The stored policy of each version. Pruning keeps them, for `diff` and the warning on changed content."""
     return [policy for (policy,) in ledger.execute("SELECT policy FROM versions")]
 
 
@@ -115,7 +115,7 @@ def _needed_by(ledger: Ledger, runs: Iterable[Run], known: Collection[str] = ())
 
 
 def _drop(ledger: Ledger, doomed: Collection[str], needed: set[str]) -> None:
-    """Most of `needed` was found before the lock was taken, so that checks do not wait for that."""
+    """Deletes runs and unused contents. `needed` is computed before the lock is taken, so checks wait less."""
     rows = [row for row in ledger.execute("SELECT number, link, id FROM runs ORDER BY number") if row[2] in doomed]
     gaps = [(number, number, link) for number, link, _ in rows] + ledger.execute("SELECT * FROM gaps").fetchall()
     ledger.execute("DELETE FROM gaps")

@@ -19,11 +19,11 @@ from policy_check.tree.recording import Refusal, git_question
 
 
 class NotRecordedError(PolicyCheckError):
-    """Neither an OSError nor an EvaluationError, so that no policy can take it for a missing file, or absorb it."""
+    """The record has no answer. This is no OSError or EvaluationError, so that no policy can absorb it."""
 
 
 class RecordedTree:
-    """The policy may be a stranger's, so of this machine it sees only files whose digest the record already has."""
+    """Reads a file of this machine only if it matches a recorded digest, since the policy may be a stranger's."""
 
     def __init__(self, fetch: Fetch, run: Run, machine: Tree | None = None) -> None:
         self._machine = machine or DiskTree()
@@ -72,7 +72,7 @@ class RecordedTree:
         return value
 
     def files(self) -> list[dict[str, Any]]:
-        """Those that the run read, and whether their content is `stored` or only their digest."""
+        """The files that the run read. `stored` is false where only a digest was kept."""
         return [
             {
                 "path": self._shown(path),

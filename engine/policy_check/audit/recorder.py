@@ -1,4 +1,4 @@
-"""Recording a run. Every check comes through here, so it stays light, and it never stops one."""
+"""Records a run. Every check imports this module, so keep it light. A failure here never fails the check."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from policy_check.tree.recording import Answers, RecordingTree
 
 
 def record_run(report: Report, jobs: Sequence[Job], tree: RecordingTree) -> Report:
-    """The report, with whatever the ledger has to add to it."""
+    """Records the run, and returns the report with the ledger's notices added."""
     try:
         notices = _record(report, jobs, tree)
     except PolicyCheckError as error:
@@ -72,7 +72,7 @@ def _digests(tree: Tree, target: str, stamps: dict[str, Stamp]) -> Answers:
 
 
 def _without_own_files(tree: Tree, answers: Answers) -> Answers:
-    """Were they inside the target, each run would store the ledger in itself, and backups of private files too."""
+    """Keeps only digests of our own files. Inside the target, the ledger would otherwise store itself."""
     own = tuple(f"{tree.real_path(folder)}/" for folder in (state_folder(), cache_folder()))
     kept = dict(answers)
     for question, answer in answers.items():

@@ -22,7 +22,7 @@ from policy_check.report.printable import counted
 
 
 def replay(name: str, policy: Policy | None = None, *, keep_overrides: bool = False) -> Report:
-    """Under the run's own policies, or under another, to which `keep_overrides` adds what the run had on top."""
+    """Checks a run's inputs again, under its own policies or another. `keep_overrides` adds the run's to that."""
     if keep_overrides and policy is None:
         raise UsageError("--keep-overrides has no effect by itself", "add --policy")
     with reading() as ledger:
@@ -65,7 +65,7 @@ def _report(job: Job, tree: RecordedTree, run_id: str) -> Report:
 
 
 def _without_unread_variables(job: Job, tree: RecordedTree) -> Job:
-    """A variable that the run never read gave it no flag, and a replay has the run's flags."""
+    """Detaches flags from the environment variables that the run never read, which the record cannot answer."""
     options = {
         name: option._replace(variable=None)
         for name, option in job.policy.options.items()

@@ -76,7 +76,7 @@ def report_of(fetch: Fetch, run: Run) -> Report:
 
 
 def _without_free_text(report: Report) -> Report:
-    """A finding says what its rule's author chose, but an error may quote any value that was being computed."""
+    """Removes error messages and notices, which may quote any value. Findings stay: their author chose the words."""
     withheld = f"{counted(len(report.notices), 'note')} not recorded, as notes may quote a private source"
     return report._replace(
         failures=[failure._replace(message=WITHHELD) for failure in report.failures],

@@ -18,7 +18,7 @@ class Verdict(NamedTuple):
     runs: int
     pruned: int
     head: str
-    """The last link. Kept elsewhere, it vouches for everything up to now."""
+    """The last link. A copy kept elsewhere proves later that the runs up to now are unchanged."""
     problems: list[str]
 
 
@@ -91,7 +91,7 @@ def _missing(first: int, last: int, where: str) -> str:
 
 
 def _content_problems(ledger: Ledger) -> Iterator[str]:
-    """Each is told once, with the first run that it affects."""
+    """Reports each problem once, with the first run that it affects."""
 
     @cache
     def problems_in(key: str) -> tuple[str, ...]:

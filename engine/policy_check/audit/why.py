@@ -57,7 +57,7 @@ def explain(word: str, target: str | None = None) -> dict[str, Any]:
 
 
 def _readings_of(word: str) -> list[_Sought]:
-    """A code such as `ABC123` looks like a fingerprint too, and wins."""
+    """Tries the word as a rule first, since a code such as `ABC123` also looks like a fingerprint."""
     as_rule = _Sought(word, is_fingerprint=False)
     return [as_rule, _Sought(word, is_fingerprint=True)] if FINGERPRINT.fullmatch(word) else [as_rule]
 
@@ -73,7 +73,7 @@ def _targets_with(ledger: Ledger, sought: _Sought, target: str | None) -> list[s
 
 
 class _FindingHistory:
-    """Of one finding, or of one rule's findings, in one target."""
+    """The history of one finding, or of one rule's findings, in one target."""
 
     def __init__(self, ledger: Ledger, sought: _Sought, target: str) -> None:
         self._ledger = ledger
@@ -113,7 +113,7 @@ class _FindingHistory:
         }
 
     def _findings(self, run: Run) -> tuple[list[Finding], StoredJob]:
-        """Those of the first rule that matches, and the job that raised them."""
+        """The findings of the first rule that matches, and the job that raised them."""
         matching = list(filter(self._sought.matches, report_of(self._ledger.fetch, run).findings))
         if self._sought.is_fingerprint and len(matching) > 1:
             fingerprints = ", ".join(finding.fingerprint for finding in matching)

@@ -16,11 +16,11 @@ SPILL_BYTES = 4 * MEBIBYTE
 
 
 class Content:
-    """Its temporary file lasts as long as it does. Only a ContentWriter changes it."""
+    """The bytes that a ContentWriter wrote. A temporary file that holds them is deleted with this object."""
 
     def __init__(self) -> None:
         self.serial = int.from_bytes(os.urandom(16))
-        """Tells it from every other content, of any run."""
+        """A random number that identifies this content."""
         self.size = 0
         self.in_memory = b""
         self.spilled_to: str | None = None
@@ -30,7 +30,7 @@ class Content:
 
 
 class ContentWriter(io.BufferedIOBase):
-    """Hands its content to `deliver` when it is closed, unless it is left by an exception or just dropped."""
+    """Passes what was written to `deliver` on closing. After an exception, or if never closed, it passes nothing."""
 
     def __init__(self, deliver: Callable[[Content], None]) -> None:
         self._deliver = deliver

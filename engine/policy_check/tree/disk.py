@@ -42,7 +42,7 @@ class DiskTree:
             raise _impossible_name(folder) from None
 
     def real_path(self, path: str) -> str:
-        """A path that cannot be resolved is returned as it is: using it then fails, with the cause."""
+        """Returns a path unchanged if it cannot be resolved. Reading it then raises the real error."""
         real = path
         # At a loop, realpath gives up and returns the rest unresolved, which may hold a link to anywhere.
         with contextlib.suppress(ValueError, OSError, RecursionError):
@@ -76,7 +76,7 @@ class DiskTree:
 
 
 def read_whole(file: BinaryIO, path: str) -> bytes:
-    """The rest of an open file, within the limit on size."""
+    """Reads the rest of an open file, up to the limit on size."""
     content = bytearray()
     while piece := file.read(limits.MEBIBYTE):
         content += piece
@@ -116,7 +116,7 @@ def _kind(status: os.stat_result) -> Kind:
 
 
 def _listed_kind(entry: os.DirEntry[str]) -> Kind:
-    """Costs no system call: POSIX lists the kind with the name, and Windows the whole status."""
+    """Makes no system call, since a listing already has the kind (on Windows, the whole status)."""
     if os.name == "nt":
         return _kind(entry.stat(follow_symlinks=False))
     if entry.is_file(follow_symlinks=False):

@@ -9,7 +9,7 @@ from policy_check.base.errors import UsageError
 
 
 def refuse_diversion(destination: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
-    """The user may name any place, but not by way of a link in the target that leaves it or leads into .git."""
+    """Raises UsageError if the destination passes through a link in the target that leaves it or enters .git."""
     path = Path(destination).absolute()
     for step in (path, *path.parents):
         spelt, real = Path(os.path.normpath(_real(step.parent) / step.name)), _real(step)

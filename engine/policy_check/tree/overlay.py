@@ -26,7 +26,7 @@ class Mutation(NamedTuple):
 
 
 class _Node:
-    """A file, folder or link. It shows the base's `origin`, wherever it is moved; a new one has none."""
+    """A file, folder or link. `origin` is its path in the base, even after a move; a new one has none."""
 
     def __init__(self, kind: Kind, origin: str | None = None, *, content: Content | None = None, link: str = ""):
         self.kind = kind
@@ -115,7 +115,7 @@ class Overlay:
         real, found = self._resolve(path, follow=True)
         if isinstance(found, _Node) and found.kind == "folder":
             return
-        self._attach(self._vacancy(path), _Node("folder"))
+        self._attach(self._require_vacant(path), _Node("folder"))
         self.changes.append(Mutation("mkdir", real))
 
     def remove(self, path: str) -> None:
@@ -126,9 +126,9 @@ class Overlay:
         self._replaceable.clear()
 
     def move(self, source: str, destination: str) -> None:
-        """Never replaces anything."""
+        """Raises OSError if the destination exists."""
         old, node = self._find(source, follow=False)
-        new = self._vacancy(destination)
+        new = self._require_vacant(destination)
         if paths.contains(old, new):
             raise os_error(errno.EINVAL, destination)
         self._attach(new, node)
@@ -138,7 +138,7 @@ class Overlay:
 
     def link(self, path: str, destination: str) -> None:
         """A relative destination is seen from the link's folder."""
-        self._attach(self._vacancy(path), _Node("link", link=destination))
+        self._attach(self._require_vacant(path), _Node("link", link=destination))
 
     def touch(self, path: str, modified: float) -> None:
         real, node = self._find(path, follow=False)
@@ -157,7 +157,7 @@ class Overlay:
         self._replaceable[real] = Mutation("write", real, content)
         self.changes.append(self._replaceable[real])
 
-    def _vacancy(self, path: str) -> str:
+    def _require_vacant(self, path: str) -> str:
         real, found = self._resolve(path, follow=False)
         if isinstance(found, _Node):
             raise os_error(errno.EEXIST, path)
@@ -187,7 +187,7 @@ class Overlay:
         return path, os_error(errno.ELOOP, path)
 
     def _descend(self, path: str) -> tuple[str, _Node | OSError, str]:
-        """Goes as far as the first link or error: the path so far, what is there, and the rest of the path."""
+        """Walks as far as the first link or error. Returns the path so far, what is there, and the rest."""
         reached, rest = paths.split_root(path)
         node = self._roots.get(reached) or self._roots.setdefault(reached, _Node("folder", reached))
         while rest and node.kind != "link":

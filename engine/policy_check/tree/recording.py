@@ -35,7 +35,7 @@ class Refusal(NamedTuple):
 
 
 class RecordingTree:
-    """A question gets one answer however often it is asked, so the log is exactly what the run saw."""
+    """Asks the base each question once and repeats the answer, so that the log is exactly what the run saw."""
 
     def __init__(self, base: Tree) -> None:
         self.base = base
@@ -63,7 +63,7 @@ class RecordingTree:
         return self.base.open(path)
 
     def stamp(self, path: str) -> Stamp:
-        """It is logged as an opening, since a result that is remembered by a stamp rests on the file's content."""
+        """Logged as `open`, since a cached result that is found by the stamp depends on the file's content."""
         stamp: Stamp = self._ask("open", path)
         return stamp
 
@@ -76,7 +76,7 @@ class RecordingTree:
         return value
 
     def adopt(self, answers: Answers) -> None:
-        """Take in what another process was told."""
+        """Adds the answers that a worker process got."""
         for question, answer in answers.items():
             self.answers.setdefault(question, answer)
 

@@ -8,19 +8,9 @@ from policy_check.tree.git import QUESTIONS
 from policy_check.tree.paths import from_native
 from policy_check.tree.protocol import GitAnswer
 from support.disks import fill, posix_only
+from support.repositories import commit, git, needs_git
 
-pytestmark = pytest.mark.skipif(shutil.which("git") is None, reason="needs git")
-
-
-def git(folder, *arguments):
-    identity = ["-c", "user.name=Test", "-c", "user.email=test@example.invalid"]
-    done = subprocess.run(["git", *identity, *arguments], cwd=folder, check=True, capture_output=True, text=True)
-    return done.stdout.strip()
-
-
-def commit(folder, message="step"):
-    git(folder, "commit", "--allow-empty", "-m", message)
-    return git(folder, "rev-parse", "HEAD")
+pytestmark = needs_git
 
 
 def ask(folder, question, argument=None):
