@@ -9,10 +9,10 @@ params:
 patterns:
   # "(INSERTED)", between an id and its title.
   phase_note: '\s*\([^)]*\)'
-  # "Phase 3: Loans", "Phase 2.1 (INSERTED) - Fines", "Phase 4"
-  declaration: '^(?&phase_word)(?&phase_id)(?&phase_note)?(?:\s*[:：—–]|\s+-|$)'
+  # "Phase 3: Loans", "Phase 2.1 (INSERTED) - Fines", "Phase 4", "[SL.02] 01: Loans"
+  declaration: '^(?&phase_label)(?&phase_id)(?&phase_note)?(?:\s*[:：—–]|\s+-|$)'
   # The first cell of a table row: "3. Loans", "Phase 3".
-  phase_cell: '^(?&phase_word)?(?&phase_id)'
+  phase_cell: '^(?&phase_label)?(?&phase_id)'
 
   # How the status of a table row starts.
   done_words: 'completed?|done|shipped'
@@ -109,7 +109,7 @@ functions:
     let:
       found: part.clean.capture(patterns.declaration)
     when: found != null
-    value: {key: key_of(found.id), part: part}
+    value: {key: key_in(found), part: part}
 
   phase_rows_in:
     description: The rows of a document's phase tables.
@@ -131,7 +131,7 @@ functions:
     as: row
     when: found != null
     value:
-      key: key_of(found.id)
+      key: key_in(found)
       path: row.path
       line: row.line
       text: row.text

@@ -7,6 +7,8 @@ patterns:
   number: '\d{1,18}'
   # A value that is a whole number and nothing else.
   only_a_number: '^(?&number)$'
+  # All that a failed write leaves of a file: nothing, white space or NUL bytes.
+  no_content: '^[\s\x00]*+$'
 
 constants:
   empty_document:
@@ -59,6 +61,16 @@ functions:
     description: Whether a file may be there, but cannot be read.
     args: [file]
     value: '!file.readable && !is_missing(file)'
+
+  is_emptied:
+    description: Whether a file is there, but holds nothing. X040 reports that.
+    args: [file]
+    value: file.readable && file.text.matches(patterns.no_content)
+
+  has_content:
+    description: Whether there is something in a file to compare the others with.
+    args: [file]
+    value: file.readable && !is_emptied(file)
 
   files_in:
     description: The Markdown files directly in a phase directory, or in its plans/ folder.

@@ -15,6 +15,10 @@ patterns:
   phase_id: '(?&project_code)?(?<id>(?&number)(?:-\d+)*(?&id_ending))'
   # The word before an id.
   phase_word: '(?i:phase)[\t\p{Zs}]+'
+  # The SL.02 of the bracket convention, in which 02 is the milestone.
+  bracket_code: '[A-Z][A-Z0-9_]*\.(?<bracket>(?&number))'
+  # What comes before an id: "Phase ", "[SL.02] " or both. Clean text has lost its opening bracket.
+  phase_label: '\[?(?&bracket_code)\]\s*(?&phase_word)?|(?&phase_word)'
   # The zeros that a key drops.
   padding: '(?<!\d)0+(?=\d)'
 
@@ -24,12 +28,25 @@ patterns:
   # Captures `short`, and `long` too where the text can be read that way.
   both_readings: '(?:(?=(?<long>(?&long_id)))|)(?<short>(?&short_id))'
   # The id that starts the name of a directory or file.
-  numbered_name: '^(?i:(?&project_code))?(?&both_readings)'
+  numbered_name: '^(?i:(?&bracket_code)-|(?&project_code))?(?&both_readings)'
 
 views:
   ids_have_milestones:
     description: Whether the project numbers its phases 2-01, 2-02 in milestone 2.
     value: setting(['phase_id_convention']) == 'milestone-prefixed'
+  ids_have_brackets:
+    description: Whether the project writes phase 1 of milestone 2 as [SL.02] 01, and its directory as SL.02-01-title.
+    value: setting(['phase_id_convention']) == 'bracket'
+  current_bracket:
+    description: The number of the milestone under way. STATE.md gives it, else the last directory or the first heading.
+    let:
+      in_names: directory_entries.map(folder, folder.name.capture(patterns.numbered_name))
+      in_headings: roadmap.headings.map(heading, heading.clean.capture(patterns.declaration))
+      matches: in_names.reverse() + in_headings
+      written: matches.map(found, found.?bracket.orValue(null)).find(number, number != null)
+    cases:
+      - {when: current_milestone != null, value: first_number(current_milestone)}
+      - {when: written != null, value: int(written)}
   names_are_free:
     description: Whether the project names its phases instead of numbering them.
     value: setting(['phase_naming']) == 'custom'
@@ -40,11 +57,22 @@ functions:
     args: [id]
     value: id.replaceAll(patterns.padding, '').upperAscii()
 
+  key_in:
+    description: >-
+      The key for a match that has `id`. With brackets each milestone counts anew, so only the one under way has plain
+      keys: while that is 2, [SL.02] 01 is 1 and [SL.01] 01 is 1-1.
+    args: [found]
+    let:
+      bracket: found.?bracket.orValue(null)
+    value: "key_of(bracket == null || current_bracket in [null, int(bracket)] ? found.id : bracket + '-' + found.id)"
+
   choose_key:
     description: The key for a match of `both_readings`, or null. The long one needs the config or a roadmap behind it.
     args: [readings]
     when: readings != null
     cases:
+      - when: readings.?bracket.orValue(null) != null
+        value: "key_in({'bracket': readings.bracket, 'id': readings.short})"
       - when: [readings.long != null, ids_have_milestones || is_listed(key_of(readings.long))]
         value: key_of(readings.long)
       - value: key_of(readings.short)

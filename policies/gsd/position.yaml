@@ -7,7 +7,7 @@ params:
 
 patterns:
   # The id that starts a value: "2 of 5 (Loans)", "Phase 2".
-  phase_value: '^(?&phase_word)?(?&project_code)?(?&both_readings)'
+  phase_value: '^(?&phase_label)?(?:(?&bracket_code)-|(?&project_code))?(?&both_readings)'
 
   # What clean text leaves out: bullets and emoji before the first word, and emphasis marks.
   decoration: '^[^\p{L}\p{N}]+|\*|__|~~'

@@ -3,13 +3,18 @@
 patterns:
   # The one form of heading that GSD's own commands look up: "Phase 3: Loans", "[beta] Phase 3 (INSERTED): Loans".
   readable_heading: '^(?:\[[^\]]*\]\s*)?(?&phase_word)(?&phase_id)(?&phase_note)?:\s*\S'
+  # The form that they look up under the bracket convention: "[SL.02] 03: Loans".
+  readable_bracket_heading: '^(?&phase_label)(?&phase_id)(?&phase_note)?:\s*\S'
+  # A milestone's heading under that convention, as clean text: "[SL.02] Lending".
+  bracket_heading: '^\[?(?&bracket_code)\]'
 
 views:
   readable_keys:
     description: The phases that have a heading which GSD can look up.
     let:
-      matches: roadmap.headings.map(heading, heading.level > 1, heading.text.capture(patterns.readable_heading))
-    value: matches.map(found, found != null, key_of(found.id)).toSet()
+      form: 'ids_have_brackets ? patterns.readable_bracket_heading : patterns.readable_heading'
+      matches: roadmap.headings.map(heading, heading.level > 1, heading.text.capture(form))
+    value: matches.map(found, found != null, key_in(found)).toSet()
 
 rules:
   - code: E003
@@ -34,17 +39,24 @@ rules:
   - code: W021
     name: phase-in-wrong-milestone
     severity: warning
-    description: With milestone-prefixed ids, phase 2-01 belongs to v2. This one stands under another milestone.
+    description: The id of phase 2-01, or of [SL.02] 01, says that it belongs to v2. It stands under another milestone.
     for: declarations
     as: phase
+    let:
+      number: "phase.key.contains('-') ? first_number(phase.key) : current_bracket"
+      above: >-
+        roadmap.headings.findLast(heading,
+          heading.line < phase.line && phase.line <= heading.end && heading.clean.matches(patterns.bracket_heading)
+          && !(heading.line in declaring_lines))
+      milestone: >-
+        ids_have_brackets && above != null
+        ? 'v' + key_of(above.clean.capture(patterns.bracket_heading).bracket) : phase.milestone
     when:
-      - ids_have_milestones
-      - phase.key.contains('-') && phase.milestone != null
-      - first_number(phase.key) != first_number(phase.milestone)
+      - "ids_have_brackets ? number != null : ids_have_milestones && phase.key.contains('-')"
+      - milestone != null && number != first_number(milestone)
     unless: is_sentinel(phase.key)
     subject: '{phase.key}'
-    message: >-
-      Phase {phase.key} is numbered for v{first_number(phase.key)} but stands under {phase.milestone}{in_workstream}
+    message: Phase {phase.key} is numbered for v{number} but stands under {milestone}{in_workstream}
     fix: Move the phase to its milestone, or renumber it.
     examples:
       flags:
@@ -55,6 +67,10 @@ rules:
               ### Phase 2-01: Queue
               ### Phase 1-04: Reminders
           subjects: [1-4]
+        - files:
+            .planning/config.json: {phase_id_convention: bracket}
+            .planning/ROADMAP.md: "## [SL.02] Holds\n### [SL.02] 01: Queue\n### [SL.01] 04: Reminders"
+          subjects: [1-4]
       passes:
         - about: The project does not use this convention.
           files: {.planning/ROADMAP.md: "## v2.1 Holds\n### Phase 1-04: Reminders"}
@@ -63,7 +79,7 @@ rules:
     name: empty-roadmap
     severity: info
     description: The roadmap names no phase in any form, so there is nothing to compare the disk with.
-    when: roadmap_file.readable
+    when: has_content(roadmap_file)
     unless:
       - size(declarations) > 0 || size(phase_rows) > 0 || size(roadmap_ranges) > 0
       - size(snapshots) > 0
@@ -77,7 +93,8 @@ rules:
         - files: {.planning/ROADMAP.md: '## Step 1: Catalogue'}
       passes:
         - files: {.planning/ROADMAP.md: 'Phases 1-3 are being drafted.'}
-        - files: {.planning/ROADMAP.md: '', .planning/milestones/v1.0-ROADMAP.md: ''}
+        - files: {.planning/ROADMAP.md: '# Roadmap', .planning/milestones/v1.0-ROADMAP.md: ''}
+        - files: {.planning/ROADMAP.md: '### [SL.02] 01: Loans'}
 
   - code: X003
     name: unreadable-phase

@@ -12,11 +12,28 @@ def checked(project, *arguments):
     return [finding["scope"] for finding in project.check(*arguments).findings if finding["code"] == "E004"]
 
 
-def test_the_top_level_is_checked_while_it_has_a_roadmap(two_streams):
-    assert two_streams.found() == []
+def test_with_none_selected_the_top_level_and_every_workstream_are_checked(two_streams):
+    two_streams.write({"STATE.md": None})
+    assert [scope or "top" for scope in checked(two_streams)] == ["top", "desk", "kiosk"]
 
 
-def test_without_one_every_workstream_is_checked(two_streams):
+def test_with_one_selected_the_others_are_named(two_streams):
+    (note,) = two_streams.check("--ws", "kiosk").json["info"]
+    assert note["message"].endswith("Left out: the top level, desk")
+
+
+@pytest.mark.parametrize("selection", [[], ["--ws", "desk"]])
+def test_all_workstreams_overrules_a_selection(two_streams, selection):
+    two_streams.write({"active-workstream": "kiosk"})
+    assert two_streams.found("--all-workstreams", *selection) == ["E004 STATE.md", "E004 STATE.md"]
+
+
+def test_all_workstreams_goes_with_another_mode(two_streams):
+    two_streams.write({"active-workstream": "kiosk", "workstreams/desk/phases/07-fines/07-CONTEXT.md": "# Fines\n"})
+    assert two_streams.found("--all-workstreams", "--consistency") == ["W007 7"]
+
+
+def test_a_top_level_without_work_of_its_own_is_not_checked(two_streams):
     assert checked(two_streams.write({"ROADMAP.md": None})) == ["desk", "kiosk"]
 
 
@@ -35,7 +52,7 @@ def test_an_unknown_workstream_in_the_variable_stops_only_a_check_of_files(gsd, 
 
 
 def test_an_active_workstream_that_is_gone_is_ignored(two_streams):
-    assert two_streams.write({"active-workstream": "attic"}).found() == []
+    assert two_streams.write({"active-workstream": "attic"}).found() == ["E004 STATE.md", "E004 STATE.md"]
 
 
 def test_an_unknown_name_is_refused_with_a_suggestion(two_streams):
@@ -45,13 +62,13 @@ def test_an_unknown_name_is_refused_with_a_suggestion(two_streams):
 
 
 def test_the_message_names_the_workstream_and_the_subject_does_not(two_streams):
-    finding = two_streams.only("--ws", "kiosk")
+    (finding,) = two_streams.check("--ws", "kiosk").json["errors"]
     assert (finding["subject"], finding["path"]) == ("STATE.md", ".planning/workstreams/kiosk/STATE.md")
     assert "kiosk" in finding["message"]
 
 
 def test_shared_files_are_reported_once(two_streams):
-    two_streams.write({"ROADMAP.md": None, "config.json": None, "BACKLOG.md": "<<<<<<< a\n=======\n>>>>>>> b\n"})
+    two_streams.write({"config.json": None, "BACKLOG.md": "<<<<<<< a\n=======\n>>>>>>> b\n"})
     assert two_streams.found() == ["E004 STATE.md", "E004 STATE.md", "W003 config.json", "X001 BACKLOG.md"]
 
 
