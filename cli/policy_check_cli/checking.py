@@ -11,9 +11,11 @@ from policy_check.repair.request import NO_REPAIRS, RepairRequest
 from policy_check.report.formats import FORMAT_NAMES
 from policy_check.report.model import SEVERITIES
 from policy_check.run.api import run
+from policy_check.run.discovery import narrowed
 from policy_check.tree.disk import DiskTree
-from policy_check_cli.jobs import jobs_from
+from policy_check_cli.jobs import read_words
 from policy_check_cli.output import print_report, print_times
+from policy_check_cli.policy_flags import ENGINE_FLAGS
 from policy_check_cli.progress import progress_bar
 from policy_check_cli.registry import COMMANDS
 
@@ -33,14 +35,17 @@ class CheckArguments(NamedTuple):
     allowed_variables: Sequence[str] = ()
     processes: int | None = None
     no_cache: bool = False
-    no_fast_path: bool = False
     no_audit: bool = False
     stats: bool = False
 
 
 def perform_check(given: CheckArguments) -> int:
     _refuse_stray_command(given.words)
-    jobs = jobs_from(given.words, given.policies, given.settings, given.allowed_paths, given.allowed_variables)
+    jobs, flags = read_words(
+        given.words, given.policies, given.settings, given.allowed_paths, given.allowed_variables, ENGINE_FLAGS
+    )
+    if "only" in flags:
+        jobs = narrowed(jobs, [word.strip() for word in flags["only"].strip(", ").split(",")])
     files = []
     if given.outputs:
         from policy_check_cli.report_files import report_files
@@ -50,10 +55,10 @@ def perform_check(given: CheckArguments) -> int:
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     with progress_bar() as progress:
         executor = Scheduler(
-            given.processes, remember=not given.no_cache, fast_path=not given.no_fast_path, progress=progress
+            given.processes, remember=not given.no_cache, fast_path="no_fast_path" not in flags, progress=progress
         )
         report = run(jobs, DiskTree(), executor, given.request, audit=not given.no_audit)
-    print_report(report, given.format_name, files)
+    print_report(report, given.format_name, files, unfolded="all" in flags)
     if given.stats:
         print_times(report)
     return report.exit_status(given.fail_on)

@@ -8,7 +8,7 @@ from typing import Any
 
 from policy_check.base.errors import UsageError
 from policy_check.evaluate.job import Job
-from policy_check.policy.model import Policy
+from policy_check.policy.model import Flag, Policy
 from policy_check.policy.texts import bundled_names
 from policy_check.policy.values import from_text
 from policy_check.run.discovery import Project, UnrecognisedError, configured
@@ -22,29 +22,45 @@ def jobs_from(
     allowed_paths: Sequence[str] | None = None,
     allowed_variables: Sequence[str] | None = None,
 ) -> list[Job]:
-    def jobs_of(references: Sequence[str]) -> list[Job]:
+    return read_words(words or (), policies or (), settings or (), allowed_paths or (), allowed_variables or ())[0]
+
+
+def read_words(
+    words: Sequence[str],
+    policies: Sequence[str],
+    settings: Sequence[str],
+    allowed_paths: Sequence[str],
+    allowed_variables: Sequence[str],
+    engine_flags: Sequence[Flag] = (),
+) -> tuple[list[Job], dict[str, Any]]:
+    """Returns the jobs, and the values of those `engine_flags` that were given and are no policy's own."""
+
+    def jobs_of(references: Sequence[str]) -> tuple[list[Job], dict[str, Any]]:
         def discover(path: str | None) -> list[Job]:
-            return Project(path, allowed_paths or ()).jobs(references, allowed_variables or ())
+            return Project(path, allowed_paths).jobs(references, allowed_variables)
 
         # Only the policies can tell their flags' values from PATH, and PATH can decide which policies run.
-        guess = guess_path(words or (), os.path.exists)
+        guess = guess_path(words, os.path.exists)
         jobs = discover(guess)
-        path, options = parse_words(words or (), [job.policy for job in jobs])
+        own_flags = {name: flag for job in jobs for name, flag in job.policy.options.items()}
+        path, options = parse_words(words, [*engine_flags, *own_flags.values()])
         if path != guess:
             jobs = discover(path)
-        return configured(jobs, _params(settings or (), [job.policy for job in jobs]), options)
+        others = {name: options.pop(name) for name in options.keys() - own_flags.keys()}
+        return configured(jobs, _params(settings, [job.policy for job in jobs]), options), others
 
     try:
-        return jobs_of(policies or ())
+        return jobs_of(policies)
     except (UnrecognisedError, UnknownFlagError):
-        if policies or not (owner := _bundled_owner(words or ())):
+        if policies or not (owner := _bundled_owner(words, engine_flags)):
             raise
     return jobs_of([owner])
 
 
-def _bundled_owner(words: Sequence[str]) -> str | None:
+def _bundled_owner(words: Sequence[str], engine_flags: Sequence[Flag]) -> str | None:
     """The bundled policy that has all the flags among these words, if they hold any."""
     flags = {word.partition("=")[0] for word in words if word.startswith("--")}
+    flags -= {option.flag for option in engine_flags}
     for name in bundled_names() if flags else ():
         if flags <= {option.flag for option in Project(None).load(name).options.values()}:
             return name

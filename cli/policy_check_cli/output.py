@@ -30,10 +30,13 @@ def print_json(value: Any) -> None:
     sys.stdout.write(json_text(value))
 
 
-def print_report(report: Report, format_name: str, files: Iterable[ReportFile] = ()) -> None:
+def print_report(report: Report, format_name: str, files: Iterable[ReportFile] = (), *, unfolded: bool = False) -> None:
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     try:
-        sys.stdout.write(as_text(report, colour=colour) if format_name == "text" else rendered(report, format_name))
+        is_text = format_name == "text"
+        sys.stdout.write(
+            as_text(report, colour=colour, unfolded=unfolded) if is_text else rendered(report, format_name)
+        )
     finally:
         # Even if the pipe is closed.
         for file in files:

@@ -1,16 +1,24 @@
-"""A policy's own flags, which are known only once the policy is loaded."""
+"""The flags that can be read only once the policies are loaded: their own, and those that give way to them."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from policy_check.base.errors import UsageError, did_you_mean
-from policy_check.policy.model import Flag, Policy
+from policy_check.policy.model import Flag, ValueType
 from policy_check.policy.values import from_text
 
 HELP_WIDTH = 110
+
+_SWITCH, _TEXT = ValueType("boolean"), ValueType("string")
+ENGINE_FLAGS = (
+    Flag("only", _TEXT, "Report and repair only these rules.", "CODE[,CODE]"),
+    Flag("all", _SWITCH, "Show every finding in the text report; fold none.", ""),
+    Flag("no_fast_path", _SWITCH, "Examine every record of a log rule by rule.", ""),
+)
+"""Flags of a check that are read with the policies' own, so that a policy's flag of the same name wins."""
 
 
 class UnknownFlagError(UsageError):
@@ -21,14 +29,16 @@ class UnknownFlagError(UsageError):
 
 def guess_path(words: Sequence[str], exists: Callable[[str], bool]) -> str | None:
     """The word that is most likely PATH, before anything is known of the flags."""
-    plain = [(before, word) for before, word in pairwise(["", *words]) if not word.startswith("-")]
+    with_values = {option.flag for option in ENGINE_FLAGS if option.placeholder}
+    pairs = pairwise(["", *words])
+    plain = [(before, word) for before, word in pairs if not word.startswith("-") and before not in with_values]
     certain = [word for before, word in plain if not before.startswith("-") or "=" in before]
     return next(iter(certain or [word for _, word in reversed(plain) if exists(word)]), None)
 
 
-def parse_words(words: Sequence[str], policies: Sequence[Policy]) -> tuple[str | None, dict[str, Any]]:
-    """PATH, and the options by name."""
-    known = {option.flag: option for policy in policies for option in policy.options.values()}
+def parse_words(words: Sequence[str], flags: Iterable[Flag]) -> tuple[str | None, dict[str, Any]]:
+    """PATH, and the options by name. Of two flags with one name, the later counts."""
+    known = {option.flag: option for option in flags}
     paths, options = [], {}
     remaining = iter(words)
     for word in remaining:
@@ -48,16 +58,16 @@ def parse_words(words: Sequence[str], policies: Sequence[Policy]) -> tuple[str |
     return next(iter(paths), None), options
 
 
-def flags_help(policy: Policy) -> str:
+def flags_help(owner: str, flags: Iterable[Flag]) -> str:
     import textwrap
 
-    usages = {f"{option.flag} {option.placeholder}".strip(): option for option in policy.options.values()}
+    usages = {f"{option.flag} {option.placeholder}".strip(): option for option in flags}
     width = max(map(len, usages), default=0) + 4
     rows = (
         textwrap.fill(f"  {usage}".ljust(width) + option.description, HELP_WIDTH, subsequent_indent=" " * width)
         for usage, option in usages.items()
     )
-    return "\n".join([f"Options of {policy.name}:", *rows]) if usages else f"{policy.name} has no options of its own."
+    return "\n".join([f"Options of {owner}:", *rows]) if usages else f"{owner} has no options of its own."
 
 
 def _value(option: Flag, text: str | None) -> Any:

@@ -23,7 +23,7 @@ from policy_check_cli.arguments import (
 )
 from policy_check_cli.checking import CheckArguments, perform_check
 from policy_check_cli.output import say, table
-from policy_check_cli.policy_flags import UnknownFlagError, flags_help
+from policy_check_cli.policy_flags import ENGINE_FLAGS, UnknownFlagError, flags_help
 from policy_check_cli.registry import COMMANDS, PROGRAM, TAKES_POLICY_FLAGS, new_app
 
 app = new_app()
@@ -46,7 +46,6 @@ def check(
     allowed_variables: AllowedVariables = None,
     processes: Processes = None,
     no_cache: NoCache = False,
-    no_fast_path: Annotated[bool, typer.Option("--no-fast-path", help="Examine every record rule by rule.")] = False,
     stats: Annotated[bool, typer.Option("--stats", help="Show the time per rule, on standard error.")] = False,
     no_audit: Annotated[bool, typer.Option("--no-audit", help="Do not record this run in the ledger.")] = False,
     version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
@@ -71,7 +70,6 @@ def check(
         allowed_variables=allowed_variables or (),
         processes=processes,
         no_cache=no_cache,
-        no_fast_path=no_fast_path,
         no_audit=no_audit,
         stats=stats,
     )
@@ -83,7 +81,7 @@ def check(
 
 
 def _help(context: typer.Context, references: Sequence[str]) -> str:
-    flags = [flags_help(Project(None).load(reference)) for reference in references]
+    flags = [flags_help(policy.name, policy.options.values()) for policy in map(Project(None).load, references)]
     bundled = f"Bundled policies: {', '.join(bundled_names())}\nName one with --policy to see its own flags here."
     commands = "\n".join(["Commands:", *table(COMMANDS.items(), indent="  ")])
-    return "\n\n".join([context.get_help(), commands, *(flags or [bundled])])
+    return "\n\n".join([context.get_help(), flags_help("every policy", ENGINE_FLAGS), commands, *(flags or [bundled])])

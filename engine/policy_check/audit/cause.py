@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from policy_check.audit.chain import Run
-from policy_check.audit.comparison import could_tell, identity
 from policy_check.audit.contents import Fetch
 from policy_check.audit.policy_changes import Change, changes_between, stamp_of
 from policy_check.audit.recorded_tree import RecordedTree
@@ -16,6 +15,7 @@ from policy_check.base.errors import PolicyCheckError
 from policy_check.evaluate.job import Job
 from policy_check.policy.model import Location, Policy, Rule, flag_of, rule_named
 from policy_check.policy.places import place_of
+from policy_check.report.comparison import could_tell, identity
 from policy_check.report.model import Finding
 from policy_check.tree import paths
 from policy_check.tree.protocol import Facts

@@ -8,7 +8,6 @@ from itertools import islice
 from typing import Any
 
 from policy_check.audit.chain import Run
-from policy_check.audit.comparison import compared
 from policy_check.audit.history import NEWEST_FIRST, RunFilter, mentions
 from policy_check.audit.index import term
 from policy_check.audit.ledger import Ledger, reading
@@ -18,6 +17,7 @@ from policy_check.audit.restoring import job_with, rebased, restored_job
 from policy_check.base.errors import PolicyCheckError
 from policy_check.evaluate.job import Job
 from policy_check.policy.model import Policy
+from policy_check.report.comparison import compare
 
 
 def impact_of(old: Policy, new: Policy, selection: RunFilter, limit: int | None) -> dict[str, Any]:
@@ -60,11 +60,15 @@ def _distinct_runs(ledger: Ledger, names: list[str], selection: RunFilter) -> It
 def _impact(ledger: Ledger, run: Run, old: Job, new: Job) -> dict[str, Any]:
     tree = RecordedTree(ledger.fetch, run)
     before, after = evaluated([old], tree, run.id), evaluated([new], tree, run.id)
-    difference = compared(before, after)
+    difference = compare(before, after)
     failures = dict.fromkeys((failure.code, failure.message) for failure in (*before.failures, *after.failures))
     return {
         "gained": [finding.to_json() for finding in difference.gained],
         "lost": [finding.to_json() for finding in difference.lost],
-        "regraded": [{**now.to_json(), "old_severity": was.severity} for was, now in difference.regraded],
+        "regraded": [
+            {**now.to_json(), "old_severity": was.severity}
+            for was, now in difference.changed
+            if was.severity != now.severity
+        ],
         "not_evaluated": [{"code": code, "message": message} for code, message in failures],
     }

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from policy_check.audit.chain import Run
-from policy_check.audit.comparison import compared
 from policy_check.audit.history import run_named
 from policy_check.audit.ledger import Ledger, reading
 from policy_check.audit.recorded_tree import NotRecordedError, RecordedTree
@@ -17,6 +16,7 @@ from policy_check.base.version import VERSION
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.job import Job
 from policy_check.policy.model import Policy
+from policy_check.report.comparison import compare
 from policy_check.report.model import Failure, PolicyStamp, Report, combined
 from policy_check.report.printable import counted
 
@@ -86,12 +86,12 @@ def _jobs_under(ledger: Ledger, run: Run, policy: Policy, keep_overrides: bool) 
 
 
 def _against_the_record(run: Run, recorded: Report, report: Report, *, same_policy: bool) -> str:
-    difference = compared(recorded, report)
+    difference = compare(recorded, report)
     lead = f"replayed run {run.id} of {run.when}"
     if not difference.is_empty:
         engines = f", which policy-check {run.engine} made" if same_policy and run.engine != VERSION else ""
         counts = f"{counted(len(difference.gained), 'finding')} gained and {len(difference.lost):,} lost"
-        regraded = f", {len(difference.regraded):,} with another severity" if difference.regraded else ""
+        regraded = f", {len(difference.changed):,} changed" if difference.changed else ""
         return f"{lead}: {counts}{regraded}, compared with its record{engines}"
     caveat = ", where rules could be evaluated" if report.failures else ""
     return f"{lead}: the same findings as in its record{caveat}"

@@ -31,12 +31,7 @@ class StoredReport(TypedDict):
     special_status: str | None
 
 
-_FIELDS = {
-    "policies": PolicyStamp._fields,
-    "findings": Finding._fields,
-    "waived": Finding._fields,
-    "failures": Failure._fields,
-}
+_RECORDS: dict[str, Any] = {"policies": PolicyStamp, "findings": Finding, "waived": Finding, "failures": Failure}
 
 
 def report_content(report: Report, *, private: bool) -> StoredContent:
@@ -50,7 +45,7 @@ def report_content(report: Report, *, private: bool) -> StoredContent:
         "report",
         {
             "policies": [policy._asdict() for policy in report.policies],
-            "findings": [finding.to_json() for finding in report.findings],
+            "findings": [finding.to_json() | {"repair": finding.repair} for finding in report.findings],
             "waived": [finding.to_json() for finding in report.waived],
             "failures": [failure._asdict() for failure in report.failures],
             "notices": notices,
@@ -65,9 +60,10 @@ def stored_report(fetch: Fetch, key: str) -> StoredReport:
     what = "a run's report"
     stored = decoded(fetch(key), dict[str, Any], what)
     # The records are stored by name, but their types are checked by position.
-    for name, fields in _FIELDS.items():
+    for name, kind in _RECORDS.items():
+        defaults = kind._field_defaults
         records = shaped(stored.get(name), list[dict[str, Any]], what)
-        stored[name] = [[record.get(field) for field in fields] for record in records]
+        stored[name] = [[record.get(field, defaults.get(field)) for field in kind._fields] for record in records]
     return shaped(stored, StoredReport, what)
 
 

@@ -1,7 +1,7 @@
 """The stored form of a run's jobs and their policies. A policy is stored as its texts, never as compiled code."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from policy_check.audit.contents import Fetch, StoredContent, damaged, decoded, document, file_content
 from policy_check.evaluate.job import Job
@@ -40,6 +40,7 @@ class StoredJob(TypedDict):
     options: dict[str, Any]
     allowed_paths: list[str]
     allowed_variables: list[str]
+    only: NotRequired[list[str]]
 
 
 def setup_content(jobs: Sequence[Job]) -> StoredContent:
@@ -52,6 +53,7 @@ def setup_content(jobs: Sequence[Job]) -> StoredContent:
             options=dict(sorted(job.options.items())),
             allowed_paths=list(job.allowed_paths),
             allowed_variables=list(job.allowed_variables),
+            only=list(job.only),
         )
         for job, policy in zip(jobs, policies, strict=True)
     ]

@@ -28,7 +28,7 @@ class Example:
     def __init__(self, place: Place, fixtures: Mapping[str, Place]) -> None:
         self.place = place
         parts = _with_fixtures(place, fixtures, ())
-        self.settings = {key: {k: v for part in parts for k, v in part.get(key, {}).items()} for key in SETTINGS}
+        self.settings = {key: {k: v.value for part in parts for k, v in part.entries(key)} for key in SETTINGS}
         target = next((part.get("target") for part in reversed(parts) if part.has("target")), ".")
         files = {posixpath.join(TARGET, path) for path in self.settings["files"]}
         named = posixpath.normpath(posixpath.join(TARGET, target))

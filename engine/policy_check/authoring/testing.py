@@ -1,21 +1,25 @@
-"""Running the examples of a policy's rules."""
+"""Running the examples of a policy's rules and patterns."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from itertools import starmap
 from typing import Any, NamedTuple
 
 from policy_check.authoring.examples import Example
 from policy_check.authoring.repair_examples import repair_problems
 from policy_check.base.errors import PolicyCheckError
+from policy_check.base.limits import REGEX_SECONDS
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.findings import applicable_repair
+from policy_check.expr.regexes import compiled
+from policy_check.policy.aliases import with_aliases
 from policy_check.policy.compiler import reader_of
 from policy_check.policy.layers import LayerReader
 from policy_check.policy.model import Policy, Rule
 from policy_check.policy.outline import Outline
+from policy_check.policy.patterns import expand, written_patterns
 from policy_check.policy.places import Place, place_of
 from policy_check.report.model import Finding
 
@@ -33,10 +37,19 @@ class ExampleResult(NamedTuple):
     repairs: tuple[str, ...] = ()
 
 
-def run_examples(policy: Policy) -> list[ExampleResult]:
-    fixtures = Outline(LayerReader(reader_of(policy.texts)).layers(policy.path, policy.override_file))["fixtures"]
+def run_examples(policy: Policy, only: Collection[str] = ()) -> list[ExampleResult]:
+    """Runs the examples of the rules with these codes; or of every rule and pattern."""
+    outline = Outline(with_aliases(LayerReader(reader_of(policy.texts)).layers(policy.path, policy.override_file)))
     as_written = _without_overrides(policy)
-    return [result for rule in as_written.rules for result in _results(as_written, rule, fixtures)]
+    results = [] if only else [*_pattern_results(as_written, outline["patterns"])]
+    for rule, amended, written in zip(as_written.rules, policy.rules, outline.rules, strict=True):
+        if rule.code in only or not only:
+            results += _results(as_written, rule, written, outline["fixtures"], is_amendment=False)
+            excepting = rule._replace(checks=amended.checks)
+            with_exceptions = as_written._replace(rules=tuple(excepting if r is rule else r for r in as_written.rules))
+            for amendment in outline.amendments_of(written):
+                results += _results(with_exceptions, excepting, amendment, outline["fixtures"], is_amendment=True)
+    return results
 
 
 def coverage_of(policy: Policy, results: list[ExampleResult]) -> dict[str, dict[str, Any]]:
@@ -63,7 +76,12 @@ def _without_overrides(policy: Policy) -> Policy:
     return policy._replace(
         params={name: p._replace(value=p.default, locked_at=None) for name, p in policy.params.items()},
         rules=tuple(
-            r._replace(severity=place_of(policy, r.location).get("severity"), set_at=None) for r in policy.rules
+            rule._replace(
+                severity=place_of(policy, rule.location).get("severity"),
+                set_at=None,
+                checks=tuple(check._replace(exemption=None) for check in rule.checks),
+            )
+            for rule in policy.rules
         ),
         repairs={name: repair._replace(off_at=None) for name, repair in policy.repairs.items()},
         path_overrides=(),
@@ -71,12 +89,26 @@ def _without_overrides(policy: Policy) -> Policy:
     )
 
 
-def _results(policy: Policy, rule: Rule, fixtures: dict[str, Place]) -> Iterator[ExampleResult]:
-    written = place_of(policy, rule.location)
+def _pattern_results(policy: Policy, patterns: Mapping[str, Place]) -> Iterator[ExampleResult]:
+    written = written_patterns(policy.params)
+    for name, place in patterns.items():
+        for key, problem in (("matches", "does not match"), ("rejects", "matches")):
+            for example in place.each(key):
+                pattern = compiled(expand(name, written))
+                found = (pattern.fullmatch if place.get("whole") else pattern.search)(
+                    example.value, timeout=REGEX_SECONDS
+                )
+                problems = [] if bool(found) == (key == "matches") else [f"the pattern {problem} {example.value!r}"]
+                yield ExampleResult(policy.name, name, example.where, "", problems)
+
+
+def _results(
+    policy: Policy, rule: Rule, written: Place, fixtures: dict[str, Place], *, is_amendment: bool
+) -> Iterator[ExampleResult]:
     examples = written.find("examples")
     for kind in KINDS:
         places = examples.each(kind) if examples else []
-        if not places:
+        if not places and not is_amendment:
             yield ExampleResult(policy.name, rule.code, written.where, "", [f"the rule has no example that it {kind}"])
         for place in places:
             result = ExampleResult(policy.name, rule.code, place.where, place.get("about", ""), [])

@@ -12,8 +12,8 @@ from policy_check.evaluate.options import active_modes, check_choices, option_va
 from policy_check.evaluate.outcome import Outcome
 from policy_check.evaluate.scope_run import ScopeRun, ScopeWork
 from policy_check.evaluate.waivers import Waivers
-from policy_check.policy.model import Mode, PathOverride, Rule
-from policy_check.report.model import PolicyStamp, Report, RuleStamp
+from policy_check.policy.model import Mode, PathOverride, Policy, Rule
+from policy_check.report.model import Failure, PolicyStamp, Report, RuleStamp
 from policy_check.tree.protocol import Tree
 
 ScopeItem = tuple[str, str | None]
@@ -43,22 +43,19 @@ class Evaluation:
 
     @property
     def rules(self) -> list[Rule]:
-        """The rules of the active modes that are on, if only for some paths."""
-        on_somewhere = {code for o in self.policy.path_overrides for code, to in o.severities.items() if to != "off"}
-        return [
-            rule
-            for rule in self.policy.rules
-            if (rule.severity != "off" or rule.code in on_somewhere) and set(rule.modes) & set(self.mode_names)
-        ]
+        rules = rules_in_force(self.policy, self.mode_names)
+        return [rule for rule in rules if rule.code in self.job.only] if self.job.only else rules
 
     def report(self, run_id: str) -> Report:
         """Run every rule and output."""
         check_choices(self.root)
         rules = self.rules
         outcome = self.check(rules, modes=self.modes)
+        outcome.failures += self._stoppers_left_out()
         # Flags may narrow a run, and then a waiver that matches nothing is no news.
         codes_run = [] if self.job.options or outcome.failures else [rule.code for rule in rules]
         stale = self.waivers.notices(codes_run, outcome.waived)
+        narrowed = [f"only these rules ran: {', '.join(self.job.only)}"] if self.job.only else []
         statuses = {rule.code: rule.status for rule in self.policy.rules if rule.status}
         return Report(
             run_id=run_id,
@@ -68,7 +65,9 @@ class Evaluation:
             findings=outcome.findings,
             waived=outcome.waived,
             failures=outcome.failures,
-            notices=list(dict.fromkeys([*self.policy.warnings, *self.context.notices, *outcome.notices, *stale])),
+            notices=list(
+                dict.fromkeys([*self.policy.warnings, *self.context.notices, *outcome.notices, *stale, *narrowed])
+            ),
             outputs=outcome.outputs,
             texts=outcome.texts,
             quiet=any(mode.quiet for mode in self.modes),
@@ -89,6 +88,17 @@ class Evaluation:
         self._sort(run.outcome.matches)
         run.add_outputs(modes)
         return run.outcome
+
+    def _stoppers_left_out(self) -> list[Failure]:
+        """A `final` rule that fires means that there was nothing to check, even if `only` leaves the rule out."""
+        if not self.job.only:
+            return []
+        finals = [rule for rule in rules_in_force(self.policy, self.mode_names) if rule.final]
+        stoppers = [rule for rule in finals if rule.code not in self.job.only and not any(c.scope for c in rule.checks)]
+        return [
+            Failure(self.policy.name, ", ".join(self.job.only), None, f"{each.code} stops the check: {each.message}")
+            for each in (self.check(stoppers).findings if stoppers else ())
+        ]
 
     def _run_rules(self, run: ScopeRun, rules: Sequence[Rule], only: ScopeItem | None, modes: Sequence[Mode]) -> None:
         reported = {rule.code for rule in rules}
@@ -121,6 +131,16 @@ class Evaluation:
     def _sort(self, matches: list[Match]) -> None:
         rank = {rule.code: index for index, rule in enumerate(self.policy.rules)}
         matches.sort(key=lambda match: (rank[match.finding.code], match.finding.path or "", match.finding.line or 0))
+
+
+def rules_in_force(policy: Policy, modes: Collection[str]) -> list[Rule]:
+    """The rules of these modes that are on, if only for some paths."""
+    on_somewhere = {code for o in policy.path_overrides for code, to in o.severities.items() if to != "off"}
+    return [
+        rule
+        for rule in policy.rules
+        if (rule.severity != "off" or rule.code in on_somewhere) and not set(rule.modes).isdisjoint(modes)
+    ]
 
 
 def _compute_state(environment: Environment) -> None:

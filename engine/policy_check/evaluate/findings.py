@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from policy_check.base.errors import EvaluationError, LimitError
 from policy_check.base.limits import MAX_FINDINGS_PER_RULE
 from policy_check.evaluate.environment import Environment
-from policy_check.expr.values import plain
+from policy_check.expr.values import describe, plain, show
 from policy_check.policy.model import Check, Rule
 from policy_check.report.model import Finding
 
@@ -48,20 +48,27 @@ def fingerprint(policy: str, rule: str, scope: str | None, path: str | None, sub
 
 def matches_of(rule: Rule, environment: Environment, raws: Iterable[tuple[Check, Raw]]) -> list[Match]:
     """One match for each fingerprint, at its first occurrence."""
-    matches: dict[tuple[str | None, str], tuple[Finding, list[Occurrence]]] = {}
+    matches: dict[tuple[str | None, str], tuple[Finding, list[Occurrence], dict[str, None]]] = {}
     for check, raw in raws:
         key = position(raw["at"])[0], raw.get("subject", "")
         occurrence = Occurrence(check, raw["item"], raw["details"])
-        if key not in matches:
-            if len(matches) == MAX_FINDINGS_PER_RULE:
+        if key not in matches or check.exemption:
+            finding = finding_of(rule, check, environment, raw, applicable_repair(environment, occurrence))
+            if check.exemption and environment.call(check.exemption, raw["item"], finding.to_json()):
+                continue
+            matches.setdefault(key, (finding, [], {}))
+            if len(matches) > MAX_FINDINGS_PER_RULE:
                 raise LimitError(f"the rule has more than {MAX_FINDINGS_PER_RULE:,} findings")
-            finding = finding_of(rule, check, environment, raw, applicable_repair(environment, occurrence) is not None)
-            matches[key] = finding, []
         matches[key][1].append(occurrence)
-    return [Match(counted(finding, len(found)), environment, found) for finding, found in matches.values()]
+        matches[key][2].update(dict.fromkeys(items_of(raw)))
+    return [
+        Match(counted(finding._replace(items=tuple(items)), len(found)), environment, found)
+        for finding, found, items in matches.values()
+    ]
 
 
-def finding_of(rule: Rule, check: Check, environment: Environment, raw: Raw, repairable: bool) -> Finding:
+def finding_of(rule: Rule, check: Check, environment: Environment, raw: Raw, repair_name: str | None) -> Finding:
+    repair = environment.context.policy.repairs[repair_name] if repair_name else None
     policy, subject = environment.context.policy.name, raw.get("subject", "")
     path, line = position(raw["at"])
     return Finding(
@@ -71,14 +78,24 @@ def finding_of(rule: Rule, check: Check, environment: Environment, raw: Raw, rep
         subject=subject,
         message=raw["message"].strip(),
         fix=raw.get("fix", "").strip() or None,
-        repairable=repairable,
+        repairable=repair is not None,
         path=path,
         line=line,
         fingerprint=fingerprint(policy, rule.name, environment.id, path, subject),
         details=plain(raw["details"]),
         policy=policy,
         scope=environment.id,
+        items=items_of(raw),
+        background=raw.get("background") is True,
+        repair={"name": repair.name, "description": repair.description, "safe": repair.safe} if repair else None,
     )
+
+
+def items_of(raw: Raw) -> tuple[str, ...]:
+    items = raw.get("items", [])
+    if type(items) is not list:
+        raise EvaluationError(f"`items` must be a list, not {describe(items)}")
+    return tuple(map(show, items))
 
 
 def about(environment: Environment, occurrence: Occurrence, key: str) -> Any:

@@ -16,5 +16,7 @@ class Job(NamedTuple):
     options: Mapping[str, Any] = {}
     allowed_paths: tuple[str, ...] = ()
     allowed_variables: tuple[str, ...] = ()
+    only: tuple[str, ...] = ()
+    """The codes of the rules to report and repair; all of them if it is empty."""
     budget: int = MAX_EXPRESSION_STEPS
     """The steps of work that each rule may take."""

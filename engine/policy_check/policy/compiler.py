@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from policy_check.base.errors import PolicyCheckError
 from policy_check.expr import nodes
+from policy_check.policy.aliases import with_aliases
 from policy_check.policy.definitions import Definitions
 from policy_check.policy.flags import define_mode, define_options, with_readers
 from policy_check.policy.layers import LayerReader, WrittenLayer, chain_digest
@@ -37,7 +38,7 @@ class Compilation:
         self, path: str, override_file: str | None, read: Read, referrer: str | None = None, amend: Amend | None = None
     ) -> None:
         self.reader = LayerReader(read)
-        self.layers = self.reader.layers(path, override_file, referrer)
+        self.layers = with_aliases(self.reader.layers(path, override_file, referrer))
         self.main = next(written for written in reversed(self.layers) if written.layer.version)
         self.outline = outline = Outline(self.layers)
         if amend:
@@ -146,7 +147,13 @@ class Compilation:
 
     def _linked_rule(self, rule: Rule) -> Rule:
         check_scopes(self.definitions, rule)
-        params = self.definitions.parameters_read([check.key for check in rule.checks], self.settings.params)
+        for check in rule.checks:
+            scope = check.exemption and self.definitions.scope(check.exemption)
+            if check.exemption and scope not in (None, self.definitions.scope(check.key)):
+                raise self.definitions.by_key[check.exemption].place.error(
+                    f"this reads `{scope}`, but rule {rule.code} does not"
+                )
+        params = self.definitions.parameters_read(rule.keys, self.settings.params)
         return rule._replace(
             checks=tuple(check._replace(scope=self.definitions.scope(check.key)) for check in rule.checks),
             params=tuple(name for name in self.settings.params if name in params),

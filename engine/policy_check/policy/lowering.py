@@ -12,6 +12,7 @@ from policy_check.expr.analysis import free_names
 from policy_check.expr.errors import ExpressionError
 from policy_check.expr.nodes import Node
 from policy_check.expr.parser import parse, parse_template
+from policy_check.policy.aliases import aliased
 from policy_check.policy.places import EXPRESSION_HINT, Place, PolicyError
 
 NULL = nodes.Constant(None)
@@ -62,11 +63,11 @@ class Lowering:
         if not isinstance(place.value, str):
             return nodes.Constant(place.value, span=self.span_of(place))
         with self.pointing():
-            return parse(place.value, self.span_of(place).origin)
+            return aliased(parse(place.value, self.span_of(place).origin), place.file)
 
     def template(self, place: Place) -> Node:
         with self.pointing():
-            return parse_template(str(place.value), self.span_of(place).origin)
+            return aliased(parse_template(str(place.value), self.span_of(place).origin), place.file)
 
     def value(self, place: Place) -> Node:
         """An expression, or a mapping or list of them."""
@@ -153,7 +154,7 @@ class Lowering:
             position = getattr(error, "lex_position", None) or getattr(error, "lexer_position", 0)
             raise place.error("this is not a JMESPath query", span=(position, position + 1)) from error
         span = self.span_of(place)
-        roots = map_of({name: nodes.Name(name, span=span) for name in _root_fields(query.parsed)})
+        roots = map_of({name: aliased(nodes.Name(name, span=span), place.file) for name in _root_fields(query.parsed)})
         selected = nodes.Call("jmespath", (roots, nodes.Constant(place.value)), span=span)
         # JMESPath gives null where CEL would give an empty list.
         is_null = nodes.Binary("==", nodes.Name("selected"), NULL)

@@ -81,6 +81,8 @@ class Check(NamedTuple):
     scope: str | None
     severity: Severity | None
     repairs: tuple[str, ...]
+    exemption: str | None = None
+    """The definition of the `unless` that later layers added. It takes an item and its finding."""
 
 
 class Rule(NamedTuple):
@@ -99,6 +101,13 @@ class Rule(NamedTuple):
     set_at: Location | None = None
     """Where an override set the severity, if one did."""
     locked_at: Location | None = None
+    waits: bool = False
+    """Whether a hook keeps its findings for the end of the turn, since a workflow may be about to settle them."""
+
+    @property
+    def keys(self) -> list[str]:
+        """The definitions that decide its findings."""
+        return [key for check in self.checks for key in (check.key, check.exemption) if key]
 
 
 class Repair(NamedTuple):

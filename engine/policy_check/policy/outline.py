@@ -29,12 +29,14 @@ class Outline:
     def __init__(self, layers: list[WrittenLayer]) -> None:
         self.sections: dict[str, dict[str, Place]] = {name: {} for names in NAMESPACES for name in names}
         self.rules: list[Place] = []
+        self.amendments: list[tuple[str, Place]] = []
+        """The changes that later layers make to rules, each with the code or name that it goes by."""
+        self.replaced_silently: list[tuple[str, Place, Place]] = []
+        """Each name that a layer redefines without listing it under `replaces`, with its new and its old place."""
         self.target: Place | None = None
         self.repairing: Place | None = None
         for written in layers:
-            own_files = {part.file for part in written.parts}
-            for part in written.parts:
-                self._add(part, own_files)
+            self._add_layer(written)
 
     def __getitem__(self, section: str) -> dict[str, Place]:
         return self.sections[section]
@@ -51,6 +53,22 @@ class Outline:
         named = [place for section in self.sections.values() for place in section.values()]
         places = [*named, *self.rules, self.target, self.repairing]
         return tuple(sorted({place.file.path for place in places if place and not place.bundled}))
+
+    def amendments_of(self, rule: Place) -> list[Place]:
+        return [place for word, place in self.amendments if word in (rule.get("code"), rule.get("name"))]
+
+    def _add_layer(self, written: WrittenLayer) -> None:
+        own_files = {part.file for part in written.parts}
+        first_new = len(self.replaced_silently)
+        for part in written.parts:
+            self._add(part, own_files)
+        replaced = self.replaced_silently[first_new:]
+        announced = {word.value: word for part in written.parts for word in part.each("replaces")}
+        for name in announced.keys() - {name for name, _, _ in replaced}:
+            raise announced[name].error(f"`{name}` is not defined both here and in a parent")
+        self.replaced_silently[first_new:] = [each for each in replaced if each[0] not in announced]
+        changes = written.changes.entries("rules") if written.changes else ()
+        self.amendments += [(word, place) for word, place in changes if isinstance(place.value, dict)]
 
     def _add(self, part: Place, own_files: set[PolicyFile]) -> None:
         for namespace in NAMESPACES:
@@ -75,6 +93,7 @@ class Outline:
         if not (is_inherited and section in REDEFINABLE and earlier_section in REDEFINABLE):
             hint = "set its value under `overrides: params:`" if is_inherited and "params" in namespace else ""
             raise place.key_error(f"`{name}` is defined already, at {earlier.where}", hint)
+        self.replaced_silently.append((name, place, earlier))
         if section != earlier_section:
             del self[earlier_section][name]
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 
 from policy_check.base.errors import did_you_mean
 from policy_check.policy.model import Parameter, PathOverride, Repair, Rule, ValueType, Waiver
 from policy_check.policy.outline import Outline
 from policy_check.policy.parameters import changed, check_pattern
-from policy_check.policy.patterns import PATTERN, with_inner_patterns, written_patterns
+from policy_check.policy.patterns import PATTERN, with_inner_patterns, with_references, written_patterns
 from policy_check.policy.places import Place, blaming
 from policy_check.policy.texts import display
 from policy_check.policy.values import checked, type_of
@@ -29,9 +30,10 @@ class Settings:
     def apply(self, changes: Place, off_limits: Collection[str]) -> None:
         """Applies one layer's changes. `off_limits` are the parameters that it is not trusted to set."""
         self.params |= self._changed_params(changes, off_limits)
-        for word, severity in changes.entries("rules"):
-            rule = self._unlocked_rule(word, severity)
-            self.rules[rule.code] = rule._replace(severity=severity.value, set_at=severity.location)
+        for word, change in changes.entries("rules"):
+            rule = self._unlocked_rule(word, change)
+            if severity := change.find("severity") if isinstance(change.value, dict) else change:
+                self.rules[rule.code] = rule._replace(severity=severity.value, set_at=severity.location)
         for name, switch in changes.entries("repairs"):
             if name not in self.repairs:
                 raise switch.key_error(f"there is no repair `{name}`", did_you_mean(name, self.repairs))
@@ -112,10 +114,13 @@ def _day(place: Place) -> str:
 def declared_parameters(outline: Outline) -> dict[str, Parameter]:
     params = {name: _parameter(name, place) for name, place in outline["params"].items()}
     for name, place in outline["patterns"].items():
-        params[name] = Parameter(name, ValueType(PATTERN), "", place.value, place.value, place.location)
+        regex = with_references(place.get("regex", place.value), partial(place.file.alias, "patterns"))
+        params[name] = Parameter(
+            name, ValueType(PATTERN), place.get("description", "").strip(), regex, regex, place.location
+        )
     patterns = written_patterns(params)
     for name, place in outline["patterns"].items():
-        with blaming(place):
+        with blaming(place.find("regex") or place):
             check_pattern(name, patterns)
     return params
 

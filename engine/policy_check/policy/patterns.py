@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from policy_check.base.errors import UsageError, did_you_mean
 from policy_check.base.limits import MAX_PATTERN_LENGTH
@@ -21,6 +21,10 @@ def written_patterns(params: Mapping[str, Parameter]) -> dict[str, str]:
 
 def references(pattern: str) -> set[str]:
     return {name for name in _REFERENCE.findall(pattern) if name}
+
+
+def with_references(pattern: str, rename: Callable[[str], str]) -> str:
+    return _REFERENCE.sub(lambda found: f"(?&{rename(found[1])})" if found[1] else found[0], pattern)
 
 
 def with_inner_patterns(names: set[str], params: Mapping[str, Parameter]) -> set[str]:

@@ -16,6 +16,22 @@ from policy_check.snapshot.yaml_reader import YamlError, read_yaml
 EXPRESSION_HINT = "an expression that starts with a quote, [, { or !, or holds `: `, goes on its own line after `>-`"
 BLOCK_STYLES = ("|", ">")
 
+_KEYS_BY_NAMESPACE = {
+    "names": ("sources", "views", "functions", "scopes", "streams", "state", "let", "as", "args", "together", "unit"),
+    "params": ("params", "patterns"),
+    "flags": ("options", "modes", "needs"),
+    "constants": ("constants",),
+    "repairs": ("repairs", "repair"),
+    "routes": ("routes",),
+    "fixtures": ("fixtures", "given"),
+    "rules": ("rules", "rule", "code", "name", "requires", "if_fired"),
+}
+NAMESPACE_OF = {key: namespace for namespace, keys in _KEYS_BY_NAMESPACE.items() for key in keys}
+"""For each key of a policy that defines names or refers to them, the set of names that it deals in."""
+
+Aliases = dict[tuple[str, str], str]
+"""What a name means in one file, by its namespace and the name as it is written."""
+
 
 class PolicyError(PolicyCheckError):
     """A mistake in a policy or override file. `line` and `column` count from 1."""
@@ -32,6 +48,7 @@ class PolicyError(PolicyCheckError):
 class PolicyFile:
     def __init__(self, path: str, content: bytes) -> None:
         self.path = path
+        self.aliases: Aliases = {}
         decoded = decode(content)
         if decoded.error:
             raise PolicyCheckError(f"{display(path)}: {decoded.error}", "save it as UTF-8")
@@ -47,6 +64,10 @@ class PolicyFile:
         is_expression = value.startswith(("'", '"', "[", "{", "!")) or ": " in value
         hint = EXPRESSION_HINT if is_expression else ""
         return PolicyError(self, error.line, error.column + 1, 1, f"not valid YAML: {error.problem}", hint)
+
+    def alias(self, key: str | int, name: str) -> str:
+        """What a name that is written under this key stands for: itself, unless a later layer has taken it."""
+        return self.aliases.get((NAMESPACE_OF.get(str(key), ""), name), name) if self.aliases else name
 
     def at(self, keys: Keys = ()) -> Place:
         value = self.data.value
@@ -80,18 +101,22 @@ class Place(NamedTuple):
         return isinstance(self.value, dict) and key in self.value
 
     def child(self, key: str | int) -> Place:
-        return Place(self.file, (*self.keys, key), self.value[key])
+        value = self.value[key]
+        # Only in a rule is `name` a name; elsewhere it is a key of some map.
+        if self.file.aliases and isinstance(value, str) and (key != "name" or self.has("code")):
+            value = self.file.alias(key if isinstance(key, str) else self.keys[-1], value)
+        return Place(self.file, (*self.keys, key), value)
 
     def find(self, key: str) -> Place | None:
         return self.child(key) if self.has(key) else None
 
     def get(self, key: str, default: Any = None) -> Any:
-        return self.value[key] if self.has(key) else default
+        return self.child(key).value if self.has(key) else default
 
     def entries(self, key: str) -> Iterator[tuple[str, Place]]:
         """The entries of the mapping under a key, which may be absent or empty."""
         for name in self.get(key) or {}:
-            yield name, self.child(key).child(name)
+            yield self.file.alias(key, name), self.child(key).child(name)
 
     def each(self, key: str) -> list[Place]:
         """The items of the list under a key, which may be absent, or one item without the list."""

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from policy_check.base.errors import did_you_mean
 from policy_check.expr import nodes
+from policy_check.expr.analysis import free_names
+from policy_check.expr.conditions import any_of
 from policy_check.policy.definitions import Definitions
-from policy_check.policy.lowering import NULL, Clause, Lowering, map_of
+from policy_check.policy.lowering import NULL, Clause, Lowering, bind, map_of
 from policy_check.policy.model import DEFAULT_MODE, Check, Rule
 from policy_check.policy.outline import Outline
 from policy_check.policy.places import Place
@@ -29,15 +31,16 @@ def clauses_of(rule: Place) -> list[Clause]:
     return [Clause([rule, check]) for check in rule.each("checks")] or [Clause([rule])]
 
 
-def raw_finding(lower: Lowering, clause: Clause) -> dict[str, nodes.Node]:
+def raw_finding(lower: Lowering, clause: Clause, amendments: list[Place]) -> dict[str, nodes.Node]:
     """What a check says about one item."""
     if clause.find("message") is None:
         raise clause.places[-1].key_error("`message` is missing")
     item = nodes.Name(clause.item_name) if clause.items else NULL
-    texts = {key: lower.template(place) for key in ("subject", "message", "fix") if (place := clause.find(key))}
-    at = clause.find("at")
+    amended = Clause([*clause.places, *amendments])
+    texts = {key: lower.template(place) for key in ("subject", "message", "fix") if (place := amended.find(key))}
+    values = {key: lower.value(place) for key in ("at", "items", "background") if (place := clause.find(key))}
     details = map_of({key: lower.value(place) for key, place in clause.entries("details")})
-    return {**texts, "at": lower.value(at) if at else item, "details": details, "item": item}
+    return {**texts, "at": item, **values, "details": details, "item": item}
 
 
 def _rule(
@@ -65,6 +68,7 @@ def _rule(
         final=place.get("final") is True,
         status=place.get("status"),
         location=place.location,
+        waits=place.get("waits", False),
     )
 
 
@@ -72,7 +76,7 @@ def _check(
     definitions: Definitions, outline: Outline, stream: StreamCompilation | None, key: str, clause: Clause
 ) -> Check:
     rule, own = clause.places[0], clause.places[-1]
-    raw = raw_finding(definitions.lower, clause)
+    raw = raw_finding(definitions.lower, clause, outline.amendments_of(rule))
     if stream and clause.find("on"):
         stream.add_check(key, clause, raw)
     else:
@@ -84,4 +88,22 @@ def _check(
         scope=None,
         severity=None if own is rule else own.get("severity"),
         repairs=tuple(outline.require("repairs", name, "repair") for name in repairs),
+        exemption=_define_exemption(definitions, outline, f"{key} exemption", clause),
     )
+
+
+def _define_exemption(definitions: Definitions, outline: Outline, key: str, clause: Clause) -> str | None:
+    """A condition that reads a name of only some of the rule's checks applies only to those."""
+    rule, lower = clause.places[0], definitions.lower
+    places = [place for amendment in outline.amendments_of(rule) for place in amendment.each("unless")]
+    if not places:
+        return None
+    elsewhere = set[str]().union(*map(_local_names, clauses_of(rule))) - _local_names(clause)
+    conditions = [node for node in map(lower.expression, places) if free_names(node).isdisjoint(elsewhere)]
+    # Bound last, since the rule may have an item or a step of that name.
+    steps = [*lower.steps(clause), ("finding", nodes.Name("the finding"))]
+    return definitions.add(key, places[0], bind(steps, any_of(conditions)), [clause.item_name, "the finding"])
+
+
+def _local_names(clause: Clause) -> set[str]:
+    return {name for name, _ in clause.entries("let")} | ({clause.item_name} if clause.items else set())

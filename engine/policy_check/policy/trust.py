@@ -58,7 +58,7 @@ def refuse_to_unlock(definitions: Definitions, outline: Outline, rules: Sequence
         if not rule.locked_at:
             continue
         deciders = _deciders(rules, rule)
-        reads = definitions.reads(*(check.key for decider in deciders for check in decider.checks))
+        reads = definitions.reads(*(key for decider in deciders for key in decider.keys))
         places = [definition.place for key, definition in definitions.by_key.items() if key in reads]
         places += [place for name, place in outline["constants"].items() if f"constants.{name}" in reads]
         for place in places:

@@ -35,6 +35,12 @@ class Finding(NamedTuple):
     scope: str | None
     waiver: Mapping[str, Any] | None = None
     """Why the finding does not count, if it does not."""
+    items: tuple[str, ...] = ()
+    """The names that it lists. It counts as new when it gains one."""
+    background: bool = False
+    """Whether it is about finished or future work."""
+    repair: Mapping[str, Any] | None = None
+    """The `name` and `description` of the repair that applies, and whether it is `safe`. It is not in the JSON form."""
 
     @property
     def position(self) -> str:
@@ -42,7 +48,8 @@ class Finding(NamedTuple):
         return f"{self.path}:{self.line}" if self.path and self.line else self.path or ""
 
     def to_json(self) -> dict[str, Any]:
-        return {key: value for key, value in self._asdict().items() if key != "waiver" or value}
+        fields = self._asdict() | {"items": list(self.items), "repair": None}
+        return {key: value for key, value in fields.items() if value or key not in self._field_defaults}
 
 
 class Failure(NamedTuple):

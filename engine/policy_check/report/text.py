@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from policy_check.report.groups import Group, groups_of
 from policy_check.report.model import SEVERITIES, Finding, Report
 from policy_check.report.printable import counted, printable
 from policy_check.report.wording import (
@@ -13,6 +14,8 @@ from policy_check.report.wording import (
     STATUS_TONES,
     failures_by_cause,
     policy_versions,
+    repair_advice,
+    repair_note,
     tally,
 )
 
@@ -29,14 +32,18 @@ STYLES = {
 }
 DIFF_STYLES = {"+": "added", "-": "removed", "@": "dim"}
 MAX_DIFF_LINE_LENGTH = 1000
+LONGEST_RUN = 7
+"""Of one rule's findings. A longer run is folded to its first few."""
+SHOWN_OF_A_LONG_RUN = 5
 
 
-def as_text(report: Report, *, colour: bool = False) -> str:
-    return "".join(f"{line}\n" for line in _TextForm(report, colour).lines())
+def as_text(report: Report, *, colour: bool = False, unfolded: bool = True) -> str:
+    return "".join(f"{line}\n" for line in _TextForm(report, colour, unfolded).lines())
 
 
 class _TextForm:
-    def __init__(self, report: Report, colour: bool) -> None:
+    def __init__(self, report: Report, colour: bool, unfolded: bool) -> None:
+        self.unfolded = unfolded
         self.report = report
         self.colour = colour
 
@@ -47,7 +54,7 @@ class _TextForm:
             yield from texts
             return
         yield from self._banner()
-        sections = [*map(self._findings, SEVERITIES), self._failures(), texts, self._notices(), self._repairable()]
+        sections = [*map(self._findings, SEVERITIES), self._failures(), texts, self._notices(), repair_advice(report)]
         sections += self._repair_sections()
         for section in map(list, sections):
             if section:
@@ -66,21 +73,45 @@ class _TextForm:
         findings = self.report.of_severity(severity)
         if findings:
             yield self._paint(HEADINGS[severity], "bold")
-        for finding in findings:
-            yield from self._finding(finding)
+        for group in groups_of(findings):
+            if group.is_background and not self.unfolded:
+                yield self._heading(group, f"{counted(len(group.findings), 'note')} on finished or future work")
+            else:
+                yield from self._single(group) if len(group.findings) == 1 else self._several(group)
+        if not self.unfolded and any(group.is_background for group in groups_of(findings)):
+            yield self._paint("  --all shows the notes on finished or future work.", "dim")
 
-    def _finding(self, finding: Finding) -> Iterator[str]:
-        occurrences = finding.details.get("occurrences")
-        notes = [finding.rule]
-        if isinstance(occurrences, int):
-            notes.append(f"{occurrences:,} times")
-        if finding.repairable:
-            notes.append("repairable")
-        heading = [self._paint(finding.code, finding.severity), printable(finding.position)]
-        yield "  " + "  ".join(filter(None, [*heading, self._paint(f"({', '.join(notes)})", "dim")]))
+    def _heading(self, group: Group, lead: str, *notes: str) -> str:
+        first = group.findings[0]
+        remarks = self._paint(f"({', '.join(filter(None, [first.rule, *notes]))})", "dim")
+        return "  " + "  ".join(filter(None, [self._paint(first.code, first.severity), printable(lead), remarks]))
+
+    def _single(self, group: Group) -> Iterator[str]:
+        (finding,) = group.findings
+        yield self._heading(group, finding.position, _times(finding), repair_note(finding))
         yield f"      {printable(finding.message)}"
-        if finding.fix:
-            yield f"      {self._paint('Fix:', 'dim')} {printable(finding.fix)}"
+        yield from self._fix(finding.fix)
+
+    def _several(self, group: Group) -> Iterator[str]:
+        findings = group.findings
+        repair_notes = {repair_note(finding) for finding in findings}
+        shared_note = repair_notes.pop() if len(repair_notes) == 1 else ""
+        yield self._heading(group, counted(len(findings), "finding"), shared_note)
+        shown = findings if self.unfolded or len(findings) <= LONGEST_RUN else findings[:SHOWN_OF_A_LONG_RUN]
+        rest = len(findings) - len(shown)
+        by_fix = Group(shown).by_fix()
+        for number, (fix, own) in enumerate(by_fix.items(), 1):
+            for finding in own:
+                notes = ", ".join(filter(None, [_times(finding), "" if shared_note else repair_note(finding)]))
+                parts = [finding.position and self._paint(finding.position, "dim"), printable(finding.message)]
+                yield "      " + "  ".join(filter(None, [*parts, notes and self._paint(f"({notes})", "dim")]))
+            if rest and number == len(by_fix):
+                yield self._paint(f"      ... and {rest:,} more, which --all shows", "dim")
+            yield from self._fix(fix)
+
+    def _fix(self, fix: str | None) -> Iterator[str]:
+        if fix:
+            yield f"      {self._paint('Fix:', 'dim')} {printable(fix)}"
 
     def _failures(self) -> Iterator[str]:
         if self.report.failures:
@@ -92,12 +123,6 @@ class _TextForm:
     def _notices(self) -> Iterator[str]:
         for notice in self.report.notices:
             yield f"{self._paint('Note:', 'bold')} {printable(notice, keep_lines=True)}"
-
-    def _repairable(self) -> Iterator[str]:
-        report = self.report
-        count = sum(finding.repairable for finding in report.findings)
-        if count and not report.was_repairing:
-            yield f"{counted(count, 'finding')} can be repaired: preview with --repair --dry-run."
 
     def _repair_sections(self) -> Iterator[list[str]]:
         report = self.report
@@ -131,3 +156,8 @@ class _TextForm:
 def _shortened(line: str) -> str:
     hidden = len(line) - MAX_DIFF_LINE_LENGTH
     return f"{line[:MAX_DIFF_LINE_LENGTH]}... ({hidden:,} more characters)" if hidden > 0 else line
+
+
+def _times(finding: Finding) -> str:
+    occurrences = finding.details.get("occurrences")
+    return f"{occurrences:,} times" if isinstance(occurrences, int) else ""

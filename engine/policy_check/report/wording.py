@@ -31,6 +31,27 @@ def message_and_fix(finding: Finding) -> list[str]:
     return [finding.message, f"Fix: {finding.fix}"] if finding.fix else [finding.message]
 
 
+def repair_note(finding: Finding) -> str:
+    if not finding.repairable:
+        return ""
+    return "repairable with --unsafe-repairs" if needs_unsafe_repair(finding) else "repairable"
+
+
+def needs_unsafe_repair(finding: Finding) -> bool:
+    return finding.repair is not None and not finding.repair["safe"]
+
+
+def repair_advice(report: Report) -> list[str]:
+    """Which flags would repair how many findings."""
+    if report.was_repairing:
+        return []
+    unsafe = sum(map(needs_unsafe_repair, report.findings))
+    safe = sum(finding.repairable for finding in report.findings) - unsafe
+    flags = {"--repair": safe, "--repair --unsafe-repairs": unsafe}
+    lines = [f"{counted(count, 'finding')} can be repaired with {flag}." for flag, count in flags.items() if count]
+    return [*lines[:-1], f"{lines[-1]} Add --dry-run for a preview."] if lines else []
+
+
 def failures_by_cause(report: Report) -> dict[str, str]:
     """Each cause, with the codes of the rules that it stopped."""
     codes_by_cause: dict[str, dict[str, None]] = defaultdict(dict)

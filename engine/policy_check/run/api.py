@@ -14,7 +14,7 @@ from policy_check.evaluate.parallel.scheduler import Scheduler
 from policy_check.repair.commit.pending import pending_notice
 from policy_check.repair.request import NO_REPAIRS, RepairRequest
 from policy_check.report.model import Report, combined
-from policy_check.run.discovery import Project, StrPath, configured
+from policy_check.run.discovery import Project, StrPath, configured, narrowed
 from policy_check.tree.disk import DiskTree
 from policy_check.tree.protocol import Tree
 from policy_check.tree.recording import RecordingTree
@@ -26,6 +26,7 @@ def check(
     *,
     params: Mapping[str, Any] | None = None,
     options: Mapping[str, Any] | None = None,
+    only: str | Sequence[str] = (),
     allow_paths: Sequence[StrPath] = (),
     allow_env: Sequence[str] = (),
     repair: bool = False,
@@ -48,7 +49,10 @@ def check(
     jobs = Project(path, allow_paths).jobs(references, allow_env)
     request = RepairRequest(repair, unsafe_repairs, dry_run, backup_to)
     executor = Scheduler(processes, remember=cache, fast_path=fast_path)
-    return run(configured(jobs, params or {}, options or {}), DiskTree(), executor, request, audit=audit)
+    jobs = narrowed(
+        configured(jobs, params or {}, options or {}), only.split(",") if only and isinstance(only, str) else only
+    )
+    return run(jobs, DiskTree(), executor, request, audit=audit)
 
 
 def run(

@@ -9,10 +9,11 @@ from typing import Any
 
 from policy_check.base.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.base.folders import home_folder
-from policy_check.evaluate.evaluation import Evaluation
+from policy_check.evaluate.evaluation import Evaluation, rules_in_force
 from policy_check.evaluate.job import Job
+from policy_check.evaluate.options import active_modes
 from policy_check.policy.loading import load_policy
-from policy_check.policy.model import Policy, Target, flag_of
+from policy_check.policy.model import DEFAULT_MODE, Policy, Rule, Target, flag_of, rule_named
 from policy_check.policy.parameters import with_params
 from policy_check.policy.texts import BUNDLED, OVERRIDE_FILE, DiskReader, bundled_names, current_folder, resolve
 from policy_check.snapshot.snapshot import Snapshot
@@ -131,6 +132,28 @@ def configured(jobs: Sequence[Job], params: Mapping[str, Any], options: Mapping[
         for job in jobs
         if not options or options.keys() & job.policy.options.keys()
     ]
+
+
+def narrowed(jobs: Sequence[Job], words: Sequence[str]) -> list[Job]:
+    """The jobs that have one of these rules, each limited to those. A rule goes by its code or its name."""
+    if not words:
+        return list(jobs)
+    codes: list[dict[str, None]] = [{} for _ in jobs]
+    for word in words:
+        _, first = rule_named([job.policy for job in jobs], word)
+        owners = [(own, rule) for job, own in zip(jobs, codes, strict=True) if (rule := _running(job, first.code))]
+        if not owners:
+            flags = " or ".join(flag_of(mode) for mode in first.modes if mode != DEFAULT_MODE)
+            cause = "it is switched off" if first.severity == "off" else f"it needs {flags or 'a run without a mode'}"
+            raise UsageError(f"rule {first.code} would not run: {cause}")
+        for own, rule in owners:
+            own[rule.code] = None
+    return [job._replace(only=tuple(own)) for job, own in zip(jobs, codes, strict=True) if own]
+
+
+def _running(job: Job, code: str) -> Rule | None:
+    rules = rules_in_force(job.policy, active_modes(job.policy, job.options))
+    return next((rule for rule in rules if rule.code == code), None)
 
 
 def _real(path: StrPath) -> str:

@@ -26,7 +26,7 @@ def select(policy: Policy, reported: Collection[str], keys: Iterable[str] = (), 
     codes, state, keys = set(reported), set(state), set(keys)
     while True:
         rules = [rule for rule in policy.rules if rule.code in codes]
-        keys |= {check.key for rule in rules for check in rule.checks}
+        keys |= {key for rule in rules for key in rule.keys}
         needs = [stream.needs[key] for key in keys if key in stream.needs]
         state.update(*(each.state for each in needs))
         updates = [update for update in stream.updates if update.state in state]

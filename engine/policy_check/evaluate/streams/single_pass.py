@@ -161,6 +161,8 @@ class StreamPass:
         try:
             for check, body in checks:
                 raws = body(self._slots)
+                if check.exemption:
+                    raws = [raw for raw in raws if not self.tally.is_exempt(rule, check, raw)]
                 for raw in raws if is_reported else ():
                     self.tally.add(rule, check, raw)
                     if _is_final(raw["final"]) and self.ended_by is None:

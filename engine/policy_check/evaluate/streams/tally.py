@@ -37,11 +37,11 @@ class Tally:
 
     def add(self, rule: Rule, check: Check, raw: Raw) -> None:
         """Notes a raw finding on the current record."""
-        at = raw["at"] or {"path": self._path, "line": self._slots[LINE]}
+        at = self._place_of(raw)
         sightings = self._by_code.setdefault(rule.code, {})
         key = position(at)[0], raw.get("subject", "")
         if key in sightings or len(sightings) < limits.MAX_SUBJECTS_PER_STREAM:
-            sighting = sightings[key] = sightings.get(key) or self._first_sighting(rule, check, {**raw, "at": at})
+            sighting = sightings[key] = sightings.get(key) or self._first_sighting(rule, check, raw)
             sighting.count += 1
         else:
             sighting = next(reversed(sightings.values()))
@@ -49,6 +49,11 @@ class Tally:
         if self._for_repairs:
             answers = self._repair_answers(check, raw["item"])
             sighting.occurrences.append(Occurrence(check, None, detached(self._details(raw)), answers))
+
+    def is_exempt(self, rule: Rule, check: Check, raw: Raw) -> bool:
+        """Whether an `unless` that a later layer added holds of a raw finding on the current record."""
+        finding = self._first_sighting(rule, check, raw).finding.to_json()
+        return bool(self._module.call(on_a_record(str(check.exemption)), self._slots, raw["item"], finding))
 
     def findings(self, rule: Rule, environment: Environment) -> Iterator[Finding]:
         """Settled by the final state, which the environment gives."""
@@ -64,9 +69,12 @@ class Tally:
         return sighting.occurrences if sighting else []
 
     def _first_sighting(self, rule: Rule, check: Check, raw: Raw) -> Sighting:
-        repairable = self._applicable_repair(check, raw["item"]) is not None
-        finding = finding_of(rule, check, self._environment, {**raw, "details": self._details(raw)}, repairable)
+        placed = {**raw, "at": self._place_of(raw), "details": self._details(raw)}
+        finding = finding_of(rule, check, self._environment, placed, self._applicable_repair(check, raw["item"]))
         return Sighting(check, finding, self._slots[LINE], self._slots[TORN])
+
+    def _place_of(self, raw: Raw) -> Any:
+        return raw["at"] or {"path": self._path, "line": self._slots[LINE]}
 
     def _details(self, raw: Raw) -> dict[str, Any]:
         return {**{name: self._detail(key) for name, key in self._stream.details.items()}, **raw["details"]}

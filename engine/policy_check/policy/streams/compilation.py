@@ -76,13 +76,16 @@ class StreamCompilation:
         checks = [check for rule in rules for check in rule.checks]
         repair_keys = self._link_repairs(checks)
         off_records = {name for check in checks if check.key not in self._checks for name in check.repairs}
-        self._keep_records_apart(reads, slots, self._keys_of_repairs(self._outline["repairs"].keys() - off_records))
-        for key in self._keys_of_repairs(repair_keys):
+        exemptions = [check.exemption for check in checks if check.exemption and check.key in self._checks]
+        on_records = self._keys_of_repairs(self._outline["repairs"].keys() - off_records)
+        self._keep_records_apart(reads, slots, [*on_records, *exemptions])
+        for key in (*self._keys_of_repairs(repair_keys), *exemptions):
             slots.variant(key)
 
         drafts_by_code = {r.code: [self._checks[c.key] for c in r.checks if c.key in self._checks] for r in rules}
         named = [self._name, *self._outline["views"]]
         needy = [*self._keys_in_scope(checks), *self._keys_of_repairs(repair_keys)]
+        needy += [check.exemption for check in checks if check.exemption and check.key in needy]
         screens = {code: define_screen(code, drafts, reads, slots) for code, drafts in drafts_by_code.items() if drafts}
         updates = tuple(self._update(name, update, reads, slots) for name, update in self._updates)
         tests = [each.test for each in screens.values()]
