@@ -1,7 +1,7 @@
 # The gsd policy for teams that keep their planning files exact: every cross-check is a warning.
 format: 1
 name: gsd-strict
-version: 1.0.0
+version: 1.1.0
 description: The gsd policy, with its cross-checks raised from info to warnings.
 
 extends: gsd

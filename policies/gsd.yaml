@@ -6,7 +6,7 @@
 # E, W, I and C codes mean what they mean in GSD. X (cross-checks), U (unreadable) and CTX (context) are ours.
 format: 1
 name: gsd
-version: 1.0.1
+version: 1.1.0
 description: Checks the health of a GSD project's .planning/ folder.
 
 target:
@@ -50,6 +50,9 @@ include:
   - gsd/tasks.yaml               # I002
   - gsd/installation.yaml        # W010, W028
   - gsd/context.yaml             # CTX001, CTX002
+
+  # For child policies
+  - gsd/reserved.yaml
 
 modes:
   consistency:

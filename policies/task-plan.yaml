@@ -1,6 +1,6 @@
 format: 1
 name: task-plan
-version: 1.0.1
+version: 1.1.0
 description: Checks the plans of the `task` plugin (lazygophers/ccplugin), and repairs them without a language model.
 
 target:
@@ -41,3 +41,6 @@ include:
   - task-plan/outcome.yaml
   - task-plan/templates.yaml
   - task-plan/diagram.yaml
+
+  # For child policies
+  - task-plan/reserved.yaml
