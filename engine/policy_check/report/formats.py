@@ -8,7 +8,7 @@ from typing import Any, Literal, get_args
 
 from policy_check.report.model import Report
 
-FormatName = Literal["text", "json", "sarif", "junit", "github", "markdown", "html"]
+FormatName = Literal["text", "json", "sarif", "github-sarif", "junit", "github", "markdown", "html"]
 FORMAT_NAMES: tuple[FormatName, ...] = get_args(FormatName)
 
 
@@ -16,7 +16,8 @@ def rendered(report: Report, format_name: str) -> str:
     """Calls `as_NAME` in the module NAME, which is imported only when its format is asked for."""
     if format_name == "json":
         return json_text(report.to_json())
-    text: str = getattr(import_module(f"{__package__}.{format_name}"), f"as_{format_name}")(report)
+    name = format_name.replace("-", "_")
+    text: str = getattr(import_module(f"{__package__}.{name}"), f"as_{name}")(report)
     return text
 
 

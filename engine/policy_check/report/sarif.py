@@ -23,6 +23,10 @@ Json = dict[str, Any]
 
 
 def as_sarif(report: Report) -> str:
+    return json_text(sarif_log(report))
+
+
+def sarif_log(report: Report) -> Json:
     repository = Repository(report.target)
     rules = report.rules_involved()
     indexes = {(rule.policy, rule.code): index for index, rule in enumerate(rules)}
@@ -37,7 +41,7 @@ def as_sarif(report: Report) -> str:
         ],
         "properties": {"runId": report.run_id, "status": report.status, "policies": policies},
     }
-    return json_text({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
+    return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
 def _rule(rule: RuleStamp) -> Json:

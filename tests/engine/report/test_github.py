@@ -23,3 +23,12 @@ def test_no_text_starts_a_command_of_its_own(project):
     *commands, last = rendered(report_quoting(CONTROLS, project), "github").splitlines()
     assert [line.split(" ")[0] for line in commands] == ["::error", "::warning", "::notice", "::notice"]
     assert last == "policy-check: 0 errors, 1 warning, 0 info, 1 waived"
+
+
+def test_past_ten_of_a_level_every_rule_is_still_shown_and_the_last_annotation_lists_the_rest(project):
+    many = [finding(message=f"number {number}", fix=None) for number in range(12)]
+    *commands, _ = rendered(report(project, *many, finding(code="N9", rule="rare")), "github").splitlines()
+    assert len(commands) == 10
+    assert "title=N9 rare" in commands[1]
+    assert commands[-1].startswith("::warning title=4 more::N1 open-items: notes/a.md:3: number 8%0A")
+    assert commands[-1].endswith("number 11")
