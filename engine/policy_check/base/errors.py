@@ -33,6 +33,10 @@ class LimitError(PolicyCheckError):
     """A limit on size, work or time was reached. Never absorbed, so it cannot turn into a pass."""
 
 
+class UnreadError(PolicyCheckError):
+    """A file has a fault that the policy does not deal with. Never absorbed, so it cannot turn into a pass."""
+
+
 class AccessError(PolicyCheckError):
     """A policy asked for something outside the target without a grant. Its rule is skipped with a notice."""
 

@@ -6,7 +6,7 @@ import marshal
 import os
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from typing import Any
 
@@ -33,7 +33,11 @@ class Context:
         self.fast_path = fast_path
         self.policy = job.policy
         self.module = Module(_unmarshalled(job.policy.program), Budget(job.budget))
-        self.snapshot = Snapshot(tree, job.target, job.allowed_paths)
+        self.snapshot = Snapshot(tree, job.target, job.allowed_paths, self._is_handled)
+        self.root = Environment(self)
+        self.handled: dict[str, frozenset[str]] = {}
+        """The kinds of fault that the policy deals with, for each file that a source has given."""
+        self._has_all_sources = False
         self.notices: dict[str, None] = {}
         # Made in the pass over one log, and used again for the next.
         self.record_plans: dict[object, Any] = {}
@@ -47,6 +51,17 @@ class Context:
         if name in os.environ:
             self.notices[f"{name} is hidden from a policy that is not bundled; show it with --allow-env {name}"] = None
         return None
+
+    def _is_handled(self, location: str, fault: str) -> bool:
+        """Another source may give the same file, so all of them are asked before the first refusal."""
+        if fault not in self.handled.get(location, ()) and not self._has_all_sources:
+            self._has_all_sources = True
+            for name, declared in self.policy.names.items():
+                if declared.source and declared.source.handled:
+                    with suppress(PolicyCheckError), self.root.fresh_budget():
+                        for environment in self.root.within(declared.scope):
+                            environment[name]
+        return fault in self.handled.get(location, ())
 
 
 class Environment(dict[str, Any]):
@@ -124,21 +139,25 @@ class Environment(dict[str, Any]):
         if source.kind == "git":
             return self.context.snapshot.git(str(source.argument), asked[0])
         documents = [document for paths in asked for parts in paths for document in self._documents(source, parts)]
+        handled = self.context.handled
+        for location in (document.absolute_path for document in documents if source.handled):
+            handled[location] = handled[location] | source.handled if location in handled else source.handled
         return documents if source.many else documents[0]
 
     def _documents(self, source: Source, parts: PathParts) -> list[Any]:
         snapshot = self.context.snapshot
+        how = {"outside": source.granted, "private": source.private, "strict": bool(source.strict)}
         if any(wild for _, wild in parts):
             glob = "".join(text if wild else escape_glob(text) for text, wild in parts)
-            return snapshot.documents(source.kind, glob, outside=source.granted, private=source.private)
+            return snapshot.documents(source.kind, glob, **how)
         path = "".join(text for text, _ in parts)
-        return [snapshot.document(source.kind, path, outside=source.granted, private=source.private)]
+        return [snapshot.document(source.kind, path, **how)]
 
 
 def root_environment(context: Context, options: dict[str, Any]) -> Environment:
     job, host = context.job, context.snapshot.tree.host
     patterns = written_patterns(job.policy.params)
-    root = Environment(context)
+    root = context.root
     root.update(
         params={name: parameter.value for name, parameter in job.policy.params.items() if name not in patterns},
         patterns={name: expand(name, patterns) for name in patterns},

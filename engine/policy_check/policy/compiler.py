@@ -9,6 +9,7 @@ from policy_check.expr import nodes
 from policy_check.policy.aliases import with_aliases
 from policy_check.policy.definitions import Definitions
 from policy_check.policy.flags import define_mode, define_options, with_readers
+from policy_check.policy.handled_faults import with_handled_faults
 from policy_check.policy.layers import LayerReader, WrittenLayer, chain_digest
 from policy_check.policy.lowering import Clause, map_of
 from policy_check.policy.model import Declaration, Mode, Output, Policy, PolicyText, Rule, Target
@@ -130,9 +131,10 @@ class Compilation:
             self.settings.apply(written.changes, off_limits)
 
     def _names(self) -> dict[str, Declaration]:
-        names = {}
+        names, streams = {}, [self.stream] if self.stream else []
+        sources = with_handled_faults(self.sources, self.definitions, streams, self.settings.rules.values())
         for key, definition in self.definitions.by_key.items():
-            source = self.sources.get(key)
+            source = sources.get(key)
             if source and (source.kind == "env" or definition.place.get("outside")):
                 source = source._replace(granted=self.trust.holds([key]))
             if definition.kind not in (None, "functions"):

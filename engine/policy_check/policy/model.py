@@ -63,6 +63,10 @@ class Source(NamedTuple):
     private: bool
     granted: bool
     """Whether it may look outside the target."""
+    strict: bool | None = None
+    """Whether a log's lines are taken exactly as they are. None until the policy is linked, if it does not say."""
+    handled: frozenset[str] = frozenset()
+    """The kinds of fault in its files that the policy deals with."""
 
 
 class Declaration(NamedTuple):

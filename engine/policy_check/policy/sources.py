@@ -29,7 +29,10 @@ def define_source(definitions: Definitions, name: str, place: Place) -> Source:
         body = lower.listed(clause, lower.template(place.child("of")) if place.has("of") else NULL)
         many = False
     definitions.add(name, place, body, kind="sources")
-    return Source(kind, None if kind in FILE_KINDS else what.value, many, place.get("private", False), granted=False)
+    if kind != "records" and (strict := place.find("strict")):
+        raise strict.key_error("only a `records` source can be `strict`")
+    argument = None if kind in FILE_KINDS else what.value
+    return Source(kind, argument, many, place.get("private", False), granted=False, strict=place.get("strict"))
 
 
 def _path_parts(lower: Lowering, place: Place) -> tuple[nodes.Node, bool]:

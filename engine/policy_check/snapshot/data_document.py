@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from policy_check.base.lazy import field
 from policy_check.snapshot.text import Text
@@ -17,12 +17,19 @@ class Parsed(NamedTuple):
 
 
 class DataDocument(Text):
+    KIND: ClassVar[str]
+
     @abstractmethod
     def parse(self, text: str) -> Parsed: ...
 
     @field
     def value(self) -> Any:
-        return self._parsed.value
+        parsed = self._parsed
+        if parsed.error:
+            # The parser's message may quote the file.
+            cause = f"line {parsed.error_line}: it is not valid {self.KIND.upper()}" if self.private else parsed.error
+            self.refuse_unless_handled(self.KIND, cause)
+        return parsed.value
 
     @field
     def error(self) -> str | None:

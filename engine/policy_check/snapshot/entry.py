@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cached_property
 from typing import BinaryIO, Protocol, TypeVar
 
-from policy_check.base.errors import EvaluationError
+from policy_check.base.errors import EvaluationError, UnreadError
 from policy_check.base.globs import select
 from policy_check.base.lazy import LazyMap, field
 from policy_check.snapshot.resolver import PathResolver, ResolvedPath
@@ -25,12 +25,18 @@ class Surroundings(Protocol):
 
     def places(self, *, outside: bool) -> PathResolver: ...
 
+    @property
+    def is_handled(self) -> Callable[[str, str], bool]: ...
+
 
 class Entry(LazyMap):
     """`path` is absolute and tidy, and the snapshot has checked that the policy may name it."""
 
-    def __init__(self, snapshot: Surroundings, path: str, outside: bool = False, private: bool = False) -> None:
+    def __init__(
+        self, snapshot: Surroundings, path: str, outside: bool = False, private: bool = False, strict: bool = False
+    ) -> None:
         self.snapshot = snapshot
+        self.strict = strict
         self.private = private
         self._location = path
         self._places = snapshot.places(outside=outside)
@@ -135,6 +141,16 @@ class Entry(LazyMap):
 
     def unreadable(self, cause: str | None) -> EvaluationError:
         return EvaluationError(f"{self.path} cannot be read: {cause}")
+
+    def refuse_unless_handled(self, fault: str, cause: str | None) -> None:
+        """Raises UnreadError if there is a cause, unless the policy deals with this kind of fault itself."""
+        if cause and not self.snapshot.is_handled(self._location, fault):
+            raise UnreadError(f"{self.path} cannot be read: {cause}")
+
+    def refuse_unless_absent(self, cause: str | None) -> None:
+        """Refuses a file that cannot be opened, as above. A dangling link is refused, but a missing file is not."""
+        if self.place.state != "absent" or self.place.is_link:
+            self.refuse_unless_handled("open", cause)
 
     def _ask_of_file(self, question: Callable[[str], T]) -> T:
         if self.place.state != "file":

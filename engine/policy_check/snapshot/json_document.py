@@ -20,6 +20,8 @@ _DIGITS_TO_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
 
 class Json(DataDocument):
+    KIND = "json"
+
     @field
     def tidied(self) -> str | None:
         if self.decoded.error:

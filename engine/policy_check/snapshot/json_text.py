@@ -37,10 +37,10 @@ def tokens(text: str) -> Iterator[re.Match[str]]:
 
 def check_limits(text: str) -> None:
     """Raises JSONDecodeError at the first place where parsing would take too much stack or memory."""
-    skeleton = _skeleton(text)
+    skeleton = _skeleton(text.encode(errors="surrogatepass"))
     may_have_too_many = len(skeleton) - skeleton.count(b"]") >= limits.MAX_JSON_VALUES
     excess = _first_value_past_the_limit(text) if may_have_too_many else None
-    if not _is_surely_shallow(skeleton):
+    if _may_be_deeper(skeleton, limits.MAX_NESTING):
         _check_nesting(text if excess is None else text[: excess + 1])
     if excess is not None:
         problem = f"there are more keys and values than the limit of {limits.MAX_JSON_VALUES:,}"
@@ -62,9 +62,8 @@ def _check_nesting(text: str) -> None:
             raise json.JSONDecodeError(problem, text, token.start())
 
 
-def _skeleton(text: str) -> bytes:
+def _skeleton(data: bytes) -> bytes:
     """The brackets (all square), commas and colons outside strings: far quicker to find than the tokens."""
-    data = text.encode(errors="surrogatepass")
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
     # Most strings hold no mark, so that their quotes meet and can go at once.
@@ -72,13 +71,18 @@ def _skeleton(text: str) -> bytes:
     return re.sub(b'"[^"]*"?', b"", marks)
 
 
-def _is_surely_shallow(skeleton: bytes) -> bool:
+def may_be_deeper(data: bytes, levels: int) -> bool:
+    """False if JSON is surely nested no deeper than this. It takes a fraction of the time of parsing."""
+    return data.count(b"[") + data.count(b"{") > levels and _may_be_deeper(_skeleton(data), levels)
+
+
+def _may_be_deeper(skeleton: bytes, levels: int) -> bool:
     # Nearly all brackets are in the innermost levels, which can go at once.
     brackets = skeleton.translate(None, b",:")
     for _ in range(_INNER_LEVELS):
         brackets = brackets.replace(b"[]", b"")
-    depths = accumulate(map(_DEPTH_STEPS.__getitem__, brackets.decode()), initial=0)
-    return max(depths) + _INNER_LEVELS <= limits.MAX_NESTING
+    depths = accumulate(map(_DEPTH_STEPS.__getitem__, brackets.decode()))
+    return any(map((levels - _INNER_LEVELS).__lt__, depths))
 
 
 def outline(text: str) -> JsonOutline:

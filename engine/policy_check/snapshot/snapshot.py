@@ -38,27 +38,39 @@ class Snapshot:
     """Paths and globs are relative to the target, or absolute. Nothing is read before it is asked for, or twice.
 
     Without `outside`, one that names anything but the target or an `allowed` folder raises AccessError.
+    `is_handled` says whether the reader of a path deals with a kind of fault in it. If not, reading raises UnreadError.
     """
 
-    def __init__(self, tree: Tree, target: str, allowed: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        tree: Tree,
+        target: str,
+        allowed: Sequence[str] = (),
+        is_handled: Callable[[str, str], bool] = lambda location, fault: True,
+    ) -> None:
+        self.is_handled = is_handled
         self.tree = tree
         self.target = paths.locate(target, ".")
         self.access = Access(tree, self.target, [paths.locate(self.target, folder) for folder in allowed])
         self._confined = PathResolver(tree, self.target, self.access)
         self._unconfined = PathResolver(tree, self.target, None)
-        self._documents: dict[tuple[str, str, bool, bool], Entry] = {}
+        self._documents: dict[tuple[str, str, bool, bool, bool], Entry] = {}
         self._git_answers: dict[tuple[str, str | None], dict[str, Any]] = {}
 
-    def document(self, kind: str, path: str, *, outside: bool = False, private: bool = False) -> Entry:
-        return self._document(kind, self._locate(path, outside), outside, private)
+    def document(
+        self, kind: str, path: str, *, outside: bool = False, private: bool = False, strict: bool = False
+    ) -> Entry:
+        return self._document(kind, self._locate(path, outside), outside, private, strict)
 
-    def documents(self, kind: str, glob: str, *, outside: bool = False, private: bool = False) -> list[Entry]:
+    def documents(
+        self, kind: str, glob: str, *, outside: bool = False, private: bool = False, strict: bool = False
+    ) -> list[Entry]:
         """What the glob matches, sorted name by name. Dangling links are included, so that they can be reported."""
         places = self.places(outside=outside)
         found = sorted(self._matching(glob, outside, places.listing), key=lambda path: path.split("/"))
         if kind != "entry" and not glob.endswith("/"):
             found = [path for path in found if places.at(path).state != "folder"]
-        return [self._document(kind, path, outside, private) for path in found]
+        return [self._document(kind, path, outside, private, strict) for path in found]
 
     def has_match(self, glob: str, *, outside: bool = False) -> bool:
         """Whether the glob matches anything that can be reached. It passes over folders that cannot be listed."""
@@ -92,9 +104,9 @@ class Snapshot:
             self.access.require(location)
         return location
 
-    def _document(self, kind: str, location: str, outside: bool, private: bool) -> Entry:
-        key = (kind, location, outside, private)
+    def _document(self, kind: str, location: str, outside: bool, private: bool, strict: bool) -> Entry:
+        key = (kind, location, outside, private, strict)
         document = self._documents.get(key)
         if document is None:
-            document = self._documents[key] = kind_class(kind)(self, location, outside, private)
+            document = self._documents[key] = kind_class(kind)(self, location, outside, private, strict)
         return document

@@ -18,6 +18,7 @@ class Text(Entry):
     @field
     def text(self) -> str:
         text = self.decoded.text
+        self.refuse_unless_handled("text", self.decoded.error)
         if len(text) > limits.MAX_TEXT_LINES and text.count("\n") > limits.MAX_TEXT_LINES:
             raise LimitError(f"{self.path} has more lines than the limit of {limits.MAX_TEXT_LINES:,}")
         return text
@@ -50,10 +51,11 @@ class Text(Entry):
 
     @property
     def decoded(self) -> Decoded:
-        """Empty for an absent file. Raises EvaluationError for any other that cannot be read."""
+        """Empty for an absent file. Raises an error for any other that cannot be read."""
         reading = self._reading
         if isinstance(reading, Decoded):
             return reading
+        self.refuse_unless_absent(reading)
         if self.place.state == "absent":
             return Decoded("")
         raise self.unreadable(reading)

@@ -10,6 +10,8 @@ from policy_check.snapshot.yaml_reader import YamlData, YamlError, read_yaml
 
 
 class Yaml(DataDocument):
+    KIND = "yaml"
+
     def parse(self, text: str) -> Parsed:
         try:
             data = read_yaml(text)

@@ -9,8 +9,7 @@ TEXTS = ["{}\n", "# Plan\n\n- [ ] ship it 🚧\n", "# План\nПроверит
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize("has_bom", [False, True])
-@pytest.mark.parametrize("encoding", ENCODINGS)
+@pytest.mark.parametrize(("encoding", "has_bom"), [("utf-8", False), *((each, True) for each in ENCODINGS)])
 def test_the_way_a_file_was_saved_is_recognised_and_can_be_repeated(encoding, has_bom, line_end):
     for text in TEXTS:
         content = (("\ufeff" if has_bom else "") + text.replace("\n", line_end)).encode(encoding)
@@ -20,8 +19,16 @@ def test_the_way_a_file_was_saved_is_recognised_and_can_be_repeated(encoding, ha
 
 
 @pytest.mark.parametrize("content", [b"a stray \0 in a line\n", b"ab\0d", b"cut short\n" + bytes(100), bytes(64)])
-def test_zeros_in_utf8_do_not_make_it_utf16(content):
+def test_a_zero_byte_is_an_error_and_the_rest_is_still_read(content):
     assert decode(content).text == content.decode()
+    assert "a zero byte is not text" in decode(content).error
+
+
+@pytest.mark.parametrize("encoding", ENCODINGS[1:])
+def test_a_wide_encoding_without_a_mark_is_not_guessed(encoding):
+    decoded = decode("# Plan\n".encode(encoding))
+    assert decoded.format.encoding == "utf-8"
+    assert "UTF-16 needs a byte order mark" in decoded.error
 
 
 def test_the_most_frequent_line_end_is_kept():
@@ -38,4 +45,4 @@ def test_utf16_that_is_cut_short_is_an_error():
 def test_any_bytes_give_text_with_plain_line_ends(start, rest):
     decoded = decode(start + rest)
     assert "\r" not in decoded.text
-    assert decoded.error is None or "\ufffd" in decoded.text
+    assert decoded.error is None or {"\ufffd", "\0"} & set(decoded.text)

@@ -10,7 +10,7 @@ def read(folder, content):
     return snapshot_of(folder, {"a.json": content}).document("json", "a.json")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_the_encoding_is_no_error(tmp_path, encoding):
     document = read(tmp_path, '{"名": [1, 2.0]}\r\n'.encode(encoding))
     assert (document.value, document.error, document.error_line) == ({"名": [1, 2.0]}, None, None)

@@ -44,15 +44,21 @@ class Records(Entry):
     @field
     def first(self) -> Record | None:
         if not self.readable:
+            self.refuse_unless_absent(self.error)
             return None
         reader = self.new_reader()
         with self.reading() as file:
-            line = next(_lines(reader, file), None)
-        return None if line is None else Record(self, 1, line, torn=reader.torn is not None)
+            for number, line in enumerate(_lines(reader, file), 1):
+                if self.strict or not line.isspace():
+                    return FirstRecord(self, number, line, torn=reader.torn is not None)
+        self.finished_reader = reader
+        self.refuse_unread_end(torn_matters=not self.strict)
+        return None
 
     @field
     def lines(self) -> int:
-        return self.finished_reader.lines
+        self.refuse_unread_end()
+        return self.finished_reader.lines - self.finished_reader.blank_lines
 
     @field
     def frames(self) -> int:
@@ -71,15 +77,22 @@ class Records(Entry):
         return self.finished_reader.torn
 
     @field
+    def torn_text(self) -> str | None:
+        with self.reading() as file:
+            return self.finished_reader.torn_text(file)
+
+    @field
     def fault(self) -> Fault | None:
         return self.finished_reader.fault
 
     @field
     def text_digest(self) -> str:
-        digest = sha256()
+        digest, reader = sha256(), self.new_reader()
         with self.reading() as file:
-            for line in _lines(self.new_reader(), file):
+            for line in _lines(reader, file):
                 digest.update(line)
+        self.finished_reader = reader
+        self.refuse_unread_end()
         return digest.hexdigest()
 
     @cached_property
@@ -103,13 +116,23 @@ class Records(Entry):
         return repeated
 
     def new_reader(self) -> LineReader:
-        return LineReader(self.path, self.compressed)
+        return LineReader(self.path, self.compressed, self.strict)
+
+    def refuse_unread_end(self, *, torn_matters: bool = True) -> None:
+        """Raises UnreadError if reading stopped short of the file's end, unless the policy deals with that."""
+        reader = self.finished_reader
+        if reader.fault:
+            self.refuse_unless_handled("frame", f"line {reader.fault['line']}: {reader.fault['message']}")
+        elif torn_matters and (reader.torn or (self.strict and not reader.ends_in_newline)):
+            self.refuse_unless_handled("torn", f"line {reader.lines + 1}: the file ends in the middle of a record")
 
     @contextmanager
     def reading(self) -> Iterator[BinaryIO]:
         """The open file. Raises EvaluationError if it cannot be opened, or fails while it is read."""
         if self._past_limit:
             raise self._past_limit
+        if not self.readable:
+            self.refuse_unless_absent(self.error)
         try:
             with self.open() as file:
                 yield file
@@ -127,14 +150,14 @@ def _lines(reader: LineReader, file: BinaryIO) -> Iterator[bytes]:
 class Record(LazyMap):
     def __init__(self, file: Records, line: int, content: bytes, *, torn: bool, key: str | None = None) -> None:
         self.file, self._line, self._torn, self._key = file, line, torn, key
-        self._content = content.removesuffix(b"\n")
+        self._content = content.removesuffix(b"\n").removesuffix(b"" if file.strict else b"\r")
 
     @cached_property
     def _parsed(self) -> tuple[Any, str | None]:
-        from policy_check.snapshot.records.javascript_json import parse
+        from policy_check.snapshot.records.javascript_json import parse, parse_leniently
 
         try:
-            return parse(self._content)
+            return (parse if self.file.strict else parse_leniently)(self._content)
         except LimitError as error:
             raise LimitError(f"{self.path}: line {self._line}: {error}") from None
 
@@ -169,3 +192,13 @@ class Record(LazyMap):
     @field
     def repeats(self) -> int | None:
         return self.file.repeated_lines.get(self._line)
+
+
+class FirstRecord(Record):
+    """A record that is read outside any pass, so that no pass reports it if it is not JSON."""
+
+    @field
+    def value(self) -> Any:
+        if self.error and not self.file.snapshot.is_handled(self.file.absolute_path, "line"):
+            self.file.refuse_unless_handled("first line", f"line {self.line}: it is not JSON: {self.error}")
+        return self._parsed[0]

@@ -11,8 +11,11 @@ import msgspec
 
 from policy_check.base import limits
 from policy_check.base.errors import LimitError
+from policy_check.snapshot.json_text import may_be_deeper
 
 _LARGEST_EXACT = 2**53
+_SAFE_NESTING = 200
+"""Well within the stack that any version of Python gives to a recursive parser."""
 _SPACE = re.compile(r"[ \t\r\n]*")
 
 
@@ -36,6 +39,9 @@ def _refuse(word: str) -> None:
 parse_quickly = msgspec.json.Decoder(float_hook=_number).decode
 """Agrees with `parse_exactly` on all that it accepts, but raises one of `QUICK_ERRORS` for some sound lines."""
 
+SHORT_LINE = 2 * limits.MAX_RECORD_NESTING
+"""JSON of at most this many bytes cannot be past the limit on nesting, which `parse_quickly` does not check."""
+
 QUICK_ERRORS = (msgspec.DecodeError, ValueError, RecursionError)
 
 _DECODER = json.JSONDecoder(parse_float=_number, parse_int=_integer, parse_constant=_refuse)
@@ -44,9 +50,41 @@ _DECODER = json.JSONDecoder(parse_float=_number, parse_int=_integer, parse_const
 def parse(line: bytes) -> tuple[Any, str | None]:
     """The line's value, or why it has none."""
     try:
-        return parse_quickly(line), None
+        return (parse_quickly if len(line) <= SHORT_LINE else parse_long)(line), None
     except QUICK_ERRORS:
         return parse_exactly(line)
+
+
+def parse_long(line: bytes) -> Any:
+    """As `parse_quickly`, for a line of any length."""
+    if may_be_deeper(line, limits.MAX_RECORD_NESTING):
+        raise ValueError("it may be nested too deeply")
+    return parse_quickly(line)
+
+
+def parse_leniently(line: bytes) -> tuple[Any, str | None]:
+    """As `parse`, but a byte that is not UTF-8 is an error, where JavaScript would silently replace it."""
+    try:
+        line.decode()
+    except UnicodeDecodeError as error:
+        return None, f"the byte 0x{line[error.start]:02X} is not valid UTF-8"
+    return (None, "it holds a zero byte (UTF-16 needs a byte order mark)") if b"\0" in line else parse(line)
+
+
+def joined_records(line: bytes) -> list[bytes]:
+    """The maps of a line such as `{...}{...}`, as two writers at once may leave. Empty for any other line."""
+    if b"}{" not in line or may_be_deeper(line, _SAFE_NESTING):
+        return []
+    records, start = [], 0
+    try:
+        text = line.decode().strip()
+        while text.startswith("{", start):
+            end = _DECODER.raw_decode(text, start)[1]
+            records.append(text[start:end].encode())
+            start = end
+    except ValueError:
+        return []
+    return records if start == len(text) and len(records) > 1 else []
 
 
 def parse_exactly(line: bytes) -> tuple[Any, str | None]:
@@ -56,10 +94,7 @@ def parse_exactly(line: bytes) -> tuple[Any, str | None]:
     if _SPACE.fullmatch(text):
         return None, "it is blank"
     try:
-        try:
-            return _DECODER.decode(text), None
-        except RecursionError:
-            return _parse_deep(text), None
+        return (_parse_deep if may_be_deeper(line, _SAFE_NESTING) else _DECODER.decode)(text), None
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         return None, f"{cause[0].lower()}{cause[1:]} at column {error.pos + 1}"

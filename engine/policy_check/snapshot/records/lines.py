@@ -1,5 +1,6 @@
 """Cuts a file, plain or in zstd frames, into lines, and notes what is wrong with its frames."""
 
+import codecs
 import os
 from collections.abc import Iterator
 from contextlib import suppress
@@ -8,6 +9,7 @@ from typing import BinaryIO, TypedDict
 
 from policy_check.base import limits
 from policy_check.base.errors import LimitError
+from policy_check.snapshot.decoding import detect_encoding
 from policy_check.snapshot.records.frames import (
     FaultKind,
     FrameError,
@@ -20,6 +22,7 @@ from policy_check.snapshot.records.frames import (
 )
 
 _WINDOW_SIZE = 1 << 15
+_GZIP_MAGIC = b"\x1f\x8b"
 
 
 class Torn(TypedDict):
@@ -40,9 +43,16 @@ class LineReader:
 
     It stops after the last complete frame, or a plain file's last newline, and can go on from there once the file
     has grown. Its attributes describe what has been read so far.
+
+    Unless it is `strict`, it drops a byte order mark, gives UTF-16 as UTF-8, and gives a last line that lacks only
+    its newline.
     """
 
-    def __init__(self, name: str, compressed: bool) -> None:
+    def __init__(self, name: str, compressed: bool, strict: bool = True) -> None:
+        self.strict = strict
+        self.encoding = "utf-8"
+        self.blank_lines = 0
+        """Counted only if it is not strict."""
         self.name = name
         self.compressed = compressed
         self.offset = 0
@@ -54,6 +64,8 @@ class LineReader:
         self.fault: Fault | None = None
         self._text_size = 0
         self._unfinished = bytearray()
+        self._half_character = b""
+        self._owes_newline = False
 
     def complete_lines(self, file: BinaryIO) -> Iterator[list[bytes]]:
         """The lines that have been completed since the last call."""
@@ -70,13 +82,25 @@ class LineReader:
             with suppress(FrameError):
                 yield from map(self._split, Inflater().frame(file, self.offset, self.offset + self.torn["size"]))
 
+    def torn_text(self, file: BinaryIO) -> str | None:
+        """The text after the last newline, once everything has been read."""
+        if self.torn and not self.compressed:
+            return read_at(file, self.offset, self.torn["size"]).decode(self.encoding, "replace")
+        return self._unfinished.decode(errors="replace") if self.torn or self._unfinished else None
+
     def _plain_lines(self, file: BinaryIO, size: int) -> Iterator[list[bytes]]:
+        if not self.strict and not self.offset and read_at(file, 0, len(_GZIP_MAGIC)) == _GZIP_MAGIC:
+            self.fault = Fault(kind="magic", message="it is gzip, and only zstd is unpacked", offset=0, line=1)
+            return
         for piece in pieces(file, self.offset, size):
             self.offset += len(piece)
             yield self._split(piece)
+        if self._unfinished and not self.strict and not self._half_character and _is_whole(bytes(self._unfinished)):
+            yield self._last_line()
         # A writer that resumes may cut an unfinished line off, so it is read afresh next time.
-        self.offset -= len(self._unfinished)
-        self._unfinished.clear()
+        unfinished = self._unfinished if self.encoding == "utf-8" else self._unfinished.decode().encode(self.encoding)
+        self.offset -= len(unfinished) + len(self._half_character)
+        self._unfinished, self._half_character = bytearray(), b""
 
     def _framed_lines(self, file: BinaryIO, size: int) -> Iterator[list[bytes]]:
         inflater, careful_until = Inflater(), 1
@@ -86,7 +110,7 @@ class LineReader:
                 count, length = leading_frames(window)
                 if count and (text := inflater.run_of_frames(window[:length])) is not None:
                     yield self._split(text)
-                    self._passed(count, self.offset + length)
+                    self._pass_frames(count, self.offset + length)
                     continue
                 careful_until = self.offset + length
 
@@ -103,14 +127,37 @@ class LineReader:
                 return
             if not self.frames:
                 self.first_frame_is_line = self.lines == 1 and not self._unfinished
-            self._passed(1, end)
+            self._pass_frames(1, end)
+        if self._unfinished and not self.strict:
+            yield self._last_line()
 
-    def _passed(self, frames: int, end: int) -> None:
+    def _last_line(self) -> list[bytes]:
+        """Gives the unfinished line now. If its newline is written later, that starts no further line."""
+        lines = self._split_utf8(b"\n")
+        self.ends_in_newline, self._owes_newline = False, True
+        return lines
+
+    def _pass_frames(self, frames: int, end: int) -> None:
         self.frames += frames
         self.offset = end
         self.ends_in_newline = not self._unfinished
 
     def _split(self, text: bytes) -> list[bytes]:
+        return self._split_utf8(text if self.strict else self._as_plain_utf8(text))
+
+    def _as_plain_utf8(self, text: bytes) -> bytes:
+        if not self._text_size:
+            self.encoding, mark = detect_encoding(text)
+            text = text[len(mark) :]
+        if self.encoding != "utf-8":
+            decoder = codecs.getincrementaldecoder(self.encoding)("replace")
+            text = decoder.decode(self._half_character + text).encode()
+            self._half_character = decoder.getstate()[0]
+        if self._owes_newline and (text := text.removeprefix(b"\r")):
+            text, self.ends_in_newline, self._owes_newline = text.removeprefix(b"\n"), True, False
+        return text
+
+    def _split_utf8(self, text: bytes) -> list[bytes]:
         self._text_size += len(text)
         if self._text_size > limits.MAX_STREAM_BYTES:
             raise LimitError(f"{self.name} holds more than {limits.MAX_STREAM_BYTES >> 30} GiB of text")
@@ -128,4 +175,12 @@ class LineReader:
             lines[0] = bytes(self._unfinished)
         self._unfinished = bytearray(rest)
         self.lines += len(lines)
+        if not self.strict:
+            self.blank_lines += sum(map(bytes.isspace, lines))
         return lines
+
+
+def _is_whole(line: bytes) -> bool:
+    from policy_check.snapshot.records.javascript_json import joined_records, parse
+
+    return line.isspace() or parse(line)[1] is None or bool(joined_records(line))
