@@ -9,9 +9,10 @@ from typing import Any
 from policy_check.base.errors import UsageError
 from policy_check.evaluate.job import Job
 from policy_check.policy.model import Flag, Policy
-from policy_check.policy.texts import bundled_names
+from policy_check.policy.texts import OVERRIDE_FILE, bundled_names
 from policy_check.policy.values import from_text
 from policy_check.run.discovery import Project, UnrecognisedError, configured
+from policy_check.tree import paths
 from policy_check_cli.policy_flags import UnknownFlagError, guess_path, parse_words
 
 
@@ -75,6 +76,28 @@ def policies_from(
     policies = project.policies(references or ()) or [project.load(name) for name in bundled_names()]
     jobs = configured([Job(policy, "") for policy in policies], _params(settings or (), policies), {})
     return [job.policy for job in jobs]
+
+
+def authored_policies(references: Sequence[str]) -> list[Policy]:
+    """As `policies_from`; but an override file, of any name, stands for its policies as it changes them."""
+    policies = [] if references else policies_from(None, ())
+    for reference in dict.fromkeys(references):
+        if _is_override_file(reference):
+            project = Project(None)
+            project.override_file = paths.real(reference)
+            policies += project.policies(())
+        else:
+            policies += policies_from(None, [reference])
+    return policies
+
+
+def _is_override_file(reference: str) -> bool:
+    from policy_check.policy.places import parsed
+
+    if not os.path.isfile(reference):
+        return False
+    file = parsed(paths.real(reference), Project(None).read(reference, None)).at()
+    return os.path.basename(reference) == OVERRIDE_FILE or (file.has("policies") and not file.has("name"))
 
 
 def _params(settings: Sequence[str], policies: Sequence[Policy]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from policy_check.policy.places import PolicyError
 from policy_check.policy.texts import display
 from policy_check.report.printable import counted
 from policy_check_cli.arguments import DataFormat, Policies, PolicyArguments
-from policy_check_cli.jobs import policies_from
+from policy_check_cli.jobs import authored_policies
 from policy_check_cli.output import print_json, say
 from policy_check_cli.registry import new_app
 
@@ -14,9 +14,9 @@ app = new_app()
 
 @app.command()
 def lint_policies(files: PolicyArguments = None, policies: Policies = None, format_name: DataFormat = "text") -> int:
-    """Find mistakes in policies. Exits 1 if there are any, and 2 if one keeps a policy from loading."""
+    """Find mistakes in policies or override files. Exits 1 if there are any, and 2 if a policy cannot load."""
     try:
-        chosen = policies_from(None, [*(files or ()), *(policies or ())])
+        chosen = authored_policies([*(files or ()), *(policies or ())])
         problems = [problem for policy in chosen for problem in lint(policy)]
         status = int(bool(problems))
     except PolicyError as error:

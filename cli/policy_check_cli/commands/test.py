@@ -1,8 +1,13 @@
 """`policy-check test`."""
 
+from typing import Annotated
+
+import typer
+
 from policy_check.authoring.testing import coverage_of, run_examples
+from policy_check.policy.model import rule_named
 from policy_check_cli.arguments import DataFormat, Policies, PolicyArguments
-from policy_check_cli.jobs import policies_from
+from policy_check_cli.jobs import authored_policies
 from policy_check_cli.output import print_json, say
 from policy_check_cli.registry import new_app
 
@@ -12,11 +17,17 @@ app = new_app()
 
 
 @app.command()
-def run_tests(files: PolicyArguments = None, policies: Policies = None, format_name: DataFormat = "text") -> int:
-    """Run the rules' examples. Fails on a missing or an extra finding, and on a rule without examples."""
-    chosen = policies_from(None, [*(files or ()), *(policies or ())])
-    results = [run_examples(policy) for policy in chosen]
-    coverage = {policy.name: coverage_of(policy, own) for policy, own in zip(chosen, results, strict=True)}
+def run_tests(
+    files: PolicyArguments = None,
+    policies: Policies = None,
+    only: Annotated[str | None, typer.Option(metavar="CODE[,CODE]", help="Run only these rules' examples.")] = None,
+    format_name: DataFormat = "text",
+) -> int:
+    """Run the examples of policies or override files. Fails on a wrong result, and on a rule without examples."""
+    chosen = authored_policies([*(files or ()), *(policies or ())])
+    codes = [rule_named(chosen, word.strip())[1].code for word in only.split(",")] if only is not None else []
+    results = [run_examples(policy, codes) for policy in chosen]
+    coverage = {policy.name: coverage_of(policy, own, codes) for policy, own in zip(chosen, results, strict=True)}
     failed = [result for own in results for result in own if result.problems]
     passed = sum(map(len, results)) - len(failed)
     if format_name == "json":

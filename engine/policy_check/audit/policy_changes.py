@@ -111,6 +111,9 @@ class _Parts:
 
     def _rule(self, rule: Rule) -> _Part:
         written = {**self._at(rule.location).value, "severity": None, "lock": bool(rule.locked_at)}
+        for amendment in self._outline.amendments_of(self._at(rule.location)):
+            added = {key: value for key, value in amendment.value.items() if key not in ("severity", _EXAMPLES)}
+            written |= {key: [written.get(key), value] for key, value in added.items()}
         reads = self._reads(f"rule {rule.code} ").union(rule.params)
         return _Part(rule.severity, written, self._at(rule.set_at or rule.location).where, reads)
 

@@ -5,8 +5,18 @@ from __future__ import annotations
 import textwrap
 from typing import Any
 
+from policy_check.policy.aliases import with_aliases
+from policy_check.policy.compiler import reader_of
+from policy_check.policy.layers import LayerReader
 from policy_check.policy.model import DEFAULT_MODE, Location, Policy, Rule, flag_of
+from policy_check.policy.outline import Outline
+from policy_check.policy.patterns import PATTERN
 from policy_check.policy.places import Place, place_of
+
+
+def outline_of(policy: Policy) -> Outline:
+    """What a policy's files declare, which is quicker to have than a compilation."""
+    return Outline(with_aliases(LayerReader(reader_of(policy.texts)).layers(policy.path, policy.override_file)))
 
 
 def summary_of(policy: Policy, rule: Rule) -> dict[str, Any]:
@@ -29,13 +39,16 @@ def notes_on(summary: dict[str, Any]) -> str:
 
 
 def explanation_of(policy: Policy, rule: Rule) -> dict[str, Any]:
-    """The summary, the parameters that decide the rule, and the rule as it is written."""
-    place = place_of(policy, rule.location)
+    """The summary, the rule as it is written and amended, and the parameters that decide it."""
+    outline = outline_of(policy)
+    place = next(written for written in outline.rules if written.location == rule.location)
     return {
         **summary_of(policy, rule),
         "params": {name: policy.params[name].value for name in rule.params},
+        "patterns": [name for name in rule.params if policy.params[name].type.type == PATTERN],
         "source": place.where,
-        "text": _written_text(place),
+        "text": written_text(place),
+        "amendments": [{"source": each.where, "text": written_text(each)} for each in outline.amendments_of(place)],
     }
 
 
@@ -64,8 +77,8 @@ def settings_of(policy: Policy) -> dict[str, Any]:
     }
 
 
-def _written_text(place: Place) -> str:
-    """The lines of an item of a list, up to the next that is indented no further."""
+def written_text(place: Place) -> str:
+    """The lines of an entry, up to the next that is indented no further."""
     first, *rest = place.file.lines[place.line - 1 :]
     depth = _indent(first)
     end = next((index for index, line in enumerate(rest) if line.strip() and _indent(line) <= depth), len(rest))

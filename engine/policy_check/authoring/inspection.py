@@ -46,12 +46,17 @@ def value_of(expression: str, job: Job, tree: Tree) -> Any:
     view = {text.path: parsed(text.path, text.content).at()}
     policy = compilation_of(job.policy, lambda outline: outline["views"].update(view)).policy()
     policy = policy._replace(params=job.policy.params, texts=(*job.policy.texts, text))
-    root = _root(job._replace(policy=policy), tree)
+    return value_named(text.path, job._replace(policy=policy), tree)
+
+
+def value_named(name: str, job: Job, tree: Tree) -> Any:
+    """The value of a source or view; for one that reads a scope with named items, its values by their ids."""
+    root = _root(job, tree)
     try:
         with root.fresh_budget():
-            values = {each.id: _shown(each[text.path]) for each in root.within(policy.names[text.path].scope)}
+            values = {each.id: _shown(each[name]) for each in root.within(job.policy.names[name].scope)}
     except PolicyCheckError as error:
-        raise PolicyCheckError(located(policy, error)) from error
+        raise PolicyCheckError(located(job.policy, error)) from error
     return values[None] if list(values) == [None] else values
 
 

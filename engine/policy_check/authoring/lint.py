@@ -1,11 +1,11 @@
-"""Finding what loads but cannot be meant: unknown fields, unused definitions, rules that can never fire."""
+"""Finding what loads but cannot be meant: known traps, unused definitions, rules that can never fire."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
-from policy_check.authoring.fields import FieldChecker
-from policy_check.base.errors import PolicyCheckError, did_you_mean
+from policy_check.authoring.traps import traps
+from policy_check.base.errors import PolicyCheckError
 from policy_check.expr import nodes
 from policy_check.expr.analysis import free_names
 from policy_check.expr.budget import Budget
@@ -36,23 +36,26 @@ def lint(policy: Policy) -> list[PolicyError]:
     compilation = compilation_of(policy)
     found = [
         *compilation.definitions.warnings(),
-        *_unknown_fields(compilation),
+        *traps(compilation),
+        *_silent_replacements(compilation),
         *_unused(compilation),
         *_never_firing(compilation),
     ]
-    distinct = {str(problem): problem for problem in found}.values()
+    # A parent's traps and leftovers are not this policy's to mend.
+    own_files = {part.file.path for written in (compilation.main, compilation.layers[-1]) for part in written.parts}
+    own_files.add(compilation.layers[-1].layer.path)
+    distinct = {str(problem): problem for problem in found if problem.path in own_files}.values()
     return sorted(distinct, key=lambda problem: (problem.path, problem.line, problem.column))
 
 
-def _unknown_fields(compilation: Compilation) -> Iterator[PolicyError]:
+def _silent_replacements(compilation: Compilation) -> Iterator[PolicyError]:
     definitions = compilation.definitions
-    checker = FieldChecker(definitions.by_key, compilation.sources)
-    for key in definitions.by_key:
-        checker.form_of(key)
-    for selection, known in checker.unknown_fields:
-        if selection.span:
-            hint = did_you_mean(selection.key, known) or f"the fields are {', '.join(known)}"
-            yield definitions.lower.error_at(selection.span, f"there is no field `{selection.key}` here", hint)
+    for name, place, earlier in compilation.outline.replaced_silently:
+        rules = compilation.settings.rules.values()
+        readers = [rule.code for rule in rules if {name, f"constants.{name}"} & definitions.reads(*rule.keys)]
+        effect = f", and so changes {', '.join(readers)}" if readers else ""
+        hint = f"give it another name, or say that it is meant with `replaces: [{name}]`"
+        yield place.key_error(f"`{name}` replaces the definition at {earlier.where}{effect}", hint)
 
 
 def _unused(compilation: Compilation) -> Iterator[PolicyError]:
@@ -61,13 +64,11 @@ def _unused(compilation: Compilation) -> Iterator[PolicyError]:
     used = definitions.reads(*roots)
     used |= {f"patterns.{name}" for name in definitions.parameters_read(roots, settings.params)}
     used |= {f"repairs.{name}" for rule in settings.rules.values() for c in rule.checks for name in c.repairs}
-    # A parent's leftovers are not this policy's to mend.
-    own_files = {part.file for written in (compilation.main, compilation.layers[-1]) for part in written.parts}
     for section, noun in NOUNS.items():
         for name, place in compilation.outline[section].items():
             is_definition = name in definitions.by_key and definitions.by_key[name].place is place
             key = name if is_definition else f"{section}.{name}"
-            if key not in used and place.file in own_files:
+            if key not in used:
                 yield place.key_error(f"the {noun} `{name}` is never used")
 
 

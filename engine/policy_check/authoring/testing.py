@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import starmap
 from typing import Any, NamedTuple
 
+from policy_check.authoring.catalogue import outline_of
 from policy_check.authoring.examples import Example
 from policy_check.authoring.repair_examples import repair_problems
 from policy_check.base.errors import PolicyCheckError
@@ -14,11 +15,7 @@ from policy_check.base.limits import REGEX_SECONDS
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.findings import applicable_repair
 from policy_check.expr.regexes import compiled
-from policy_check.policy.aliases import with_aliases
-from policy_check.policy.compiler import reader_of
-from policy_check.policy.layers import LayerReader
 from policy_check.policy.model import Policy, Rule
-from policy_check.policy.outline import Outline
 from policy_check.policy.patterns import expand, written_patterns
 from policy_check.policy.places import Place, place_of
 from policy_check.report.model import Finding
@@ -39,7 +36,7 @@ class ExampleResult(NamedTuple):
 
 def run_examples(policy: Policy, only: Collection[str] = ()) -> list[ExampleResult]:
     """Runs the examples of the rules with these codes; or of every rule and pattern."""
-    outline = Outline(with_aliases(LayerReader(reader_of(policy.texts)).layers(policy.path, policy.override_file)))
+    outline = outline_of(policy)
     as_written = _without_overrides(policy)
     results = [] if only else [*_pattern_results(as_written, outline["patterns"])]
     for rule, amended, written in zip(as_written.rules, policy.rules, outline.rules, strict=True):
@@ -52,18 +49,18 @@ def run_examples(policy: Policy, only: Collection[str] = ()) -> list[ExampleResu
     return results
 
 
-def coverage_of(policy: Policy, results: list[ExampleResult]) -> dict[str, dict[str, Any]]:
+def coverage_of(policy: Policy, results: list[ExampleResult], only: Collection[str] = ()) -> dict[str, dict[str, Any]]:
     """How many rules, checks and repairs a passing example has exercised, and which are left."""
     fired = {key for result in results for key in result.checks}
     repaired = {name for result in results for name in result.repairs}
+    rules = [rule for rule in policy.rules if rule.code in only or not only]
+    repairs = [name for rule in rules for check in rule.checks for name in check.repairs] if only else policy.repairs
     is_covered = {
-        "rules": {rule.code: any(check.key in fired for check in rule.checks) for rule in policy.rules},
+        "rules": {rule.code: any(check.key in fired for check in rule.checks) for rule in rules},
         "checks": {
-            f"{rule.code} #{number}": check.key in fired
-            for rule in policy.rules
-            for number, check in enumerate(rule.checks, 1)
+            f"{r.code} #{number}": check.key in fired for r in rules for number, check in enumerate(r.checks, 1)
         },
-        "repairs": {name: name in repaired for name in policy.repairs},
+        "repairs": {name: name in repaired for name in repairs},
     }
     return {
         noun: {"covered": sum(each.values()), "total": len(each), "missing": [name for name in each if not each[name]]}

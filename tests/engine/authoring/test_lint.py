@@ -1,9 +1,9 @@
 import pytest
 
 from support.cli import run, run_json
-from support.policies import NOTES, write_policy
+from support.policies import NOTES, write, write_policy
 
-RULE = "rules:\n  - {code: A1, name: a, severity: error, message: m, %s}\n"
+RULE = "rules:\n  - {code: A1, name: a, severity: error, subject: s, message: m, %s}\n"
 FILES = "sources: {notes: {markdown: '*.md'}}\n"
 PEOPLE = "views:\n  people: {for: '[1]', value: {name: item, address: {town: item}}}\n"
 
@@ -96,3 +96,57 @@ def test_mistake_that_keeps_the_policy_from_loading_is_listed_too(project, body,
     result = run_json("lint", write_policy(project, body))
     assert result.status == 2
     assert expected in result.json["problems"][0]["message"]
+
+
+SETTINGS = "sources: {data: {json: a.json}}\nparams: {ratio: {default: 0.7, description: A share.}}\n"
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "when: data.value.used / data.value.all > 0.7 || params.ratio > 0",
+        "let: {share: size(data.value) / 4}, when: params.ratio <= share",
+    ],
+)
+def test_a_quotient_of_integers_is_not_compared_with_a_fraction(project, keys):
+    (problem,) = problems(project, SETTINGS + RULE % keys)
+    assert "dividing integers drops the fraction" in problem
+
+
+@pytest.mark.parametrize("quotient", ["double(data.value.used) / data.value.all", "(host.now - data.modified) / 60"])
+def test_a_quotient_with_a_double_is_sound(project, quotient):
+    assert problems(project, SETTINGS + RULE % f"when: {quotient} > params.ratio") == []
+
+
+@pytest.mark.parametrize("path", ["{item.path}", "{notes[0].path}", "docs/{item.name}.MD"])
+def test_a_json_step_on_markdown_is_a_problem(project, path):
+    repair = "repairs: {r: {description: d, safety: safe, steps: [{set: '%s', keys: \"['a']\", value: 1}]}}\n"
+    body = FILES + repair % path + RULE % "for: notes, repair: r"
+    assert problems(project, body) == ["`set` edits JSON, but this is a Markdown file"]
+
+
+def test_findings_that_would_merge_need_a_subject(project):
+    rule = "rules:\n  - {code: A1, name: a, severity: error, message: m, %s}\n"
+    (problem,) = problems(project, FILES + rule % "for: 'notes.flatMap(note, note.headings)'")
+    assert "without a `subject`" in problem
+    assert problems(project, FILES + rule % "for: notes") == []
+
+
+def test_a_childs_view_that_replaces_its_parents_must_say_so(project):
+    write(project, {"base.yaml": write_policy(project, PEOPLE + RULE % "for: people").read_text()})
+    child = "extends: ./base.yaml\nviews: {people: '[]'}\n"
+    (problem,) = problems(project, child)
+    assert problem.startswith("`people` replaces the definition at base.yaml:")
+    assert problem.endswith("and so changes A1")
+    assert problems(project, child + "replaces: [people]") == []
+
+
+@pytest.mark.parametrize("name", [".policy-check.yaml", "ci/overrides.yaml"])
+def test_an_override_file_can_be_linted_and_tested(project, name):
+    policy = write_policy(project, NOTES)
+    examples = "examples: {flags: [{}], passes: [{}]}"
+    own = f"{{views: {{idle: 1}}, rules: [{{code: OUR1, name: ours, severity: info, message: m, {examples}}}]}}"
+    write(project, {name: f"{{format: 1, policies: {{'{policy.as_posix()}': {{define: {own}}}}}}}"})
+    assert [each["message"] for each in run_json("lint", name).json["problems"]] == ["the view `idle` is never used"]
+    tested = run_json("test", name, "--only", "OUR1").json
+    assert (tested["passed"], tested["failed"]) == (1, 1)
