@@ -20,6 +20,9 @@ MAX_NESTING = 100
 MAX_JSON_VALUES = 5_000_000
 """Keys and values in a JSON file."""
 
+MAX_MENDED_JSON_LENGTH = 10_000
+"""Characters of a text that `mendJson` takes. Its time can grow with their square."""
+
 MAX_YAML_VALUES = 500_000
 """Keys and values in a YAML file."""
 

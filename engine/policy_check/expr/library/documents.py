@@ -1,12 +1,13 @@
-"""Queries on structured documents: JSON Schema, JMESPath, and the line that a key is on."""
+"""Queries on structured documents: JSON Schema, JMESPath, their syntax, and the line that a key is on."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from policy_check.expr.budget import OBJECT_STEPS, charge
+from policy_check.base import limits
+from policy_check.expr.budget import ITEM_STEPS, OBJECT_STEPS, charge
 from policy_check.expr.library.registry import function
-from policy_check.expr.values import Map, is_map, show
+from policy_check.expr.values import ABSENT, Map, Option, is_map, show
 
 
 @function("schemaErrors")
@@ -21,6 +22,31 @@ def jmespath(value: Any, query: str) -> Any:
     from policy_check.expr.library.json_query import search
 
     return search(value, query)
+
+
+@function("mendJson")
+def mend_json(text: str) -> Option:
+    from policy_check.expr.library.json_mending import mend
+
+    charge(OBJECT_STEPS * min(len(text), limits.MAX_MENDED_JSON_LENGTH))
+    mended = mend(text)
+    return ABSENT if mended is None else Option(mended)
+
+
+@function("isYaml")
+def is_yaml(text: str) -> bool:
+    import yaml
+
+    charge(ITEM_STEPS * len(text))
+    depth = 0
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+            depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+            if depth > limits.MAX_NESTING:
+                return False
+    except (yaml.YAMLError, ValueError, OverflowError):
+        return False
+    return True
 
 
 @function("locate")
