@@ -17,20 +17,25 @@ STEP_KEYS = {
     "create": ("text|json",),
     "write": ("text|json", "encoding?"),
     "insert": ("text", "before_line?"),
+    "replace_in_line": ("line", "old|pattern", "new"),
+    "set_cell": ("line", "column", "text"),
+    "set_front_matter": ("keys", "value"),
+    "move_line": ("line", "through?", "before_line"),
     "set": ("keys", "value"),
     "unset": ("keys",),
     "mkdir": (),
     "move": ("to",),
+    "copy": ("to",),
     "discard": (),
     "set_in_line": ("line", "keys", "value"),
     "unset_in_line": ("line", "keys"),
     "wrap_in_line": ("line", "keys", "before", "after"),
     "strip_from_line": ("line", "prefix"),
-    "drop_line": ("line",),
+    "drop_line": ("line", "through?"),
     "reframe": (),
 }
 COMMON_KEYS = ("for", "select", "as", "let", "when", "unless", "outside")
-TEMPLATES = ("text", "to")
+TEMPLATES = ("text", "to", "old", "new")
 PLAIN_TEXT = ("encoding", "before", "after", "prefix")
 OF_THE_WHOLE_TARGET = ("rounds", "backup_root", "backup_manifest")
 

@@ -28,12 +28,12 @@ class Boundary:
 
     def content(self, path: str, outside: bool) -> str:
         """The real path of a file whose content is to change. A link at the end of the path is followed."""
-        location = self._locate(path, outside)
+        location = self.locate(path, outside)
         return self._admit(location, self._tree.real_path(location), outside)
 
     def name(self, path: str, outside: bool) -> str:
         """The real path of an entry that is to be made. A link at the end of the path is not followed."""
-        location = self._locate(path, outside)
+        location = self.locate(path, outside)
         folder, name = paths.split(location)
         return self._admit(location, paths.join(self._tree.real_path(folder), name), outside)
 
@@ -48,7 +48,8 @@ class Boundary:
                 raise AccessError(f"{self._shown(real)} holds {self._shown(inner)}, and no repair writes under .git")
         return real
 
-    def _locate(self, path: str, outside: bool) -> str:
+    def locate(self, path: str, outside: bool) -> str:
+        """The absolute path, with its links unresolved."""
         if not path or "\0" in path:
             raise AccessError(f"{path!r} is not a path")
         location = paths.locate(self._target, path)

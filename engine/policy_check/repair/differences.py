@@ -21,6 +21,8 @@ class Difference(NamedTuple):
     """Where the entry that is now at `path` used to be; None if it is new."""
     digest: str | None = None
     """The SHA-256 of a file that has new content."""
+    model: str | None = None
+    """The entry whose mode and owner a copy gets, or a folder that was made for one."""
 
 
 def differences(overlay: Overlay) -> list[Difference]:
@@ -46,6 +48,7 @@ def merge(layer: Overlay, into: Overlay) -> None:
             into.mkdir(path)
         else:
             into.remove(path)
+    into.models |= layer.models
 
 
 def kind_at(tree: Tree, path: str) -> Kind | None:
@@ -71,7 +74,7 @@ def _compare(overlay: Overlay, path: str, before: Kind | None, after: Kind | Non
         digest = None
     unchanged = before == after and (after in (None, "folder") or (origin == path and digest is None))
     if not unchanged:
-        yield Difference(path, before, after, origin, digest)
+        yield Difference(path, before, after, origin, digest, overlay.models.get(path))
     old, new = _listing(overlay.base, path, before), _listing(overlay, path, after)
     for name in sorted({*old, *new}):
         yield from _compare(overlay, paths.join(path, name), old.get(name), new.get(name))

@@ -65,6 +65,9 @@ def _remedy(environment: Environment, repair: str, evaluated: Any) -> Remedy:
         for repeated in evaluated["steps"]
         for step in repeated
     ]
+    originals = {step.arguments["to"]: step.path for step in steps if step.name == "copy"}
+    has_read = environment.context.snapshot.has_read
+    steps = [step._replace(in_log=has_read("records", originals.get(step.path, step.path))) for step in steps]
     return Remedy(steps, (evaluated["detail"] or "").strip() or None)
 
 

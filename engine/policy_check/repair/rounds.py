@@ -15,11 +15,14 @@ from policy_check.repair.boundary import Boundary
 from policy_check.repair.differences import differences, merge
 from policy_check.repair.edit.record_steps import RECORD_STEPS
 from policy_check.repair.edit.steps import apply_steps
+from policy_check.repair.edit.text_steps import TEXT_STEPS
 from policy_check.repair.errors import RepairError, failing_as
 from policy_check.repair.remedies import Remedy, joint_remedies, remedies_of, repairs_of
 from policy_check.repair.units import Inspector, Sight, Unit
 from policy_check.tree import paths
 from policy_check.tree.overlay import Overlay
+
+MAX_DETAILS = 10
 
 
 class Attempt(NamedTuple):
@@ -82,8 +85,8 @@ class Mender:
         matches, declared = list(found.values()), self._job.policy.repairs[repair]
         if declared.together:
             self._apply(repair, matches, joint_remedies(matches, repair, among=self.sight().matches))
-        elif RECORD_STEPS.issuperset(declared.steps):
-            # All at once, so that the log is rewritten once.
+        elif (RECORD_STEPS | TEXT_STEPS - {"insert"}).issuperset(declared.steps):
+            # All at once, so that the file is rewritten once.
             self._apply(repair, matches, (remedy for match in matches for remedy in remedies_of(match, repair)))
         else:
             self._apply_one_by_one(repair, found)
@@ -135,5 +138,6 @@ class Mender:
 
 
 def _summary(remedies: list[Remedy]) -> str | None:
-    first, *others = dict.fromkeys(remedy.detail for remedy in remedies)
-    return f"{first} (and {len(others):,} more)" if first and others else first
+    details = list(dict.fromkeys(remedy.detail for remedy in remedies if remedy.detail))
+    listed, more = "; ".join(details[:MAX_DETAILS]), len(details) - MAX_DETAILS
+    return f"{listed} (and {more:,} more)" if more > 0 else listed or None

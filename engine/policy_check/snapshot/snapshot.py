@@ -55,6 +55,7 @@ class Snapshot:
         self._confined = PathResolver(tree, self.target, self.access)
         self._unconfined = PathResolver(tree, self.target, None)
         self._documents: dict[tuple[str, str, bool, bool, bool], Entry] = {}
+        self._named: set[tuple[str, str]] = set()
         self._git_answers: dict[tuple[str, str | None], dict[str, Any]] = {}
 
     def document(
@@ -77,6 +78,10 @@ class Snapshot:
         places = self.places(outside=outside)
         found = self._matching(glob, outside, places.listing_or_nothing)
         return any(places.at(path).state not in ("refused", "unknown") for path in found)
+
+    def has_read(self, kind: str, path: str) -> bool:
+        """Whether some source has named this path as a document of this kind."""
+        return (kind, paths.locate(self.target, path)) in self._named
 
     def git(self, question: str, argument: str | None = None) -> dict[str, Any]:
         if argument is not None and question in _QUESTIONS_ABOUT_A_PATH:
@@ -108,5 +113,6 @@ class Snapshot:
         key = (kind, location, outside, private, strict)
         document = self._documents.get(key)
         if document is None:
+            self._named.add((kind, location))
             document = self._documents[key] = kind_class(kind)(self, location, outside, private, strict)
         return document

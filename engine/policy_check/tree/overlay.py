@@ -47,6 +47,8 @@ class Overlay:
     def __init__(self, base: Tree) -> None:
         self.base = base
         self.changes: list[Mutation] = []
+        self.models: dict[str, str] = {}
+        """For each copy, and each folder made for one: the entry whose mode and owner it should get."""
         self._roots: dict[str, _Node] = {}
         self._replaceable: dict[str, Mutation] = {}  # writes that no later change depends on
 
@@ -109,6 +111,16 @@ class Overlay:
     def writer(self, path: str) -> BinaryIO:
         """The file is replaced when the writer is closed; until then its old content can be read."""
         return cast(BinaryIO, ContentWriter(lambda content: self._store(path, content)))
+
+    def copy(self, source: str, destination: str) -> None:
+        """Copies a file, and never replaces anything."""
+        original, new = self._find(source)[0], self._require_vacant(destination)
+        self.models[new] = original
+        if isinstance(self._resolve(paths.split(new)[0], follow=True)[1], OSError):
+            self.models[paths.split(new)[0]] = paths.split(original)[0]
+        with self.open(original) as content, self.writer(new) as file:
+            while piece := content.read(limits.MEBIBYTE):
+                file.write(piece)
 
     def mkdir(self, path: str) -> None:
         """Does nothing if the folder is there."""

@@ -7,7 +7,8 @@ from policy_check import PolicyCheckError, check
 from policy_check.base.folders import data_folder
 from policy_check.policy.repairs import COMMON_KEYS, STEP_KEYS
 from policy_check.repair.edit.record_steps import RECORD_STEPS
-from policy_check.repair.edit.steps import STEPS
+from policy_check.repair.edit.steps import JSON_STEPS, STEPS
+from policy_check.repair.edit.text_steps import TEXT_STEPS
 from support.policies import write_policy
 
 POLICY = """
@@ -49,4 +50,4 @@ def test_the_schema_the_compiler_and_the_engine_know_the_same_steps():
     schema = json.loads(Path(data_folder("schemas"), "repairs.schema.json").read_text())
     arguments = {key for keys in STEP_KEYS.values() for choice in keys for key in choice.rstrip("?").split("|")}
     assert set(schema["definitions"]["step"]["properties"]) == {*STEP_KEYS, *arguments, *COMMON_KEYS}
-    assert set(STEP_KEYS) == {*STEPS, *RECORD_STEPS}
+    assert set(STEP_KEYS) == {*STEPS, *JSON_STEPS, *TEXT_STEPS, *RECORD_STEPS}

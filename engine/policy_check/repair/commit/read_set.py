@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import BinaryIO
 
-from policy_check.repair.commit.changes import Attributes, Change, PathState, state_on_disk
+from policy_check.repair.commit.changes import Attributes, Change, PathState, state_on_disk, status_of
 from policy_check.repair.differences import Difference
 from policy_check.repair.errors import ChangedError, RepairError, failing_as
 from policy_check.tree import paths
@@ -88,6 +88,8 @@ def _status(path: str) -> tuple[int, ...] | None:
 def _outcome(difference: Difference, origin: PathState | None) -> PathState | None:
     if difference.after is None:
         return None
+    if origin is None and difference.model and (model := status_of(difference.model)):
+        return PathState(difference.after, difference.digest or "", Attributes.of(model)._replace(modified_ns=None))
     if difference.digest is None:
         return origin or PathState(difference.after)
     attributes = origin.attributes._replace(modified_ns=None) if origin else Attributes()

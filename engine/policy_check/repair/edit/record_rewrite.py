@@ -15,24 +15,33 @@ from policy_check.snapshot.records.frames import MAGIC, FrameError, Inflater, fr
 LineEdit = Callable[[bytes], bytes | None]
 """From a line without its newline to the new line, or to None if it is to go."""
 
+Additions = Mapping[int, bytes]
+"""Whole lines to put before the line of each number."""
+NO_ADDITIONS: Additions = {}
 
-def rewrite_plain(source: BinaryIO, target: BinaryIO, edits: Mapping[int, LineEdit]) -> None:
-    editor = _Editor(edits)
+
+def rewrite_plain(
+    source: BinaryIO, target: BinaryIO, edits: Mapping[int, LineEdit], added: Additions = NO_ADDITIONS
+) -> None:
+    editor = _Editor(edits, added)
     for piece in pieces(source, 0, source.seek(0, os.SEEK_END)):
         target.write(editor.feed(piece))
-    editor.require_done()
+    target.write(editor.finish())
 
 
-def rewrite_frames(source: BinaryIO, target: BinaryIO, edits: Mapping[int, LineEdit], *, reframe: bool) -> None:
-    _FrameRewrite(source, target, _Editor(edits), reframe).run()
+def rewrite_frames(
+    source: BinaryIO, target: BinaryIO, edits: Mapping[int, LineEdit], added: Additions = NO_ADDITIONS, *, reframe: bool
+) -> None:
+    _FrameRewrite(source, target, _Editor(edits, added), reframe).run()
 
 
 class _Editor:
     """Passes text through, holding back only a line that is to be edited and has not ended yet."""
 
-    def __init__(self, edits: Mapping[int, LineEdit]) -> None:
+    def __init__(self, edits: Mapping[int, LineEdit], added: Additions) -> None:
         self._edits = edits
-        self._numbers = sorted(edits)
+        self._added = added
+        self._numbers = sorted({*edits, *added})
         self._held = bytearray()
         self.line = 1
 
@@ -45,21 +54,30 @@ class _Editor:
         *ended, unfinished = text.split(b"\n")
         result = bytearray()
         for part in ended:
-            edit = self._edits.get(self.line)
-            line = edit(bytes(self._held) + part) if edit else part
-            if line is not None:
-                result += line + b"\n"
-            self._held.clear()
-            self.line += 1
-        if self.line in self._edits:
+            result += self._end_line(part, b"\n")
+        if self.next_edit == self.line:
             self._held += unfinished
         else:
             result += unfinished
         return bytes(result)
 
-    def require_done(self) -> None:
+    def finish(self, *, is_torn: bool = False) -> bytes:
+        """What becomes of a last line that has no newline. If more of it was torn off, it must be dropped."""
+        number, edit, rest = self.line, self._edits.get(self.line), b""
+        if is_torn and (edit is None or edit(bytes(self._held)) is not None):
+            raise RepairError(f"line {self._numbers[-1]} is not in the complete part of the file")
+        if self.next_edit == number and (self._held or is_torn or edit is None):
+            rest = self._end_line(b"", b"")
         if self.next_edit is not None:
             raise RepairError(f"line {self.next_edit} is not in the complete part of the file")
+        return rest
+
+    def _end_line(self, last_part: bytes, newline: bytes) -> bytes:
+        line, edit, added = bytes(self._held) + last_part, self._edits.get(self.line), self._added.get(self.line, b"")
+        self._held.clear()
+        self.line += 1
+        edited = edit(line) if edit else line
+        return added if edited is None else added + edited + newline
 
 
 class _FrameWriter:
@@ -101,12 +119,25 @@ class _FrameRewrite:
             self._recompress(pieces(self._source, 0, self._size))
             self._offset = self._size
         self._take_frames()
-        self._editor.require_done()
-        if self._reframe and not self._ends_in_newline:
-            if self._offset < self._size:
+        is_torn = self._offset < self._size
+        if self._reframe and not self._ends_in_newline and not (is_torn and self._editor.next_edit):
+            if is_torn:
                 raise RepairError("its last line may go on in the torn frame that follows")
             self._recompress([b"\n"])
+        if self._editor.next_edit:
+            self._finish(is_torn)
         self._copy(self._size)
+
+    def _finish(self, is_torn: bool) -> None:
+        """Edit the last line. Dropping that of a torn frame puts the whole lines before it into a sound frame."""
+        if self._size - self._offset > len(MAGIC):
+            try:
+                self._recompress(self._inflater.frame(self._source, self._offset, self._size))
+            except FrameError as error:
+                raise RepairError(str(error)) from None
+        self._writer.write(self._editor.finish(is_torn=is_torn))
+        self._writer.end_frame()
+        self._offset = self._size
 
     def _is_plain_text(self) -> bool:
         """A file that was torn inside its first four bytes is not."""

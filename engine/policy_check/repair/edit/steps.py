@@ -2,40 +2,81 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import groupby
+from typing import NamedTuple
 
 from policy_check.repair.boundary import Boundary
 from policy_check.repair.differences import kind_at
 from policy_check.repair.edit.json_edit import set_value, unset_key
 from policy_check.repair.edit.json_layout import DEFAULT_INDENT, Style, style_of
-from policy_check.repair.edit.record_steps import RECORD_STEPS, edit_records
-from policy_check.repair.edit.step import Step
+from policy_check.repair.edit.record_steps import GZIP_MAGIC, RECORD_STEPS, edit_records
+from policy_check.repair.edit.step import Step, with_shifted_indexes
+from policy_check.repair.edit.text_file import TextFile
+from policy_check.repair.edit.text_steps import TEXT_STEPS, edit_text
 from policy_check.repair.errors import RepairError
-from policy_check.snapshot.decoding import TextFormat, decode, detect_encoding
+from policy_check.snapshot.records.frames import MAGIC
+from policy_check.tree import paths
 from policy_check.tree.failures import describe
 from policy_check.tree.overlay import Overlay
 
-LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+JSON_STEPS = frozenset(["set", "unset"])
+
+Editor = Callable[[Overlay, str, Sequence[Step]], None]
+
+
+class _Edits(NamedTuple):
+    """The steps on one file that wait to be made in one rewrite."""
+
+    editor: Editor
+    steps: list[Step]
 
 
 def apply_steps(tree: Overlay, boundary: Boundary, steps: Sequence[Step]) -> None:
-    """Edits of records come first, in one rewrite of each file, as their line numbers are those from before."""
-    on_records = sorted((step for step in steps if step.name in RECORD_STEPS), key=_file_of)
-    for (path, outside), edits in groupby(on_records, key=_file_of):
-        with _failing(f"cannot edit {path}"):
-            edit_records(tree, boundary.content(path, outside), list(edits))
-    for step in steps:
-        if step.name not in RECORD_STEPS:
-            verb, apply = STEPS[step.name]
-            with _failing(f"cannot {verb} {step.path}"):
-                apply(tree, boundary, step)
+    """Lines and indexes are those from before the first step, unless a step has made or replaced the file since."""
+    waiting: dict[str, _Edits] = {}
+    real_paths: dict[tuple[str, bool], str] = {}
+
+    def rewrite(path: str) -> None:
+        editor, edits = waiting.pop(path)
+        with _failing(f"cannot edit {edits[0].path}"):
+            editor(tree, path, edits)
+
+    # Copies are of the files as they were, and logs are edited where they were.
+    for step in sorted(steps, key=lambda step: (step.name != "copy", _editor_of(step) is not edit_records)):
+        editor = _editor_of(step)
+        what = f"cannot {'edit' if editor else STEPS[step.name][0]} {step.path}"
+        if editor is None:
+            with _failing(what):
+                real = tree.real_path(boundary.locate(step.path, step.outside))
+            for path in [path for path in waiting if paths.contains(real, path)]:
+                rewrite(path)
+            with _failing(what):
+                STEPS[step.name][1](tree, boundary, step)
+            real_paths.clear()
+            continue
+        if (step.path, step.outside) not in real_paths:
+            with _failing(what):
+                real_paths[step.path, step.outside] = boundary.content(step.path, step.outside)
+        path = real_paths[step.path, step.outside]
+        if path in waiting and waiting[path].editor is not editor:
+            rewrite(path)
+        waiting.setdefault(path, _Edits(editor, [])).steps.append(step)
+    for path in list(waiting):
+        rewrite(path)
 
 
-def _file_of(step: Step) -> tuple[str, bool]:
-    return step.path, step.outside
+def _editor_of(step: Step) -> Editor | None:
+    """None for a step that concerns a whole file or folder."""
+    if step.name in JSON_STEPS:
+        return _edit_json
+    if step.name in TEXT_STEPS:
+        return edit_records if step.in_log and _suits_a_log(step) else _edit_text
+    return edit_records if step.name in RECORD_STEPS else None
+
+
+def _suits_a_log(step: Step) -> bool:
+    return step.name in RECORD_STEPS or step.arguments.get("before_line") is not None
 
 
 @contextmanager
@@ -50,54 +91,45 @@ def _failing(what: str) -> Iterator[None]:
         raise RepairError(f"{what}: {describe(error)}") from error
 
 
+def _edit_text(tree: Overlay, path: str, steps: Sequence[Step]) -> None:
+    content = _read_if_there(tree, path) if all(step.name == "insert" for step in steps) else tree.read(path)
+    if not content.startswith((MAGIC, GZIP_MAGIC)):
+        tree.write(path, edit_text(content, steps))
+    elif all(map(_suits_a_log, steps)):
+        edit_records(tree, path, steps)
+    else:
+        raise RepairError("it is compressed: only the steps for logs can edit it, at a given line")
+
+
+def _edit_json(tree: Overlay, path: str, steps: Sequence[Step]) -> None:
+    file = TextFile(tree.read(path))
+    text = file.raw
+    for step in with_shifted_indexes(steps):
+        if step.name == "unset":
+            text = unset_key(text, step.key_path())
+        else:
+            # An empty document shows no style to follow.
+            style = Style(line_end=style_of(text).line_end) if text.strip() in ("{}", "[]") else None
+            text = set_value(text, step.key_path(), step.arguments["value"], style)
+    tree.write(path, file.encode(text))
+
+
 def _create(tree: Overlay, boundary: Boundary, step: Step) -> None:
     path = boundary.name(step.path, step.outside)
     if kind := kind_at(tree, path):
         raise RepairError(f"a {kind} of that name exists")
-    tree.write(path, TextFormat().encode(_whole_text(step, Style())))
+    tree.write(path, _whole_text(step, Style()).encode())
 
 
 def _write(tree: Overlay, boundary: Boundary, step: Step) -> None:
     path = boundary.content(step.path, step.outside)
-    old = decode(_read_if_there(tree, path))
-    saved_as = old.format
-    if encoding := step.arguments.get("encoding"):
-        saved_as = saved_as._replace(encoding=encoding, has_bom=encoding != "utf-8")
-    style = Style(indent=style_of(old.text).indent or DEFAULT_INDENT)
-    tree.write(path, saved_as.encode(_whole_text(step, style)))
+    file = TextFile(_read_if_there(tree, path))
+    style = Style(indent=style_of(file.raw).indent or DEFAULT_INDENT)
+    tree.write(path, file.rewritten(_whole_text(step, style), step.arguments.get("encoding")))
 
 
-def _insert(tree: Overlay, boundary: Boundary, step: Step) -> None:
-    path = boundary.content(step.path, step.outside)
-    content = _read_if_there(tree, path)
-    line_end = decode(content).format.line_end
-    added = "".join(line.rstrip("\r\n") + line_end for line in LINE.findall(step.arguments["text"]))
-
-    def insert(text: str) -> str:
-        lines = LINE.findall(text)
-        number = step.arguments.get("before_line")
-        if number is not None and (type(number) is not int or not 1 <= number <= len(lines) + 1):
-            raise RepairError(f"`before_line` is {number!r}, and must be null or from 1 to {len(lines) + 1}")
-        above = "".join(lines if number is None else lines[: number - 1])
-        unfinished = added and above and not above.endswith(("\r", "\n"))
-        return above + (line_end if unfinished else "") + added + text[len(above) :]
-
-    tree.write(path, _edited(content, insert))
-
-
-def _set(tree: Overlay, boundary: Boundary, step: Step) -> None:
-    def edit(text: str) -> str:
-        # An empty document shows no style to follow.
-        style = Style(line_end=style_of(text).line_end) if text.strip() in ("{}", "[]") else None
-        return set_value(text, step.key_path(), step.arguments["value"], style)
-
-    path = boundary.content(step.path, step.outside)
-    tree.write(path, _edited(tree.read(path), edit))
-
-
-def _unset(tree: Overlay, boundary: Boundary, step: Step) -> None:
-    path = boundary.content(step.path, step.outside)
-    tree.write(path, _edited(tree.read(path), lambda text: unset_key(text, step.key_path())))
+def _copy(tree: Overlay, boundary: Boundary, step: Step) -> None:
+    tree.copy(boundary.content(step.path, step.outside), _vacant_destination(tree, boundary, step))
 
 
 def _mkdir(tree: Overlay, boundary: Boundary, step: Step) -> None:
@@ -105,10 +137,14 @@ def _mkdir(tree: Overlay, boundary: Boundary, step: Step) -> None:
 
 
 def _move(tree: Overlay, boundary: Boundary, step: Step) -> None:
-    source, destination = boundary.whole(step.path, step.outside), boundary.name(step.arguments["to"], step.outside)
+    tree.move(boundary.whole(step.path, step.outside), _vacant_destination(tree, boundary, step))
+
+
+def _vacant_destination(tree: Overlay, boundary: Boundary, step: Step) -> str:
+    destination = boundary.name(step.arguments["to"], step.outside)
     if kind_at(tree, destination):
-        raise RepairError(f"{step.arguments['to']} exists, and a move replaces nothing")
-    tree.move(source, destination)
+        raise RepairError(f"{step.arguments['to']} exists, and a {step.name} replaces nothing")
+    return destination
 
 
 def _discard(tree: Overlay, boundary: Boundary, step: Step) -> None:
@@ -118,9 +154,7 @@ def _discard(tree: Overlay, boundary: Boundary, step: Step) -> None:
 STEPS: dict[str, tuple[str, Callable[[Overlay, Boundary, Step], None]]] = {
     "create": ("create", _create),
     "write": ("write", _write),
-    "insert": ("edit", _insert),
-    "set": ("edit", _set),
-    "unset": ("edit", _unset),
+    "copy": ("copy", _copy),
     "mkdir": ("make the folder", _mkdir),
     "move": ("move", _move),
     "discard": ("discard", _discard),
@@ -136,10 +170,3 @@ def _whole_text(step: Step, style: Style) -> str:
         return style.render(step.arguments["json"], "") + "\n"
     text: str = step.arguments["text"]
     return text.replace("\r\n", "\n")
-
-
-def _edited(content: bytes, edit: Callable[[str], str]) -> bytes:
-    """The edited content. All other bytes are kept: a byte order mark, mixed line ends, even invalid text."""
-    encoding, mark = detect_encoding(content)
-    errors = "surrogateescape" if encoding == "utf-8" else "surrogatepass"
-    return mark + edit(content[len(mark) :].decode(encoding, errors)).encode(encoding, errors)

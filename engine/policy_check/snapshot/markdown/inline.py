@@ -40,7 +40,12 @@ def links(text: str) -> list[tuple[str, str]]:
 
 def cells(text: str) -> list[str]:
     """The clean text of each cell of a table row."""
-    parts = _CELL_BORDER.split(text.strip().removeprefix("|"))
-    if not parts[-1]:
-        parts.pop()
-    return [clean(part.replace("\\|", "|")) for part in parts]
+    return [clean(text[start:end].replace("\\|", "|")) for start, end in cell_spans(text)]
+
+
+def cell_spans(text: str) -> list[tuple[int, int]]:
+    """Where each cell of a table row starts and ends, with its padding."""
+    first, last = len(text) - len(text.lstrip().removeprefix("|")), len(text.rstrip())
+    borders = [border.start() for border in _CELL_BORDER.finditer(text, first)]
+    spans = list(zip([first, *(border + 1 for border in borders)], [*borders, last], strict=True))
+    return spans if spans[-1][0] < last else spans[:-1]

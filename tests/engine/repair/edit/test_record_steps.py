@@ -63,3 +63,45 @@ def test_a_repeated_step_is_made_once(edited):
 def test_a_step_that_cannot_be_made_says_why(edited, edit, cause):
     with pytest.raises(RepairError, match=cause):
         edited(b'{"a":1}\n', edit)
+
+
+def test_indexes_are_those_from_before_the_repair(edited):
+    steps = [step("unset_in_line", keys=[0]), step("unset_in_line", keys=[1]), step("set_in_line", keys=[3], value=9)]
+    assert edited(b"[0,1,2,3]\n", *steps) == b"[2,9]\n"
+
+
+@pytest.mark.parametrize("name", ["log.jsonl", "log.zstd"])
+def test_lines_are_moved_inserted_and_edited_in_one_rewrite(edited, name):
+    content = b"[1]\n[2]\n[3]\n[4]\n" if name == "log.jsonl" else frame("[1]\n[2]\n[3") + frame("]\n[4]\n")
+    steps = [
+        step("insert", text="[0]", before_line=2),
+        step("move_line", 3, through=4, before_line=2),
+        step("set_in_line", 4, keys=[0], value=9),
+        step("insert", text="[5]", before_line=5),
+    ]
+    result = edited(content, *steps, name=name)
+    assert (result if name == "log.jsonl" else unframed(result)) == b"[1]\n[0]\n[3]\n[9]\n[2]\n[5]\n"
+
+
+def test_a_last_line_without_its_newline_and_a_first_behind_a_mark_can_be_edited(edited):
+    steps = [step("set_in_line", number, keys=[0], value=9) for number in (1, 2)]
+    assert edited("\ufeff[1]\n[2]".encode(), *steps) == "\ufeff[9]\n[9]".encode()
+
+
+@pytest.mark.parametrize(
+    ("content", "line", "left"),
+    [
+        (frame("[1]\n[2"), 2, b"[1]\n"),
+        (frame("[1]\n") + frame("[2]\n")[:3], 2, b"[1]\n"),
+        (frame("[1]\n") + frame("[2]\n")[:7], 2, b"[1]\n"),
+        (frame("[1]\n") + frame("[2]\n[3")[:-1], 3, b"[1]\n[2]\n"),
+    ],
+)
+def test_a_torn_last_line_can_be_cut(edited, content, line, left):
+    assert unframed(edited(content, step("drop_line", line), name="log.zstd")) == left
+    assert edited(b"[1]\n[2", step("drop_line", 2)) == b"[1]\n"
+
+
+def test_a_log_in_utf_16_is_not_edited(edited):
+    with pytest.raises(RepairError, match="only if it is UTF-8"):
+        edited("[1]\n[2]\n".encode("utf-16"), step("drop_line"))

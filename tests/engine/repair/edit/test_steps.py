@@ -154,3 +154,24 @@ def test_a_folder_with_a_pipe_in_it_is_not_discarded(target):
     with pytest.raises(RepairError, match="pipe, socket or device"):
         repair(target, [step("discard", "d")])
     assert (target / "d/pipe").exists()
+
+
+def test_indexes_in_a_json_file_are_those_from_before_the_repair(target):
+    steps = [step("unset", "f", keys=keys) for keys in (["a", 0], ["a", 2, 0], ["a", 1], ["a", 0], ["a", 2, 1])]
+    assert after(target, '{"a": [0, 1, [2, 3, 4]]}', *steps) == b'{"a": [[4]]}'
+
+
+def test_lines_are_counted_afresh_in_a_file_that_a_step_has_replaced(target):
+    steps = step("drop_line", "f", line=1), step("write", "f", text="x\ny\n"), step("drop_line", "f", line=2)
+    assert after(target, "a\n", *steps) == b"x\n"
+
+
+@posix_only
+def test_a_copy_is_of_the_file_as_it_was_and_as_private(target):
+    build(target, {"a/log": "1\n2\n"})
+    (target / "a").chmod(0o700)
+    (target / "a/log").chmod(0o600)
+    steps = [step("drop_line", "a/log", line=1), step("drop_line", "b/log", line=2), step("copy", "a/log", to="b/log")]
+    repair(target, steps)
+    assert contents(target) == {"a/": None, "a/log": b"2\n", "b/": None, "b/log": b"1\n"}
+    assert (mode_of(target / "b"), mode_of(target / "b/log")) == (0o700, 0o600)
