@@ -53,9 +53,14 @@ def perform_check(given: CheckArguments) -> int:
         files = report_files(given.outputs, [job.target for job in jobs])
     if given.request == NO_REPAIRS and not any(job.policy.stream for job in jobs):
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    # A remembered run has no times to show.
+    remember = not (given.no_cache or given.stats)
     with progress_bar() as progress:
         executor = Scheduler(
-            given.processes, remember=not given.no_cache, fast_path="no_fast_path" not in flags, progress=progress
+            given.processes,
+            remember=remember,
+            fast_path="no_fast_path" not in flags,
+            progress=progress,
         )
         report = run(jobs, DiskTree(), executor, given.request, audit=not given.no_audit)
     print_report(report, given.format_name, files, unfolded="all" in flags)

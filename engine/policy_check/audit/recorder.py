@@ -8,7 +8,7 @@ from policy_check.audit.chain import Run
 from policy_check.audit.contents import sha256
 from policy_check.audit.index import store, version_warnings
 from policy_check.audit.inputs import FileDigest, inputs_content
-from policy_check.audit.ledger import writing
+from policy_check.audit.ledger import Ledger, path_bytes, writing
 from policy_check.audit.reports import report_content
 from policy_check.audit.setups import setup_content
 from policy_check.base.errors import PolicyCheckError
@@ -19,17 +19,37 @@ from policy_check.report.model import Report
 from policy_check.tree.protocol import Stamp, Tree
 from policy_check.tree.recording import Answers, RecordingTree
 
+NOT_RECORDED = "this run was not recorded: {}"
 
-def record_run(report: Report, jobs: Sequence[Job], tree: RecordingTree) -> Report:
-    """Records the run, and returns the report with the ledger's notices added."""
+
+def record_run(report: Report, jobs: Sequence[Job], tree: RecordingTree, *, repeats: bool = True) -> Report:
+    """Records the run, and returns the report with the ledger's notices added.
+
+    Without `repeats`, a run is left out if the target's latest one had the same policies, inputs and result.
+    """
     try:
-        notices = _record(report, jobs, tree)
+        notices = _record(report, jobs, tree, repeats)
     except PolicyCheckError as error:
-        notices = [f"this run was not recorded: {error}"]
+        notices = [NOT_RECORDED.format(error)]
     return report._replace(notices=[*report.notices, *notices])
 
 
-def _record(report: Report, jobs: Sequence[Job], tree: RecordingTree) -> list[str]:
+def record_again(report: Report, earlier_id: str, jobs: Sequence[Job], tree: Tree) -> Report | None:
+    """As `record_run`, for a run with an earlier one's inputs and result. Returns None if the ledger lacks that one."""
+    commit = tree.git(report.target, "head", None).value
+    try:
+        with writing() as ledger:
+            earlier = next(ledger.runs("WHERE id = ?", [earlier_id]), None)
+            if earlier is None:
+                return None
+            ledger.append(earlier._replace(id=report.run_id, time=tree.host.now, git_commit=commit))
+            notices = _version_warnings(ledger, jobs)
+    except PolicyCheckError as error:
+        notices = [NOT_RECORDED.format(error)]
+    return report._replace(notices=[*report.notices, *notices])
+
+
+def _record(report: Report, jobs: Sequence[Job], tree: RecordingTree, repeats: bool) -> list[str]:
     stamps = {question[1]: answer for question, answer in tree.answers.items() if type(answer) is Stamp}
     answers = _without_own_files(tree.base, tree.answers) | _digests(tree.base, report.target, stamps)
     setup = setup_content(jobs)
@@ -52,10 +72,20 @@ def _record(report: Report, jobs: Sequence[Job], tree: RecordingTree) -> list[st
         report=result.key,
     )
     with writing() as ledger:
-        for content in (setup, inputs, result):
-            store(ledger, content)
-        ledger.append(run)
-        return list(version_warnings(ledger, (layer for job in jobs for layer in job.policy.layers)))
+        if repeats or not _is_repeat(ledger, run):
+            for content in (setup, inputs, result):
+                store(ledger, content)
+            ledger.append(run)
+        return _version_warnings(ledger, jobs)
+
+
+def _is_repeat(ledger: Ledger, run: Run) -> bool:
+    latest = ledger.runs("WHERE target = ? ORDER BY time DESC LIMIT 1", [path_bytes(run.target)])
+    return any((each.setup, each.inputs, each.report) == (run.setup, run.inputs, run.report) for each in latest)
+
+
+def _version_warnings(ledger: Ledger, jobs: Sequence[Job]) -> list[str]:
+    return list(version_warnings(ledger, (layer for job in jobs for layer in job.policy.layers)))
 
 
 def _has_private_source(jobs: Sequence[Job]) -> bool:

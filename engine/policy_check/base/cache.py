@@ -15,7 +15,7 @@ from policy_check.base.version import VERSION
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
 _MAX_ENTRIES = 200
-_EVALUATING_PACKAGES = ("base", "tree", "expr", "snapshot", "policy", "evaluate")
+_EVALUATING_PACKAGES = ("base", "tree", "expr", "snapshot", "report", "policy", "evaluate", "run")
 
 
 def cache_entry(section: str, key: object) -> str:

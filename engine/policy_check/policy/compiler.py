@@ -91,6 +91,7 @@ class Compilation:
             program=program,
             origins=tuple((place.file.path, place.keys) for place in self.definitions.lower.origins),
             warnings=tuple(map(str, self.definitions.warnings())),
+            clock_readers=self._clock_readers(),
         )
 
     def _link(self) -> None:
@@ -142,6 +143,11 @@ class Compilation:
                     definition.kind, self.definitions.scope(key), definition.place.location, source
                 )
         return names
+
+    def _clock_readers(self) -> frozenset[str]:
+        unnamed = (key for key, definition in self.definitions.by_key.items() if definition.kind is None)
+        checking = (key for key in unnamed if not key.startswith(("repair", "route ")) or key.endswith(" applies"))
+        return frozenset(key for key in checking if "host.now" in self.definitions.reads(key))
 
     def _linked_target(self) -> Target:
         granted = self.trust.holds([self.target.default] if self.target.default else [])

@@ -10,9 +10,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from policy_check.base.errors import did_you_mean
-from policy_check.expr.analysis import called_functions, free_names, selected_keys, warnings
+from policy_check.expr.analysis import called_functions, free_names, selected_keys, walk, warnings
 from policy_check.expr.compiler import Program
-from policy_check.expr.nodes import Node
+from policy_check.expr.nodes import Name, Node
 from policy_check.policy.lowering import Lowering
 from policy_check.policy.model import Parameter
 from policy_check.policy.outline import BUILT_IN_NAMES
@@ -105,8 +105,9 @@ class Definitions:
                 if selection.key not in known and selection.span:
                     problem = f"`{name}` has no `{selection.key}`"
                     raise self.lower.error_at(selection.span, problem, did_you_mean(selection.key, known))
-            # With no key written out, as in `params[name]`, it may read any of them.
-            reads |= {f"{name}.{key}" for key in [selection.key for selection in selections] or known}
+            # Where no key is written out, as in `params[name]`, it may read any of them.
+            is_read_whole = sum(node == Name(name) for node in walk(definition.body)) > len(selections)
+            reads |= {f"{name}.{key}" for key in (known if is_read_whole else [each.key for each in selections])}
         return reads
 
     def _in_order(self) -> list[str]:

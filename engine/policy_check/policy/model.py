@@ -236,6 +236,8 @@ class Policy(NamedTuple):
     origins: tuple[tuple[str, Keys], ...]
     """Where each expression was written, by the number that its spans carry. A Location takes longer to load."""
     warnings: tuple[str, ...]
+    clock_readers: frozenset[str] = frozenset()
+    """The keys of the unnamed definitions that a check may evaluate, and that depend on `host.now`."""
 
     @property
     def path(self) -> str:

@@ -15,6 +15,7 @@ from policy_check.repair.commit.pending import pending_notice
 from policy_check.repair.request import NO_REPAIRS, RepairRequest
 from policy_check.report.model import Report, combined
 from policy_check.run.discovery import Project, StrPath, configured, narrowed
+from policy_check.run.memory import RunMemory, StampingTree
 from policy_check.tree.disk import DiskTree
 from policy_check.tree.protocol import Tree
 from policy_check.tree.recording import RecordingTree
@@ -56,23 +57,43 @@ def check(
 
 
 def run(
-    jobs: Sequence[Job], tree: Tree, executor: Executor, request: RepairRequest = NO_REPAIRS, *, audit: bool = True
+    jobs: Sequence[Job],
+    tree: Tree,
+    executor: Executor,
+    request: RepairRequest = NO_REPAIRS,
+    *,
+    audit: bool = True,
+    repeats: bool = True,
 ) -> Report:
+    """With `audit` the run is recorded; without `repeats`, only if something has changed since the last one."""
     run_id = os.urandom(6).hex()
+    is_repairing = request.is_wanted(jobs)
+    remembers = isinstance(executor, Scheduler) and executor.remember and isinstance(tree, DiskTree)
+    memory = RunMemory(jobs, tree, executor) if remembers and not is_repairing else None
+    if memory and (earlier := memory.recall()):
+        report = earlier._replace(run_id=run_id)
+        if not (audit and repeats):
+            return report
+        from policy_check.audit.recorder import record_again
+
+        if recorded := record_again(report, earlier.run_id, jobs, tree):
+            return recorded
     # Only the check that is reported is recorded: after repairs, it has the state that they left.
-    recording = RecordingTree(tree)
+    recording = StampingTree(tree) if memory else RecordingTree(tree)
     check_now = partial(_report, jobs, recording, executor, run_id)
-    if request.is_wanted(jobs):
+    if is_repairing:
         from policy_check.repair.command import run_with_repairs
 
         report = run_with_repairs(jobs, tree, request, executor, run_id, check_now)
     else:
         report = check_now()
+    if memory and isinstance(recording, StampingTree):
+        memory.keep(report, recording)
     if not audit:
         return report
     from policy_check.audit.recorder import record_run
 
-    return record_run(report, jobs, recording)
+    return record_run(report, jobs, recording, repeats=repeats)
 
 
 def _report(jobs: Sequence[Job], tree: Tree, executor: Executor, run_id: str) -> Report:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from policy_check.base.cache import cache_entry, read_entry, write_entry
 from policy_check.base.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.base.folders import home_folder
 from policy_check.evaluate.evaluation import Evaluation, rules_in_force
@@ -67,6 +68,14 @@ class Project:
         """A policy, by a bundled name or a path from the current folder, with this project's overrides."""
         return load_policy(resolve(os.fspath(reference), current_folder()), self.override_file, self.read)
 
+    def marked_folder(self) -> str | None:
+        """Returns the nearest folder that a bundled policy recognises. No policy is loaded."""
+        return max(filter(None, map(self._marked_folder, self._bundled_targets().values())), key=len, default=None)
+
+    def is_marked_for(self, policy: Policy) -> bool:
+        """Whether one of the policy's markers is here, or in a folder above that it may search."""
+        return self._marked_folder(policy.target) is not None
+
     def _job(self, policy: Policy, allowed_variables: tuple[str, ...]) -> Job:
         marked = self._marked_folder(policy.target)
         target = marked or self.start
@@ -104,13 +113,20 @@ class Project:
 
     def _bundled_targets(self) -> dict[str, Target]:
         """Reads only the main files, so that a policy which does not apply is never compiled."""
-        from policy_check.policy.places import parsed
+        texts = {name: self.read(resolve(name, BUNDLED), None) for name in bundled_names()}
+        # Importing the YAML parser would add a fifth to a check from memory.
+        entry = cache_entry("targets", texts)
+        targets: dict[str, Target] | None = read_entry(entry)
+        if targets is None:
+            from policy_check.policy.places import parsed
 
-        targets = {}
-        for name in bundled_names():
-            path = resolve(name, BUNDLED)
-            if (written := parsed(path, self.read(path, None)).at().find("target")) and written.has("markers"):
-                targets[name] = Target(written.words("markers"), written.get("search_parents", False))
+            found = {name: parsed(resolve(name, BUNDLED), text).at().find("target") for name, text in texts.items()}
+            targets = {
+                name: Target(written.words("markers"), written.get("search_parents", False))
+                for name, written in found.items()
+                if written and written.has("markers")
+            }
+            write_entry(entry, targets)
         return targets
 
 

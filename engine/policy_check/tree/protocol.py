@@ -6,6 +6,10 @@ from typing import Any, BinaryIO, Literal, NamedTuple, Protocol, Self
 
 Kind = Literal["file", "folder", "link", "other"]
 
+_SECOND = 1_000_000_000
+# How long a file system's clock may stand still: on one that keeps whole seconds or hundredths, and on any other.
+_COARSE_TICK, _FINE_TICK = 2 * _SECOND, _SECOND // 20
+
 
 class Facts(NamedTuple):
     """What the file system says of one path, without following a link at its end."""
@@ -29,6 +33,11 @@ class Stamp(NamedTuple):
     @classmethod
     def of(cls, status: os.stat_result) -> Self:
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+
+    def is_settled(self, now_ns: int) -> bool:
+        """Whether any write from now on changes the stamp. A second write within one tick of the clock may not."""
+        latest = max(self.modified, self.changed)
+        return now_ns - latest > (_FINE_TICK if latest % (_SECOND // 100) else _COARSE_TICK)
 
 
 class Host(NamedTuple):

@@ -80,13 +80,17 @@ class RecordingTree:
         for question, answer in answers.items():
             self.answers.setdefault(question, answer)
 
-    def _ask(self, *question: str) -> Any:
+    def answer(self, question: Question) -> Any:
+        """Returns the answer as it is logged, with a Refusal for an error."""
         if question not in self.answers:
             try:
                 self.answers[question] = self._from_base(*question)
             except (OSError, LimitError) as error:
                 self.answers[question] = Refusal.of(error)
-        answer = self.answers[question]
+        return self.answers[question]
+
+    def _ask(self, *question: str) -> Any:
+        answer = self.answer(question)
         if type(answer) is Refusal:
             raise answer.error(question[1])
         return answer
