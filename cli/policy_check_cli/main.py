@@ -41,6 +41,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _dispatch(arguments: list[str]) -> int:
+    if arguments[:1] == ["hook"]:
+        from policy_check_cli.hook_events import answer_agent, is_from_agent
+
+        if is_from_agent(arguments[1:]):
+            return answer_agent(arguments[1:])
     usual = usual_check(arguments)
     status = perform_check(usual) if usual else run_command(arguments)
     sys.stdout.flush()

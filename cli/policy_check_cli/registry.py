@@ -23,6 +23,7 @@ COMMANDS = {
     "eval": "Evaluate an expression.",
     "lint": "Find mistakes in a policy.",
     "test": "Run the rules' examples.",
+    "hook": "Tell a coding agent what it broke; install that in an agent.",
     "watch": "Report new findings as they appear.",
     "diff": "Compare two policies, and what they make of recorded runs.",
     "audit": "List, explain, replay and verify recorded runs.",
