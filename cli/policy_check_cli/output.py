@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from policy_check.report.formats import json_text, rendered
 from policy_check.report.model import Report
-from policy_check.report.printable import printable
+from policy_check.report.printable import printable, printable_message, without_commands
 from policy_check.report.text import as_text
 
 if TYPE_CHECKING:
@@ -19,11 +19,11 @@ FORMATS_FOR_A_SCREEN = ("text", "github")
 
 
 def say(*lines: str) -> None:
-    sys.stdout.write("".join(f"{printable(line, keep_lines=True)}\n" for line in lines))
+    sys.stdout.write(without_commands("".join(f"{printable(line, keep_lines=True)}\n" for line in lines)))
 
 
 def complain(message: str) -> None:
-    sys.stderr.write(f"policy-check: {printable(message, keep_lines=True)}\n")
+    sys.stderr.write(without_commands(f"policy-check: {printable_message(message)}\n"))
 
 
 def print_json(value: Any) -> None:

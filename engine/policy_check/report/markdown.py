@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from policy_check.report import wording
 from policy_check.report.model import SEVERITIES, Finding, Report
-from policy_check.report.printable import printable
+from policy_check.report.printable import printable, without_commands
 
 # The colon and the dot would make a link of a bare address.
 SPECIAL = re.compile(r"[\\`*_~\[\]<>&|#$]|:(?=//)|(?<=www)\.", re.IGNORECASE)
@@ -59,4 +59,4 @@ def _text(text: str) -> str:
 def _fenced(text: str, language: str) -> str:
     fence = "`" + max(["``", *re.findall("`+", text)], key=len)
     lines = printable(text.replace("\r\n", "\n"), keep_lines=True).rstrip("\n")
-    return f"{fence}{language}\n{lines}\n{fence}"
+    return f"{fence}{language}\n{without_commands(lines)}\n{fence}"

@@ -7,7 +7,7 @@ from typing import Any
 
 from policy_check.report.groups import Group, groups_of
 from policy_check.report.model import SEVERITIES, Finding, Report
-from policy_check.report.printable import counted, printable
+from policy_check.report.printable import counted, printable, printable_message, without_commands
 from policy_check.report.wording import (
     FAILURES_HEADING,
     HEADINGS,
@@ -38,7 +38,7 @@ SHOWN_OF_A_LONG_RUN = 5
 
 
 def as_text(report: Report, *, colour: bool = False, unfolded: bool = True) -> str:
-    return "".join(f"{line}\n" for line in _TextForm(report, colour, unfolded).lines())
+    return without_commands("".join(f"{line}\n" for line in _TextForm(report, colour, unfolded).lines()))
 
 
 class _TextForm:
@@ -122,7 +122,7 @@ class _TextForm:
 
     def _notices(self) -> Iterator[str]:
         for notice in self.report.notices:
-            yield f"{self._paint('Note:', 'bold')} {printable(notice, keep_lines=True)}"
+            yield f"{self._paint('Note:', 'bold')} {printable_message(notice)}"
 
     def _repair_sections(self) -> Iterator[list[str]]:
         report = self.report
