@@ -44,6 +44,12 @@ def perform_check(given: CheckArguments) -> int:
     jobs, flags = read_words(
         given.words, given.policies, given.settings, given.allowed_paths, given.allowed_variables, ENGINE_FLAGS
     )
+    tree, gate = DiskTree(), None
+    if "base" in flags:
+        from policy_check.run.gate import Gate
+
+        gate = Gate(flags["base"], jobs, tree, named=bool(given.policies))
+        jobs = gate.jobs
     if "only" in flags:
         jobs = narrowed(jobs, [word.strip() for word in flags["only"].strip(", ").split(",")])
     files = []
@@ -62,7 +68,7 @@ def perform_check(given: CheckArguments) -> int:
             fast_path="no_fast_path" not in flags,
             progress=progress,
         )
-        report = run(jobs, DiskTree(), executor, given.request, audit=not given.no_audit)
+        report = run(jobs, tree, executor, given.request, audit=not given.no_audit, gate=gate)
     print_report(report, given.format_name, files, unfolded="all" in flags)
     if given.stats:
         print_times(report)

@@ -15,6 +15,7 @@ HELP_WIDTH = 110
 _SWITCH, _TEXT = ValueType("boolean"), ValueType("string")
 ENGINE_FLAGS = (
     Flag("only", _TEXT, "Report and repair only these rules.", "CODE[,CODE]"),
+    Flag("base", _TEXT, "Count only what the merge base with this git revision does not have.", "REF"),
     Flag("all", _SWITCH, "Show every finding in the text report; fold none.", ""),
     Flag("no_fast_path", _SWITCH, "Examine every record of a log rule by rule.", ""),
 )

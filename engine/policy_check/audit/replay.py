@@ -15,8 +15,9 @@ from policy_check.base.errors import UsageError
 from policy_check.base.version import VERSION
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.job import Job
+from policy_check.evaluate.waivers import waived_by_base
 from policy_check.policy.model import Policy
-from policy_check.report.comparison import compare
+from policy_check.report.comparison import compare, identity
 from policy_check.report.model import Failure, PolicyStamp, Report, combined
 from policy_check.report.printable import counted
 
@@ -34,6 +35,12 @@ def replay(name: str, policy: Policy | None = None, *, keep_overrides: bool = Fa
             jobs, notices = _jobs_under(ledger, run, policy, keep_overrides)
         report = evaluated(jobs, RecordedTree(ledger.fetch, run), run.id)
         recorded = report_of(ledger.fetch, run)
+    if jobs[0].base:
+        # The base's files are not recorded, but which findings it had is.
+        in_base = {identity(each) for each in recorded.waived if each.waiver and each.waiver["by"] == "base"}
+        report = waived_by_base(
+            report, jobs, {each.fingerprint for each in report.findings if identity(each) in in_base}
+        )
     news = _against_the_record(run, recorded, report, same_policy=policy is None)
     return report._replace(notices=[*report.notices, *notices, news])
 

@@ -61,7 +61,15 @@ def restored_job(fetch: Fetch, job: StoredJob) -> Job:
 
 def job_with(job: StoredJob, policy: Policy) -> Job:
     grants = tuple(job["allowed_paths"]), tuple(job["allowed_variables"])
-    return Job(policy, job["target"], job["file"], job["options"], *grants, only=tuple(job.get("only", ())))
+    return Job(
+        policy,
+        job["target"],
+        job["file"],
+        job["options"],
+        *grants,
+        base=job.get("base"),
+        only=tuple(job.get("only", ())),
+    )
 
 
 def rebased(policy: Policy, names: Collection[str], base: Policy) -> Policy:

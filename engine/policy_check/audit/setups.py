@@ -41,6 +41,7 @@ class StoredJob(TypedDict):
     allowed_paths: list[str]
     allowed_variables: list[str]
     only: NotRequired[list[str]]
+    base: NotRequired[str | None]
 
 
 def setup_content(jobs: Sequence[Job]) -> StoredContent:
@@ -54,6 +55,7 @@ def setup_content(jobs: Sequence[Job]) -> StoredContent:
             allowed_paths=list(job.allowed_paths),
             allowed_variables=list(job.allowed_variables),
             only=list(job.only),
+            base=job.base,
         )
         for job, policy in zip(jobs, policies, strict=True)
     ]

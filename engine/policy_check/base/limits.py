@@ -32,6 +32,9 @@ MAX_YAML_ALIAS_GROWTH = 1_000_000
 GIT_SECONDS = 10
 """For one git command."""
 
+FETCH_SECONDS = 300
+"""For fetching a policy's repository."""
+
 MAX_LINE_BYTES = 256 * MEBIBYTE
 """Of one record of a stream."""
 

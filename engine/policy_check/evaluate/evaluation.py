@@ -54,7 +54,11 @@ class Evaluation:
         outcome.failures += self._stoppers_left_out()
         # Flags may narrow a run, and then a waiver that matches nothing is no news.
         codes_run = [] if self.job.options or outcome.failures else [rule.code for rule in rules]
-        stale = self.waivers.notices(codes_run, outcome.waived)
+        stale = [*self.waivers.notices(codes_run, outcome.waived)]
+        # One file, or a run that a `final` rule stopped, does not show what has been fixed.
+        fired = {finding.code for finding in (*outcome.findings, *outcome.waived)}
+        if not self.job.file and not any(rule.final and rule.code in fired for rule in rules):
+            stale += self.waivers.baseline_notices(codes_run, outcome)
         narrowed = [f"only these rules ran: {', '.join(self.job.only)}"] if self.job.only else []
         statuses = {rule.code: rule.status for rule in self.policy.rules if rule.status}
         return Report(

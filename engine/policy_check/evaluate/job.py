@@ -16,6 +16,8 @@ class Job(NamedTuple):
     options: Mapping[str, Any] = {}
     allowed_paths: tuple[str, ...] = ()
     allowed_variables: tuple[str, ...] = ()
+    base: str | None = None
+    """The commit that the findings are compared with. It takes the place of the baseline."""
     only: tuple[str, ...] = ()
     """The codes of the rules to report and repair; all of them if it is empty."""
     budget: int = MAX_EXPRESSION_STEPS

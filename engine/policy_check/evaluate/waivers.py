@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from policy_check.evaluate.baseline import BASELINE_FILE, read_baseline
+from policy_check.evaluate.baseline import BASELINE_FILE, accepts, read_baseline
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.findings import Match
+from policy_check.evaluate.job import Job
 from policy_check.evaluate.outcome import Outcome
 from policy_check.expr.library.paths import matches_glob
 from policy_check.policy.model import PathOverride, Rule, Waiver
-from policy_check.report.model import Finding
+from policy_check.report.model import Finding, Report
+from policy_check.report.printable import counted
 
 
 class Waivers:
@@ -21,7 +23,7 @@ class Waivers:
         self.policy = root.context.policy
         self.variant = variant
         self.today: str = root["host"]["today"]
-        self.baseline = read_baseline(root.context.snapshot)
+        self.baseline = {} if root.context.job.base else read_baseline(root.context.snapshot)
 
     def sort_into(self, outcome: Outcome, rule: Rule, matches: list[Match]) -> None:
         for match in matches:
@@ -41,6 +43,24 @@ class Waivers:
             elif waiver.code in codes_run and not any(_covers(waiver, finding) for finding in waived):
                 yield self._about(waiver, "matches no finding, and can be removed")
 
+    def baseline_notices(self, codes_run: Sequence[str], outcome: Outcome) -> Iterator[str]:
+        """Mentions the entries that no finding needs: they would hide the fault if it came back."""
+        found = (
+            {finding.fingerprint: finding for finding in (*outcome.findings, *outcome.waived)} if self.baseline else {}
+        )
+        stale = [
+            entry["code"]
+            for key, entry in self.baseline.items()
+            if entry.get("policy") == self.policy.name
+            and entry.get("code") in codes_run
+            and (key not in found or not set(found[key].items).issuperset(entry.get("items", ())))
+        ]
+        if stale:
+            yield (
+                f"{BASELINE_FILE} has {counted(len(stale), 'stale finding')} ({', '.join(sorted(set(stale)))}),"
+                " fixed since; run `policy-check baseline`, or the same fault would pass again"
+            )
+
     def _in_its_path(self, rule: Rule, finding: Finding) -> Finding | None:
         overrides = [o for o in self.policy.path_overrides if any(_matches(glob, finding.path) for glob in o.globs)]
         if next((override for override in reversed(overrides) if override.params), None) is not self.variant:
@@ -53,7 +73,7 @@ class Waivers:
         for waiver in self.policy.waivers:
             if _covers(waiver, finding) and not self._has_expired(waiver):
                 return {"by": "waiver", "reason": waiver.reason, "until": waiver.until}
-        if finding.fingerprint in self.baseline:
+        if finding.fingerprint in self.baseline and accepts(self.baseline[finding.fingerprint], finding):
             return {"by": "baseline", "reason": f"listed in {BASELINE_FILE}", "until": None}
         return None
 
@@ -65,6 +85,16 @@ class Waivers:
 
         what = " ".join(filter(None, (waiver.code, waiver.subject, waiver.path)))
         return f"{place_of(self.policy, waiver.location).where}: the waiver of {what} {news}"
+
+
+def waived_by_base(report: Report, jobs: Sequence[Job], fingerprints: Collection[str]) -> Report:
+    """The report with these findings waived, because the commit that the jobs are compared with has them too."""
+    waiver = {"by": "base", "reason": f"already in the base, {str(jobs[0].base)[:10]}", "until": None}
+    counting = [finding for finding in report.findings if finding.fingerprint not in fingerprints]
+    waived = [finding._replace(waiver=waiver) for finding in report.findings if finding.fingerprint in fingerprints]
+    statuses = {(job.policy.name, rule.code): rule.status for job in jobs for rule in job.policy.rules}
+    status = next(filter(None, (statuses.get((finding.policy, finding.code)) for finding in counting)), None)
+    return report._replace(findings=counting, waived=[*report.waived, *waived], special_status=status)
 
 
 def _covers(waiver: Waiver, finding: Finding) -> bool:

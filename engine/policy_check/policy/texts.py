@@ -11,6 +11,7 @@ from policy_check.base.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.base.folders import data_folder
 from policy_check.base.limits import MAX_POLICY_BYTES, MEBIBYTE
 from policy_check.tree import paths
+from policy_check.tree.protocol import Tree
 
 # Bundled files go by a name that is the same in every installation, so that a record of them is portable.
 BUNDLED = "bundled:"
@@ -92,21 +93,49 @@ class DiskReader:
         if referrer is not None and not is_bundled(path) and self._escapes(path, referrer):
             raise PolicyCheckError(f"{display(path)} is outside the project", "allow it with --allow-path")
         try:
-            status = os.stat(_on_disk(path))
-            if not stat.S_ISREG(status.st_mode):
-                raise PolicyCheckError(f"{display(path)} is not a regular file")
-            if status.st_size > MAX_POLICY_BYTES:
-                raise PolicyCheckError(f"{display(path)} is larger than {MAX_POLICY_BYTES // MEBIBYTE} MiB")
-            with open(_on_disk(path), "rb", buffering=0) as file:
-                return file.read()
+            return self._load(path)
         except OSError as error:
             raise PolicyCheckError(f"cannot read {display(path)}: {error.strerror}") from error
 
     def permits(self, path: str) -> bool:
-        return any(paths.contains(folder, paths.real(path)) for folder in (self.project, *self.allowed))
+        return any(paths.contains(folder, self._real(path)) for folder in (self.project, *self.allowed))
+
+    def _load(self, path: str) -> bytes:
+        status = os.stat(_on_disk(path))
+        _require_small_file(path, stat.S_ISREG(status.st_mode), status.st_size)
+        with open(_on_disk(path), "rb", buffering=0) as file:
+            return file.read()
+
+    def _real(self, path: str) -> str:
+        return paths.real(path)
 
     def _escapes(self, path: str, referrer: str) -> bool:
-        return paths.contains(self.project, paths.real(os.path.dirname(referrer))) and not self.permits(path)
+        return paths.contains(self.project, self._real(os.path.dirname(referrer))) and not self.permits(path)
+
+
+class TreeReader(DiskReader):
+    """Reads the files that are not bundled from a tree, such as a commit."""
+
+    def __init__(self, tree: Tree, project: str, allowed: Sequence[str] = ()) -> None:
+        super().__init__(project, allowed)
+        self._tree = tree
+
+    def _load(self, path: str) -> bytes:
+        if is_bundled(path):
+            return super()._load(path)
+        facts = self._tree.facts(self._real(path))
+        _require_small_file(path, facts.kind == "file", facts.size)
+        return self._tree.read(path)
+
+    def _real(self, path: str) -> str:
+        return self._tree.real_path(paths.from_native(path))
+
+
+def _require_small_file(path: str, is_regular: bool, size: int) -> None:
+    if not is_regular:
+        raise PolicyCheckError(f"{display(path)} is not a regular file")
+    if size > MAX_POLICY_BYTES:
+        raise PolicyCheckError(f"{display(path)} is larger than {MAX_POLICY_BYTES // MEBIBYTE} MiB")
 
 
 def _on_disk(path: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from policy_check.report.model import SEVERITIES, Finding, Report
+from policy_check.tree import paths
 
 Identity = tuple[str, str | None, str | None, str]
 Renames = Mapping[str, str]
@@ -91,21 +92,14 @@ def _renamed(finding: Finding, renames: Renames, names: Mapping[str, str]) -> Fi
 
     def respelt(text: str) -> str:
         by_name = "/".join(names.get(name, name) for name in text.split("/"))
-        return moved if (moved := _moved(text, renames)) != text else by_name
+        return moved if (moved := paths.moved(text, renames)) != text else by_name
 
     return finding._replace(
-        path=finding.path and _moved(finding.path, renames),
+        path=finding.path and paths.moved(finding.path, renames),
         scope=finding.scope and respelt(finding.scope),
         subject=respelt(finding.subject),
         items=tuple(map(respelt, finding.items)),
     )
-
-
-def _moved(path: str, renames: Renames) -> str:
-    folder = path
-    while folder and folder not in renames:
-        folder = folder.rpartition("/")[0]
-    return renames[folder] + path[len(folder) :] if folder else path
 
 
 def _name(path: str) -> str:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from policy_check.base.errors import UsageError
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.execution import Executor
 from policy_check.evaluate.job import Job
@@ -20,6 +21,9 @@ from policy_check.tree.disk import DiskTree
 from policy_check.tree.protocol import Tree
 from policy_check.tree.recording import RecordingTree
 
+if TYPE_CHECKING:
+    from policy_check.run.gate import Gate
+
 
 def check(
     path: StrPath | None = None,
@@ -28,6 +32,7 @@ def check(
     params: Mapping[str, Any] | None = None,
     options: Mapping[str, Any] | None = None,
     only: str | Sequence[str] = (),
+    base: str | None = None,
     allow_paths: Sequence[StrPath] = (),
     allow_env: Sequence[str] = (),
     repair: bool = False,
@@ -42,6 +47,7 @@ def check(
     """Check a folder against policies, each a bundled name or a file, as the command line does.
 
     `params` are what `--set` sets; `options` are a policy's own flags, with `_` for `-`.
+    With `base`, a git revision, only the findings count that the merge base with it does not have.
     `processes` is `--jobs`, and without `cache` no remembered results are used.
     Without `fast_path`, every record of a log is examined rule by rule. It is safe to call in several threads.
     With `audit`, the run is recorded in the ledger. Raises PolicyCheckError if the check cannot run.
@@ -50,10 +56,13 @@ def check(
     jobs = Project(path, allow_paths).jobs(references, allow_env)
     request = RepairRequest(repair, unsafe_repairs, dry_run, backup_to)
     executor = Scheduler(processes, remember=cache, fast_path=fast_path)
-    jobs = narrowed(
-        configured(jobs, params or {}, options or {}), only.split(",") if only and isinstance(only, str) else only
-    )
-    return run(jobs, DiskTree(), executor, request, audit=audit)
+    jobs, tree, gate = configured(jobs, params or {}, options or {}), DiskTree(), None
+    if base is not None:
+        from policy_check.run.gate import Gate
+
+        gate = Gate(base, jobs, tree, named=bool(references))
+    jobs = narrowed(gate.jobs if gate else jobs, only.split(",") if only and isinstance(only, str) else only)
+    return run(jobs, tree, executor, request, audit=audit, gate=gate)
 
 
 def run(
@@ -64,11 +73,14 @@ def run(
     *,
     audit: bool = True,
     repeats: bool = True,
+    gate: Gate | None = None,
 ) -> Report:
     """With `audit` the run is recorded; without `repeats`, only if something has changed since the last one."""
+    if gate and request.is_wanted(jobs):
+        raise UsageError("--base cannot be combined with repairs", "repair in a run of its own")
     run_id = os.urandom(6).hex()
     is_repairing = request.is_wanted(jobs)
-    remembers = isinstance(executor, Scheduler) and executor.remember and isinstance(tree, DiskTree)
+    remembers = isinstance(executor, Scheduler) and executor.remember and isinstance(tree, DiskTree) and not gate
     memory = RunMemory(jobs, tree, executor) if remembers and not is_repairing else None
     if memory and (earlier := memory.recall()):
         report = earlier._replace(run_id=run_id)
@@ -89,6 +101,8 @@ def run(
         report = check_now()
     if memory and isinstance(recording, StampingTree):
         memory.keep(report, recording)
+    if gate:
+        report = gate.judge(report, jobs, executor)
     if not audit:
         return report
     from policy_check.audit.recorder import record_run

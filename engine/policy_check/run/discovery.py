@@ -16,11 +16,19 @@ from policy_check.evaluate.options import active_modes
 from policy_check.policy.loading import load_policy
 from policy_check.policy.model import DEFAULT_MODE, Policy, Rule, Target, flag_of, rule_named
 from policy_check.policy.parameters import with_params
-from policy_check.policy.texts import BUNDLED, OVERRIDE_FILE, DiskReader, bundled_names, current_folder, resolve
+from policy_check.policy.texts import (
+    BUNDLED,
+    OVERRIDE_FILE,
+    DiskReader,
+    TreeReader,
+    bundled_names,
+    current_folder,
+    resolve,
+)
 from policy_check.snapshot.snapshot import Snapshot
 from policy_check.tree import paths
 from policy_check.tree.disk import DiskTree
-from policy_check.tree.protocol import Tree
+from policy_check.tree.protocol import Tree, kind_at
 
 StrPath = str | os.PathLike[str]
 
@@ -36,17 +44,20 @@ class Project:
         self.tree = tree or DiskTree()
         self.named = path is not None
         start = _real(path if path is not None else ".")
-        if not os.path.exists(start):
+        kind = kind_at(self.tree, start)
+        if kind in (None, "link"):
             raise UsageError(f"{os.fspath(path or start)}: no such file or folder")
-        self.file = None if os.path.isdir(start) else paths.split(start)[1]
+        self.file = None if kind == "folder" else paths.split(start)[1]
         self.start = _parent(start) if self.file else start
         self.allowed_paths = tuple(map(_real, allowed_paths))
         self.folders = _with_parents(self.start)
         candidates = (paths.join(folder, OVERRIDE_FILE) for folder in self.folders)
-        self.override_file = next(filter(os.path.lexists, candidates), None)
+        self.override_file = next((file for file in candidates if kind_at(self.tree, file)), None)
         without_git = _parent(self.override_file) if self.override_file else self.start
         self.root = self.folders[-1] if _is_repository(self.folders[-1]) else without_git
-        self.read = DiskReader(self.root, self.allowed_paths)
+        self.read = (
+            TreeReader(tree, self.root, self.allowed_paths) if tree else DiskReader(self.root, self.allowed_paths)
+        )
 
     def jobs(self, references: Sequence[StrPath] = (), allowed_variables: Sequence[str] = ()) -> list[Job]:
         policies = self.policies(references)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ntpath
 import os
 import posixpath
+from collections.abc import Mapping
 
 
 def from_native(path: str | os.PathLike[str]) -> str:
@@ -54,3 +55,11 @@ def contains(folder: str, path: str) -> bool:
 def relative_to(folder: str, path: str) -> str:
     """The path from the folder (`.` for the folder itself), or the whole path if it is outside."""
     return "." if path == folder else path.removeprefix(join(folder, ""))
+
+
+def moved(path: str, renames: Mapping[str, str]) -> str:
+    """Where a path is after some files and folders were renamed. `renames` gives each new path by the old one."""
+    folder = path
+    while folder and folder not in renames:
+        folder = folder.rpartition("/")[0]
+    return renames[folder] + path[len(folder) :] if folder else path

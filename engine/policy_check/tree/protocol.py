@@ -82,3 +82,11 @@ class Tree(Protocol):
     def git(self, folder: str, question: str, argument: str | None) -> GitAnswer: ...
 
     def variable(self, name: str) -> str | None: ...
+
+
+def kind_at(tree: Tree, path: str) -> Kind | None:
+    """None if nothing can be seen there. A link at the end of the path is not followed."""
+    try:
+        return tree.facts(path).kind
+    except OSError:
+        return None

@@ -23,7 +23,7 @@ _SUBMODULE = b"160000"
 _KINDS: dict[bytes, Kind] = {b"40000": "folder", _SUBMODULE: "folder", b"120000": "link"}
 
 
-class _Object(NamedTuple):
+class GitObject(NamedTuple):
     store: ObjectStore
     mode: bytes
     id: str
@@ -45,18 +45,18 @@ class RevisionTree:
         self.commit = commit
         self.below = below
         self.host = below.host
-        self._top = _Object(ObjectStore(root), b"40000", f"{commit}^{{tree}}")
-        self._folders: dict[str, dict[str, _Object]] = {}
+        self._top = GitObject(ObjectStore(root), b"40000", f"{commit}^{{tree}}")
+        self._folders: dict[str, dict[str, GitObject]] = {}
 
     def facts(self, path: str) -> Facts:
-        real, found = self._find(path, follow=False)
+        real, found = self.find(path, follow=False)
         if found is None:
             return self.below.facts(real)
         size = 0 if found.kind == "folder" else found.store.size(found.id)
         return Facts(found.kind, size, self.modified(real), f"{self.commit}:{real}")
 
     def listing(self, folder: str) -> Mapping[str, Kind]:
-        real, found = self._find(folder)
+        real, found = self.find(folder)
         if found is None:
             return self.below.listing(real)
         committed = {name: entry.kind for name, entry in self._entries(real, found).items()}
@@ -129,7 +129,7 @@ class RevisionTree:
             folder = posixpath.join(folder, name)
             yield folder
 
-    def _entries(self, folder: str, found: _Object) -> dict[str, _Object]:
+    def _entries(self, folder: str, found: GitObject) -> dict[str, GitObject]:
         if found.kind != "folder":
             raise os_error(errno.ENOTDIR, folder)
         if folder not in self._folders:
@@ -138,22 +138,23 @@ class RevisionTree:
                 if find_root(folder) != folder:
                     return {}
                 store, tree = ObjectStore(folder), f"{found.id}^{{tree}}"
-            self._folders[folder] = {name: _Object(store, mode, key) for mode, name, key in store.entries(tree)}
+            self._folders[folder] = {name: GitObject(store, mode, key) for mode, name, key in store.entries(tree)}
         return self._folders[folder]
 
-    def _find_file(self, path: str) -> tuple[str, _Object | None]:
-        real, found = self._find(path)
+    def _find_file(self, path: str) -> tuple[str, GitObject | None]:
+        real, found = self.find(path)
         if found and found.kind == "folder":
             raise os_error(errno.EISDIR, path)
         return real, found
 
-    def _find(self, path: str, *, follow: bool = True) -> tuple[str, _Object | None]:
+    def find(self, path: str, *, follow: bool = True) -> tuple[str, GitObject | None]:
+        """The real path and its object, which is None where the tree below has the answer."""
         real, found = self._resolve(path, follow=follow)
         if isinstance(found, OSError):
             raise found
         return real, found
 
-    def _resolve(self, path: str, *, follow: bool) -> tuple[str, _Object | OSError | None]:
+    def _resolve(self, path: str, *, follow: bool) -> tuple[str, GitObject | OSError | None]:
         """The real path and what is there: an object, an error, or None where the tree below has the answer."""
         for _ in range(limits.MAX_LINK_HOPS):
             if not paths.contains(self.root, path):
@@ -162,13 +163,13 @@ class RevisionTree:
                 if not paths.contains(self.root, path):
                     return path, None
             reached, found, rest = self._descend(path)
-            if not isinstance(found, _Object) or found.kind != "link" or not (rest or follow):
+            if not isinstance(found, GitObject) or found.kind != "link" or not (rest or follow):
                 return path, found
             destination = os.fsdecode(found.store.read(found.id))
             path = paths.locate(paths.locate(paths.split(reached)[0], destination), rest)
         return path, os_error(errno.ELOOP, path)
 
-    def _descend(self, path: str) -> tuple[str, _Object | OSError | None, str]:
+    def _descend(self, path: str) -> tuple[str, GitObject | OSError | None, str]:
         """Walks as far as the first link. Returns the path so far, what is there, and the rest of the path."""
         reached, found, rest = self.root, self._top, path.removeprefix(self.root).lstrip("/")
         while rest and found.kind != "link":
