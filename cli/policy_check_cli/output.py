@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from policy_check.report.formats import json_text, rendered
 from policy_check.report.model import Report
 from policy_check.report.printable import printable, printable_message, without_commands
 from policy_check.report.text import as_text
+from policy_check.report.wording import aligned
 
 if TYPE_CHECKING:
     from policy_check_cli.report_files import ReportFile
@@ -54,8 +55,4 @@ def print_times(report: Report) -> None:
     sys.stderr.write("".join(f"{line}\n" for line in ["Time per rule", *table(rows)]))
 
 
-def table(rows: Iterable[Sequence[object]], indent: str = "") -> list[str]:
-    """Returns the rows as lines, with their cells aligned in columns."""
-    cells = [[printable(str(cell)) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells]
+table = aligned

@@ -14,9 +14,13 @@ _WIDTH = 30
 _MEGABYTE = 1_000_000
 
 
+def _megabytes(done: int, total: int) -> str:
+    return f"{done / _MEGABYTE:.1f} of {total / _MEGABYTE:.1f} MB"
+
+
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None]]:
-    """Gives what to call with the bytes done and their total. It draws only on a terminal, and leaves no trace."""
+def progress_bar(describe: Callable[[int, int], str] = _megabytes) -> Iterator[Callable[[int, int], None]]:
+    """Gives what to call with the amount done and their total. It draws only on a terminal, and leaves no trace."""
     on_a_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
     due = time.monotonic() + _DELAY_SECONDS
     shown = ""
@@ -30,7 +34,7 @@ def progress_bar() -> Iterator[Callable[[int, int], None]]:
     def advance(done: int, total: int) -> None:
         nonlocal due
         if on_a_terminal and total and time.monotonic() >= due:
-            show(f"[{'#' * (_WIDTH * done // total):.<{_WIDTH}}] {done / _MEGABYTE:.1f} of {total / _MEGABYTE:.1f} MB")
+            show(f"[{'#' * (_WIDTH * done // total):.<{_WIDTH}}] {describe(done, total)}")
             due = time.monotonic() + _REDRAW_SECONDS
 
     try:

@@ -24,6 +24,7 @@ COMMANDS = {
     "lint": "Find mistakes in a policy.",
     "test": "Run the rules' examples.",
     "hook": "Tell a coding agent what it broke; install that in an agent.",
+    "fleet": "Check many projects, and show one row for each.",
     "watch": "Report new findings as they appear.",
     "diff": "Compare two policies, and what they make of recorded runs.",
     "audit": "List, explain, replay and verify recorded runs.",

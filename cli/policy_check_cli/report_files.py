@@ -17,7 +17,10 @@ class ReportFile(NamedTuple):
     path: Path
 
     def write(self, report: Report) -> None:
-        content = rendered(report, self.format_name).encode(errors="backslashreplace")
+        self.write_text(rendered(report, self.format_name))
+
+    def write_text(self, text: str) -> None:
+        content = text.encode(errors="backslashreplace")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             self.path.write_bytes(content)
@@ -25,10 +28,12 @@ class ReportFile(NamedTuple):
             raise PolicyCheckError(f"cannot write {self.path}: {error.strerror}") from error
 
 
-def report_files(outputs: Sequence[str] | None, targets: Sequence[str] = ()) -> list[ReportFile]:
+def report_files(
+    outputs: Sequence[str] | None, targets: Sequence[str] = (), formats: Sequence[str] = FORMAT_NAMES
+) -> list[ReportFile]:
     """Call this before the run, so that nothing is repaired for a report that cannot be written."""
     by_real_path: dict[str, ReportFile] = {}
-    for file in map(_parsed, outputs or ()):
+    for file in (_parsed(output, formats) for output in outputs or ()):
         if obstacle := _obstacle(file.path):
             raise UsageError(f"--output cannot write {file.path}: {obstacle}")
         if by_real_path.setdefault(os.path.realpath(file.path), file).format_name != file.format_name:
@@ -38,12 +43,12 @@ def report_files(outputs: Sequence[str] | None, targets: Sequence[str] = ()) -> 
     return list(by_real_path.values())
 
 
-def _parsed(output: str) -> ReportFile:
+def _parsed(output: str, formats: Sequence[str]) -> ReportFile:
     format_name, _, file = output.partition("=")
     if not file or file == "-":
         raise UsageError(f"--output takes FORMAT=FILE, not `{output}`", "--format chooses what is printed")
-    if format_name not in FORMAT_NAMES:
-        hint = did_you_mean(format_name, FORMAT_NAMES) or f"choose from {', '.join(FORMAT_NAMES)}"
+    if format_name not in formats:
+        hint = did_you_mean(format_name, formats) or f"choose from {', '.join(formats)}"
         raise UsageError(f"--output: there is no format `{format_name}`", hint)
     return ReportFile(format_name, Path(os.path.expanduser(file)))
 

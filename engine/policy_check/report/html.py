@@ -15,10 +15,13 @@ from policy_check.report.printable import counted, printable
 
 
 def as_html(report: Report) -> str:
+    return page("report.html", report=report, by_rule=_by_rule)
+
+
+def page(template: str, **values: object) -> str:
     style = style_sheet()
     digest = base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-    page = template_environment().get_template("report.html")
-    return page.render(report=report, style=style, style_digest=digest, by_rule=_by_rule) + "\n"
+    return template_environment().get_template(template).render(style=style, style_digest=digest, **values) + "\n"
 
 
 def template_environment(*packages: str) -> jinja2.Environment:

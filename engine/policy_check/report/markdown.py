@@ -20,37 +20,42 @@ def as_markdown(report: Report) -> str:
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    yield f"## policy-check: {_text(report.status)}"
-    yield f"{wording.tally(report)} ({_text(wording.policy_versions(report))})"
-    failures = [(_text(codes), _text(cause)) for cause, codes in wording.failures_by_cause(report).items()]
-    yield _table(wording.FAILURES_HEADING, ("Rules", "Cause"), failures)
+    yield f"## policy-check: {escaped(report.status)}"
+    yield f"{wording.tally(report)} ({escaped(wording.policy_versions(report))})"
+    failures = [(escaped(codes), escaped(cause)) for cause, codes in wording.failures_by_cause(report).items()]
+    yield table(wording.FAILURES_HEADING, ("Rules", "Cause"), failures)
     for severity in SEVERITIES:
         rows = [_row(finding, _fix(finding)) for finding in report.of_severity(severity)]
-        yield _table(wording.HEADINGS[severity], ("Rule", "Where", "Finding", "Fix"), rows)
-    waived = [_row(finding, _text(finding.waiver["reason"])) for finding in report.waived if finding.waiver]
-    yield _table("Waived", ("Rule", "Where", "Finding", "Reason"), waived)
-    repairs = [[*map(_text, row)] for row in wording.repair_rows(report)]
-    yield _table("Repairs", ("Outcome", "Repair", "Where", "Note"), repairs)
+        yield table(wording.HEADINGS[severity], ("Rule", "Where", "Finding", "Fix"), rows)
+    waived = [_row(finding, escaped(finding.waiver["reason"])) for finding in report.waived if finding.waiver]
+    yield table("Waived", ("Rule", "Where", "Finding", "Reason"), waived)
+    repairs = [[*map(escaped, row)] for row in wording.repair_rows(report)]
+    yield table("Repairs", ("Outcome", "Repair", "Where", "Note"), repairs)
     for change in report.changes_planned:
         yield _fenced(f"{change['path']}: {change['summary']}\n{change.get('diff', '')}", "diff")
     yield from (_fenced(text, "text") for text in report.texts)
-    yield from (f"**Note:** {_text(notice)}" for notice in report.notices)
+    yield from (f"**Note:** {escaped(notice)}" for notice in report.notices)
 
 
 def _row(finding: Finding, last: str) -> Sequence[str]:
-    return f"**{_text(finding.code)}** {_text(finding.rule)}", _text(finding.position), _text(finding.message), last
+    return (
+        f"**{escaped(finding.code)}** {escaped(finding.rule)}",
+        escaped(finding.position),
+        escaped(finding.message),
+        last,
+    )
 
 
 def _fix(finding: Finding) -> str:
-    return _text(finding.fix or "") + (" *(repairable)*" if finding.repairable else "")
+    return escaped(finding.fix or "") + (" *(repairable)*" if finding.repairable else "")
 
 
-def _table(heading: str, columns: Sequence[str], rows: Sequence[Iterable[str]]) -> str:
+def table(heading: str, columns: Sequence[str], rows: Sequence[Iterable[str]]) -> str:
     lines = (f"| {' | '.join(cells)} |" for cells in (columns, ["---"] * len(columns), *rows))
     return "\n".join([f"### {heading}", "", *lines]) if rows else ""
 
 
-def _text(text: str) -> str:
+def escaped(text: str) -> str:
     """Escapes text, and puts it on one line. The result is not safe at the start of a line."""
     pieces = MENTIONS.split(printable(text))
     return "".join(f"`{piece}`" if at % 2 else SPECIAL.sub(r"\\\g<0>", piece) for at, piece in enumerate(pieces))

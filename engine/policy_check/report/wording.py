@@ -3,16 +3,23 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from policy_check.report.model import Finding, Report
-from policy_check.report.printable import counted
+from policy_check.report.printable import counted, printable
 
 HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Information"}
 FAILURES_HEADING = "Could not be evaluated"
 STATUS_TONES = {"healthy": "good", "degraded": "warning"}
 """Any other status is shown like an error."""
+
+
+def aligned(rows: Iterable[Sequence[object]], indent: str = "") -> list[str]:
+    """Returns the rows as lines, with their cells aligned in columns."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells]
 
 
 def tally(report: Report) -> str:
