@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from policy_check.base.errors import UsageError, did_you_mean
+from policy_check.evaluate.job import Job
 from policy_check.evaluate.parallel.scheduler import Scheduler
 from policy_check.repair.request import NO_REPAIRS, RepairRequest
 from policy_check.report.formats import FORMAT_NAMES
@@ -57,7 +58,7 @@ def perform_check(given: CheckArguments) -> int:
         from policy_check_cli.report_files import report_files
 
         files = report_files(given.outputs, [job.target for job in jobs])
-    if given.request == NO_REPAIRS and not any(job.policy.stream for job in jobs):
+    if given.request == NO_REPAIRS and not any(_checks_records(job) for job in jobs):
         gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     # A remembered run has no times to show.
     remember = not (given.no_cache or given.stats)
@@ -73,6 +74,10 @@ def perform_check(given: CheckArguments) -> int:
     if given.stats:
         print_times(report)
     return report.exit_status(given.fail_on)
+
+
+def _checks_records(job: Job) -> bool:
+    return any(stream.checks for stream in job.policy.streams.values())
 
 
 def usual_check(arguments: Sequence[str]) -> CheckArguments | None:

@@ -28,7 +28,7 @@ class RecordedTree:
     def __init__(self, fetch: Fetch, run: Run, machine: Tree | None = None) -> None:
         self._machine = machine or DiskTree()
         inputs = stored_inputs(fetch, run.inputs)
-        self.host = Host(inputs["home"], inputs["platform"], run.time)
+        self.host = Host(inputs["home"], inputs["platform"], run.time, self._machine.host.state)
         self.answers = stored_answers(fetch, inputs)
         self._fetch = fetch
         self._target = run.target

@@ -64,7 +64,9 @@ def snapshot_of(job: Job, tree: Tree) -> dict[str, Any]:
     """Every source and view. Those of a scope are nested under its name and the item's id, if the item has one."""
     root = _root(job, tree)
     snapshot = _names_in(root)
-    for scope in (name for name, declared in job.policy.names.items() if declared.kind == "scopes"):
+    for scope in (
+        name for name, declared in job.policy.names.items() if declared.kind == "scopes" and not declared.internal
+    ):
         by_id = {environment.id: _names_in(environment) for environment in root.within(scope)}
         snapshot |= by_id[None] if list(by_id) == [None] else {scope: by_id}
     return snapshot
@@ -82,8 +84,11 @@ def _names_in(environment: Environment) -> dict[str, Any]:
             return _shown(environment[name])
 
     policy = environment.context.policy
-    names = [name for name, declared in policy.names.items() if declared.scope == environment.scope]
-    return {name: _or_error(value, name) for name in names if not (policy.stream and name in policy.stream.per_record)}
+    names = [
+        name for name, declared in policy.names.items() if declared.scope == environment.scope and not declared.internal
+    ]
+    per_record = {name for stream in policy.streams.values() for name in stream.per_record}
+    return {name: _or_error(value, name) for name in names if name not in per_record}
 
 
 def _shown(value: Any, *, nested: bool = False) -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import marshal
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from typing import Any
@@ -27,7 +27,9 @@ PathParts = list[tuple[str, bool]]
 class Context:
     """What the environments of one job share."""
 
-    def __init__(self, job: Job, tree: Tree, compute_state: Callable[[Environment], None], fast_path: bool) -> None:
+    def __init__(
+        self, job: Job, tree: Tree, compute_state: Callable[[Environment, str], None], fast_path: bool
+    ) -> None:
         self.job = job
         self.compute_state = compute_state
         self.fast_path = fast_path
@@ -86,8 +88,11 @@ class Environment(dict[str, Any]):
         elif declared.kind == "streams":
             raise EvaluationError(f"`{name}` has a value only while a record is checked")
         elif declared.kind == "state":
-            self.context.compute_state(self)
+            self.context.compute_state(self, name)
             return self[name]
+        elif declared.across:
+            (keys,) = self.call(name)
+            value = [_Row(environment, keys) for environment in self.within(declared.across)]
         else:
             try:
                 value = self._read(name, declared.source) if declared.source else self.call(name)
@@ -152,6 +157,28 @@ class Environment(dict[str, Any]):
             return snapshot.documents(source.kind, glob, **how)
         path = "".join(text for text, _ in parts)
         return [snapshot.document(source.kind, path, **how)]
+
+
+class _Row(Mapping[str, Any]):
+    """One item of a view `across` a scope. A field is computed when first read, so no log is read in vain."""
+
+    def __init__(self, environment: Environment, keys: dict[str, str]) -> None:
+        self._environment, self._keys = environment, keys
+        self._values: dict[str, Any] = {}
+
+    def __getitem__(self, field: str) -> Any:
+        if field not in self._values:
+            self._values[field] = self._environment.evaluate(self._keys[field])
+        return self._values[field]
+
+    def __contains__(self, field: object) -> bool:
+        return field in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
 
 
 def root_environment(context: Context, options: dict[str, Any]) -> Environment:

@@ -147,7 +147,7 @@ def rules_in_force(policy: Policy, modes: Collection[str]) -> list[Rule]:
     ]
 
 
-def _compute_state(environment: Environment) -> None:
+def _compute_state(environment: Environment, name: str) -> None:
     from policy_check.evaluate.streams.run import compute_state
 
-    compute_state(environment)
+    compute_state(environment, name)

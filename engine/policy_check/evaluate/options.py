@@ -7,6 +7,7 @@ from typing import Any
 
 from policy_check.base.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.evaluate.environment import Context, Environment
+from policy_check.expr.values import show
 from policy_check.policy.model import DEFAULT_MODE, Flag, Policy, flag_of
 from policy_check.policy.values import checked, from_text
 
@@ -50,6 +51,13 @@ def check_choices(root: Environment) -> None:
             hint = did_you_mean(str(value), words) or (f"choose from {listed}" if words else "there is none here")
             origin = option.variable.argument if option.variable and not given else option.flag
             raise UsageError(f"{origin}: `{value}` is unknown", hint)
+    _check_refusals(root, active)
+
+
+def _check_refusals(root: Environment, active: Collection[str]) -> None:
+    for mode in root.context.policy.modes.values():
+        if mode.refusal and mode.name in active and (reason := root.evaluate(mode.refusal)):
+            raise UsageError(show(reason).strip())
 
 
 def _value(context: Context, option: Flag, given: Mapping[str, Any]) -> Any:
@@ -63,9 +71,9 @@ def _value(context: Context, option: Flag, given: Mapping[str, Any]) -> Any:
 def _check_needs(policy: Policy, values: Mapping[str, Any], given: Mapping[str, Any]) -> None:
     active = active_modes(policy, values)
     for name, value in values.items():
-        needed_by = [mode.name for mode in policy.modes.values() if name in mode.needs]
+        needed_by = [mode.name for mode in policy.modes.values() if name in mode.needs + mode.accepts]
         wanted_by = [mode for mode in needed_by if mode in active]
-        if wanted_by and value is None:
+        if value is None and any(name in policy.modes[mode].needs for mode in wanted_by):
             raise UsageError(f"{flag_of(wanted_by[0])} needs {flag_of(name)}")
         if needed_by and not wanted_by and name in given:
             raise UsageError(f"{flag_of(name)} goes with {' or '.join(map(flag_of, needed_by))}")

@@ -30,7 +30,7 @@ class ScopeWork(NamedTuple):
         run.run_rules(self.rules, self.reported, self.modes)
         run.add_outputs(self.modes)
         # The state of a thousand logs would add up.
-        if (stream := environment.context.policy.stream) and stream.scope == environment.scope:
+        if environment.context.policy.streams_in(environment.scope):
             environment.forget()
         return run.outcome
 
@@ -52,10 +52,10 @@ class ScopeRun:
 
     def run_rules(self, rules: Sequence[Rule], reported: Collection[str], modes: Sequence[Mode]) -> None:
         """A rule whose code is not in `reported` runs only because another requires it. `modes` may read state."""
-        stream = self._start_stream(reported, modes)
+        streams = self._run_streams(reported, modes)
         fired_on_records: set[str] = set()
         has_ended = False
-        self.outcome.is_provisional = bool(stream and stream.is_provisional)
+        self.outcome.is_provisional = any(stream.is_provisional for stream in streams)
         for rule in rules:
             if self.fired.intersection(rule.requires):
                 self.fired.add(rule.code)
@@ -65,19 +65,19 @@ class ScopeRun:
             matches = [] if has_ended or rule.code in fired_on_records else self._matches(rule)
             if matches:
                 self.fired.add(rule.code)
-            if stream and stream.has_fired(rule):
+            if any(stream.has_fired(rule) for stream in streams):
                 fired_on_records.add(rule.code)
-            on_records = stream.matches(rule, self.outcome) if stream else []
+            on_records = [match for stream in streams for match in stream.matches(rule, self.outcome)]
             if rule.code in reported:
                 certain = on_records if self.outcome.is_provisional else matches + on_records
                 self.waivers.sort_into(self.outcome, rule, certain)
                 if matches and rule.final:
                     self.stopped = True
                     return
-                has_ended = has_ended or bool(stream and stream.ended_by(rule))
+                has_ended = has_ended or any(stream.ended_by(rule) for stream in streams)
         self.fired |= fired_on_records
         self.stopped = has_ended
-        if stream:
+        for stream in streams:
             stream.add_failures(self.outcome)
 
     def add_outputs(self, modes: Sequence[Mode]) -> None:
@@ -94,22 +94,20 @@ class ScopeRun:
                     lines = text if isinstance(text, list) else [text]
                     outcome.texts += [show(line) for line in lines if line not in (None, "")]
 
-    def _start_stream(self, reported: Collection[str], modes: Sequence[Mode]) -> "StreamRun | None":
-        """The pass comes first, so that any rule can read what it found out about the file."""
+    def _run_streams(self, reported: Collection[str], modes: Sequence[Mode]) -> "list[StreamRun]":
+        """The passes come first, so that any rule can read what they found out about the files."""
         policy = self.environment.context.policy
-        if policy.stream is None or policy.stream.scope != self.environment.scope:
-            return None
+        if not (streams := policy.streams_in(self.environment.scope)):
+            return []
         from policy_check.evaluate.streams.run import StreamRun
         from policy_check.evaluate.streams.selection import output_keys, select
 
-        selection = select(policy, reported, output_keys(modes))
-        return StreamRun(self.environment, selection, self.follower) if selection.rules or selection.state else None
+        selections = (select(policy, stream, reported, output_keys(modes)) for stream in streams)
+        return [StreamRun(self.environment, each, self.follower) for each in selections if each.needs_whole_pass]
 
     def _matches(self, rule: Rule) -> list[Match]:
         environment = self.environment
-        stream = environment.context.policy.stream
-        on_records = stream.checks if stream else {}
-        checks = [check for check in rule.checks if check.scope == environment.scope and check.key not in on_records]
+        checks = [check for check in rule.checks if check.scope == environment.scope and not check.on_records]
         matches: list[Match] = []
         if checks:
             started = time.perf_counter()

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from policy_check.base.errors import PolicyCheckError
 from policy_check.expr import nodes
+from policy_check.policy.across import define_across, scope_across
 from policy_check.policy.aliases import with_aliases
 from policy_check.policy.definitions import Definitions
 from policy_check.policy.flags import define_mode, define_options, with_readers
@@ -20,9 +21,9 @@ from policy_check.policy.repairs import check_scopes, define_repair, define_repa
 from policy_check.policy.routes import define_routes, linked_route
 from policy_check.policy.rules import define_rules
 from policy_check.policy.sources import define_source
-from policy_check.policy.streams.compilation import stream_compilation
+from policy_check.policy.streams.stream_set import StreamSet
 from policy_check.policy.texts import Read, display
-from policy_check.policy.trust import Trust, refuse_to_unlock
+from policy_check.policy.trust import Trust, is_internal, refuse_internal_names, refuse_to_unlock
 
 
 def compile_policy(path: str, override_file: str | None, read: Read, referrer: str | None = None) -> Policy:
@@ -52,16 +53,17 @@ class Compilation:
         self.modes = {name: define_mode(definitions, outline, name, place) for name, place in outline["modes"].items()}
         self.routes = define_routes(definitions, outline)
         self.target = self._define_target()
-        stream = stream_compilation(definitions, outline)
+        streams = StreamSet(definitions, outline)
         self.repairing = define_repairing(definitions, outline)
         self.settings = Settings(
             params=declared_parameters(outline),
-            rules={rule.code: rule for rule in define_rules(definitions, outline, stream)},
+            rules={rule.code: rule for rule in define_rules(definitions, outline, streams)},
             repairs={name: define_repair(definitions, name, place) for name, place in outline["repairs"].items()},
         )
         self._link()
         self.trust = Trust(definitions, outline, self.settings)
-        self.stream = stream.stream(self.settings.rules.values()) if stream else None
+        refuse_internal_names(definitions)
+        self.streams = streams.compile(self.settings.rules.values())
         for written in self.layers:
             self._apply(written)
 
@@ -87,7 +89,7 @@ class Compilation:
             routes={name: linked_route(self.definitions, route) for name, route in self.routes.items()},
             path_overrides=tuple(self.settings.path_overrides),
             waivers=tuple(self.settings.waivers),
-            stream=self.stream,
+            streams=self.streams,
             program=program,
             origins=tuple((place.file.path, place.keys) for place in self.definitions.lower.origins),
             warnings=tuple(map(str, self.definitions.warnings())),
@@ -100,7 +102,7 @@ class Compilation:
                 **{section: self.outline[section] for section in ("params", "patterns", "constants")},
                 "options": self.options,
                 "target": ("path", "file"),
-                "host": ("home", "platform", "now", "today"),
+                "host": ("home", "platform", "state", "now", "today"),
             }
         )
 
@@ -108,7 +110,10 @@ class Compilation:
         add, lower = self.definitions.add, self.definitions.lower
         for section in ("views", "functions"):
             for name, place in self.outline[section].items():
-                add(name, place, lower.view(place), place.words("args"), kind=section)
+                if place.has("across"):
+                    define_across(self.definitions, self.outline, name, place)
+                else:
+                    add(name, place, lower.view(place), place.words("args"), kind=section)
         for name, place in self.outline["scopes"].items():
             clause = Clause([place, Place(place.file, place.keys, {"as": name})])
             if clause.items is None:
@@ -132,7 +137,7 @@ class Compilation:
             self.settings.apply(written.changes, off_limits)
 
     def _names(self) -> dict[str, Declaration]:
-        names, streams = {}, [self.stream] if self.stream else []
+        names, streams = {}, list(self.streams.values())
         sources = with_handled_faults(self.sources, self.definitions, streams, self.settings.rules.values())
         for key, definition in self.definitions.by_key.items():
             source = sources.get(key)
@@ -140,7 +145,12 @@ class Compilation:
                 source = source._replace(granted=self.trust.holds([key]))
             if definition.kind not in (None, "functions"):
                 names[key] = Declaration(
-                    definition.kind, self.definitions.scope(key), definition.place.location, source
+                    definition.kind,
+                    self.definitions.scope(key),
+                    definition.place.location,
+                    source,
+                    scope_across(self.definitions, key),
+                    is_internal(definition.place),
                 )
         return names
 

@@ -72,6 +72,10 @@ class Definitions:
             more = {feeder for key in found & self.feeders.keys() for feeder in self.feeders[key]} - found
         return found
 
+    def uses(self, key: str, other: str) -> bool:
+        """Whether evaluating one definition may evaluate the other."""
+        return other in self._reads[key]
+
     def parameters_read(self, keys: Iterable[str], params: Mapping[str, Parameter]) -> set[str]:
         """The parameters and patterns that these definitions depend on."""
         reads = self.reads(*keys)

@@ -35,7 +35,7 @@ def define_mode(definitions: Definitions, outline: Outline, name: str, place: Pl
         if key in REPORT_KEYS:
             raise output.key_error(f"every report has the key `{key}` already")
         outputs[key] = Output(definitions.add(f"output {name} {key}", output, lower.view(output), ["findings"]), None)
-    text = None
+    text, refusal = None, place.find("refusal")
     if written := place.find("text"):
         body = lower.view(written) if isinstance(written.value, dict) else lower.template(written)
         text = Output(definitions.add(f"text {name}", written, body, ["findings", "output"]), None)
@@ -43,6 +43,8 @@ def define_mode(definitions: Definitions, outline: Outline, name: str, place: Pl
         name=name,
         replaces_default=place.get("rules", "only") == "only",
         needs=tuple(outline.require("options", option, "option") for option in place.each("needs")),
+        accepts=tuple(outline.require("options", option, "option") for option in place.each("accepts")),
+        refusal=definitions.add(f"refusal {name}", refusal, lower.view(refusal)) if refusal else None,
         outputs=outputs,
         text=text,
         quiet=place.get("quiet", False),

@@ -12,7 +12,7 @@ from policy_check.policy.model import Layer, PolicyText
 from policy_check.policy.override_file import sections_of
 from policy_check.policy.parameters import digest_of
 from policy_check.policy.places import Place, blaming, parsed
-from policy_check.policy.texts import OVERRIDE_FILE, Read, beside, is_bundled, resolve_from
+from policy_check.policy.texts import BUNDLED, OVERRIDE_FILE, Read, beside, is_bundled, resolve_from
 from policy_check.policy.validation import validate
 
 REQUIRED_KEYS = ("format", "name", "version")
@@ -83,11 +83,17 @@ class LayerReader:
     def _parts(self, main: Place) -> list[Place]:
         parts = []
         for include in main.each("include"):
-            name = posixpath.normpath(include.value.replace("\\", "/"))
+            name = posixpath.normpath(include.value.removeprefix(BUNDLED).replace("\\", "/"))
             if name.split("/")[0] in ("", "..") or ":" in name:
                 raise include.error("an included file must be beside or below this one")
+            if is_bundled(include.value) and BUNDLED + name in self.texts:
+                continue  # A parent has it already.
             with blaming(include):
-                part = self._open(beside(main.file.path, name), main.file.path, "policy")
+                part = self._open(
+                    BUNDLED + name if is_bundled(include.value) else beside(main.file.path, name),
+                    main.file.path,
+                    "policy",
+                )
             parts += self._parts(_as_part(part))
         return [*parts, main]
 

@@ -76,6 +76,9 @@ class Declaration(NamedTuple):
     scope: str | None
     location: Location
     source: Source | None = None
+    across: str | None = None
+    """The scope for each of whose items a view gives a map."""
+    internal: bool = False
 
 
 class Check(NamedTuple):
@@ -85,6 +88,7 @@ class Check(NamedTuple):
     scope: str | None
     severity: Severity | None
     repairs: tuple[str, ...]
+    on_records: bool
     exemption: str | None = None
     """The definition of the `unless` that later layers added. It takes an item and its finding."""
 
@@ -166,6 +170,10 @@ class Mode(NamedTuple):
     text: Output | None
     quiet: bool
     repairs: tuple[str, ...]
+    accepts: tuple[str, ...]
+    """Options that may be given with it. Like those that it needs, they cannot be given without it."""
+    refusal: str | None
+    """The key of the definition that says why the mode cannot run, or gives null."""
 
 
 class Route(NamedTuple):
@@ -230,7 +238,7 @@ class Policy(NamedTuple):
     routes: dict[str, Route]
     path_overrides: tuple[PathOverride, ...]
     waivers: tuple[Waiver, ...]
-    stream: Stream | None
+    streams: dict[str, Stream]
     program: bytes
     """The marshalled code of every definition."""
     origins: tuple[tuple[str, Keys], ...]
@@ -243,6 +251,9 @@ class Policy(NamedTuple):
     def path(self) -> str:
         """Of the policy's main file."""
         return next(layer.path for layer in reversed(self.layers) if layer.version)
+
+    def streams_in(self, scope: str | None) -> list[Stream]:
+        return [stream for stream in self.streams.values() if stream.scope == scope]
 
     @property
     def override_file(self) -> str | None:

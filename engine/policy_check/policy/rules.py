@@ -11,10 +11,10 @@ from policy_check.policy.lowering import NULL, Clause, Lowering, bind, map_of
 from policy_check.policy.model import DEFAULT_MODE, Check, Rule
 from policy_check.policy.outline import Outline
 from policy_check.policy.places import Place
-from policy_check.policy.streams.compilation import StreamCompilation, refuse_keys_for_records
+from policy_check.policy.streams.stream_set import StreamSet
 
 
-def define_rules(definitions: Definitions, outline: Outline, stream: StreamCompilation | None) -> list[Rule]:
+def define_rules(definitions: Definitions, outline: Outline, streams: StreamSet) -> list[Rule]:
     """Defines the rules. Their checks' scopes are filled in once the policy is linked."""
     rules: list[Rule] = []
     seen: dict[str, Place] = {}
@@ -23,7 +23,7 @@ def define_rules(definitions: Definitions, outline: Outline, stream: StreamCompi
             earlier = seen.setdefault(word.value.lower(), place)
             if earlier is not place:
                 raise word.error(f"`{word.value}` is taken by the rule at {earlier.where}")
-        rules.append(_rule(definitions, outline, stream, place, [rule.code for rule in rules]))
+        rules.append(_rule(definitions, outline, streams, place, [rule.code for rule in rules]))
     return rules
 
 
@@ -44,7 +44,7 @@ def raw_finding(lower: Lowering, clause: Clause, amendments: list[Place]) -> dic
 
 
 def _rule(
-    definitions: Definitions, outline: Outline, stream: StreamCompilation | None, place: Place, earlier_codes: list[str]
+    definitions: Definitions, outline: Outline, streams: StreamSet, place: Place, earlier_codes: list[str]
 ) -> Rule:
     for required in place.each("requires"):
         if required.value not in earlier_codes:
@@ -60,7 +60,7 @@ def _rule(
         severity=place.get("severity"),
         description=place.get("description", "").strip(),
         checks=tuple(
-            _check(definitions, outline, stream, f"rule {code} {number}", clause)
+            _check(definitions, outline, streams, f"rule {code} {number}", clause)
             for number, clause in enumerate(clauses_of(place))
         ),
         modes=place.words("modes") or (DEFAULT_MODE,),
@@ -72,19 +72,16 @@ def _rule(
     )
 
 
-def _check(
-    definitions: Definitions, outline: Outline, stream: StreamCompilation | None, key: str, clause: Clause
-) -> Check:
+def _check(definitions: Definitions, outline: Outline, streams: StreamSet, key: str, clause: Clause) -> Check:
     rule, own = clause.places[0], clause.places[-1]
     raw = raw_finding(definitions.lower, clause, outline.amendments_of(rule))
-    if stream and clause.find("on"):
-        stream.add_check(key, clause, raw)
-    else:
-        refuse_keys_for_records(clause)
+    on_records = streams.add_check(key, clause, raw)
+    if not on_records:
         definitions.add(key, own, definitions.lower.listed(clause, map_of(raw)))
     repairs = (own if own.has("repair") else rule).each("repair")
     return Check(
         key=key,
+        on_records=on_records,
         scope=None,
         severity=None if own is rule else own.get("severity"),
         repairs=tuple(outline.require("repairs", name, "repair") for name in repairs),

@@ -14,9 +14,9 @@ FAST_PATH = "fast path"
 """The key of the main definition in a specialised program."""
 
 
-def on_a_record(key: str) -> str:
+def on_a_record(stream: str, key: str) -> str:
     """The key of a definition's variant that runs on a record, and so takes the list of slots."""
-    return f"{key} on a record"
+    return f"{key} on a record of {stream}"
 
 
 class Trigger(NamedTuple):
@@ -77,6 +77,8 @@ class State(NamedTuple):
     """Whether it is a list or map whose items are changed."""
     keep_first: str | None
     keep_last: str | None
+    from_end: tuple[str, ...] | None
+    """If it is read from the end: the texts of which a line must hold one to count, or () for any line."""
 
 
 class Needs(NamedTuple):

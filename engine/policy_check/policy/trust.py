@@ -8,11 +8,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from policy_check.expr.analysis import called_functions
 from policy_check.policy.definitions import Definitions
 from policy_check.policy.layers import WrittenLayer
 from policy_check.policy.model import Repair, Rule
 from policy_check.policy.outline import Outline
 from policy_check.policy.overrides import Settings
+from policy_check.policy.places import Place
 from policy_check.policy.texts import display, is_bundled
 
 
@@ -49,6 +51,21 @@ class Trust:
         """A repair's own definitions, and the checks that choose its items."""
         own = [key for key in self.definitions.by_key if key.startswith(f"repair {repair} ")]
         return own + [c.key for rule in self.settings.rules.values() for c in rule.checks if repair in c.repairs]
+
+
+def is_internal(place: Place) -> bool:
+    return bool(place.file.at().get("internal"))
+
+
+def refuse_internal_names(definitions: Definitions) -> None:
+    """Refuses a read of a bundled file's internals from any other kind of file. They may be the user's private logs."""
+    by_key = definitions.by_key
+    internal = {key for key, each in by_key.items() if each.kind and each.place.bundled and is_internal(each.place)}
+    for definition in by_key.values() if internal else ():
+        if definition.place.bundled:
+            continue
+        for name in internal & (definition.names | called_functions(definition.body)):
+            raise definition.place.key_error(f"`{name}` is internal to {by_key[name].place.file.path}")
 
 
 def refuse_to_unlock(definitions: Definitions, outline: Outline, rules: Sequence[Rule], later: WrittenLayer) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import suppress
 from threading import Event
 from typing import TypeVar
 
@@ -15,7 +14,7 @@ from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.job import Job
 from policy_check.evaluate.parallel.scheduler import Scheduler
 from policy_check.evaluate.streams.following import WRITE_SECONDS, Follower
-from policy_check.evaluate.streams.selection import file_of
+from policy_check.evaluate.streams.selection import files_in
 from policy_check.repair.request import RepairRequest
 from policy_check.report.model import Finding, Report, combined
 from policy_check.run.api import run
@@ -115,13 +114,12 @@ def _new(now: Sequence[T], earlier: Sequence[T]) -> list[T]:
 
 
 def _live_logs(job: Job, tree: DiskTree) -> Iterator[str]:
-    if job.policy.stream:
-        root = Evaluation(job, tree).root
-        for environment in root.within(job.policy.stream.scope):
-            with suppress(PolicyCheckError):
-                file = file_of(environment)
-                if file and file.modified and root["host"]["now"] - file.modified < LIVE_SECONDS:
-                    yield file.path
+    evaluation = Evaluation(job, tree)
+    checked = {check.scope for rule in evaluation.rules for check in rule.checks}
+    for scope in checked.intersection(stream.scope for stream in job.policy.streams.values()):
+        for file in (file for environment in evaluation.root.within(scope) for file in files_in(environment)):
+            if file.modified and tree.host.now - file.modified < LIVE_SECONDS:
+                yield file.path
 
 
 def _changes(folders: set[str], stop: Event | None) -> Iterator[bool]:

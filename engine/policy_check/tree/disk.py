@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from policy_check.base import limits
 from policy_check.base.errors import LimitError
-from policy_check.base.folders import home_folder
+from policy_check.base.folders import home_folder, state_folder
 from policy_check.tree import paths
 from policy_check.tree.failures import NOT_A_FILE, os_error
 from policy_check.tree.protocol import Facts, GitAnswer, Host, Kind, Stamp
@@ -26,7 +26,9 @@ _KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_
 
 class DiskTree:
     def __init__(self, host: Host | None = None) -> None:
-        self.host = host or Host(paths.from_native(home_folder()), sys.platform, time.time())
+        self.host = host or Host(
+            paths.from_native(home_folder()), sys.platform, time.time(), paths.from_native(state_folder())
+        )
 
     def facts(self, path: str) -> Facts:
         status = _status(path, follow=False)

@@ -44,6 +44,8 @@ class Host(NamedTuple):
     home: str
     platform: str
     now: float
+    state: str = "/state"
+    """The folder of policy-check's own records."""
 
 
 class GitAnswer(NamedTuple):

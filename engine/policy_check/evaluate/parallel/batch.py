@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from functools import partial
 
-from policy_check.base.errors import PolicyCheckError
 from policy_check.base.limits import MEBIBYTE
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.findings import Deferred, Match, Occurrence
@@ -16,7 +15,7 @@ from policy_check.evaluate.parallel.result_cache import ResultCache
 from policy_check.evaluate.parallel.workers import Briefing, Task, share_out
 from policy_check.evaluate.scope_run import ScopeWork
 from policy_check.evaluate.streams.following import Follower
-from policy_check.evaluate.streams.selection import file_of
+from policy_check.evaluate.streams.selection import files_in
 from policy_check.evaluate.waivers import Waivers
 from policy_check.report.model import Finding
 from policy_check.tree.recording import RecordingTree
@@ -48,7 +47,7 @@ class Batch:
                 outcomes[position] = self._add_findings(Outcome(), position, remembered[0])
                 outcomes[position].waived += remembered[1]
             else:
-                tasks.append(Task(_size(environment), position, environment.id))
+                tasks.append(Task(sum(file.size or 0 for file in files_in(environment)), position, environment.id))
 
         done, total = 0, sum(task.size for task in tasks)
         for task, outcome in self._perform(tasks, processes or _processors()):
@@ -103,14 +102,6 @@ class Batch:
         for match in self._found_again[position].matches:
             if match.finding.fingerprint == finding.fingerprint:
                 yield from match.occurrences
-
-
-def _size(environment: Environment) -> int:
-    """The size of the item's log. An error here comes up again, and is reported, when the item is checked."""
-    with suppress(PolicyCheckError):
-        if file := file_of(environment):
-            return file.size or 0
-    return 0
 
 
 def _processors() -> int:

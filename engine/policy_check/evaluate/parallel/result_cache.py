@@ -31,7 +31,8 @@ class ResultCache:
         self._entry = cache_entry("results", circumstances)
         self._earlier: dict[bytes, Findings] = read_entry(self._entry) or {}
         self._current: dict[bytes, Findings] = {}
-        self._fingerprints = Fingerprints(select(policy, work.reported).inputs)
+        selections = (select(policy, stream, work.reported) for stream in policy.streams_in(environment.scope))
+        self._fingerprints = Fingerprints({name for selection in selections for name in selection.inputs})
         self._keys: dict[int, bytes] = {}
 
     def recall(self, environment: Environment) -> Findings | None:

@@ -34,8 +34,7 @@ class Scheduler(Executor):
         self.processes, self.remember, self.progress, self.follower = processes, remember, progress, follower
 
     def outcomes(self, environments: Sequence[Environment], waivers: Waivers, work: ScopeWork) -> Iterable[Outcome]:
-        stream = environments[0].context.policy.stream if environments else None
-        if not stream or stream.scope != environments[0].scope:
+        if not (environments and environments[0].context.policy.streams_in(environments[0].scope)):
             return super().outcomes(environments, waivers, work)
         from policy_check.evaluate.parallel.batch import Batch
 

@@ -38,7 +38,7 @@ class Follower:
 
     def catch_up(self, environment: Environment, file: Records, selection: Selection) -> StreamPass:
         """Returns a pass that has read to the end. A cut, replaced or rewritten file is read from its start."""
-        key = repr((file.absolute_path, environment["params"], environment["patterns"]))
+        key = repr((selection.stream.name, file.absolute_path, environment["params"], environment["patterns"]))
         bookmark = self._bookmarks.pop(key, None)
         circumstances = _circumstances(environment, file, selection)
         stamp = file.stamp()

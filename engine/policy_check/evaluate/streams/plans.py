@@ -89,7 +89,7 @@ class Planner:
         keys = [kind] if key is None or key in SPECIAL_KEYS else [ANY, key]
         numbers = sorted({number for key in keys for number in self._by_key.get(key, ())})
         numbers = [number for number in numbers if _is_running(self._candidates[number], codes)]
-        occasion = (kind, key, *(self._candidates[number].trigger.body for number in numbers))
+        occasion = (self._stream.name, kind, key, *(self._candidates[number].trigger.body for number in numbers))
         with self._module.budget.renewed():
             earlier, read = self._of_earlier_files.get(occasion, (None, {}))
             if earlier and not self._errors and self._holds_here(read):

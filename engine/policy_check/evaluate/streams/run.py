@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from policy_check.base.errors import PolicyCheckError
+from policy_check.base.errors import EvaluationError, PolicyCheckError
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.findings import Deferred, Match
 from policy_check.evaluate.outcome import Outcome
 from policy_check.evaluate.streams.following import Follower
+from policy_check.evaluate.streams.from_end import last_value
 from policy_check.evaluate.streams.selection import Selection, file_of, select
 from policy_check.evaluate.streams.single_pass import StreamPass
 from policy_check.evaluate.streams.tally import Tally
+from policy_check.expr.runtime import UNSET
 from policy_check.policy.model import Rule
 from policy_check.report.model import Finding
 from policy_check.snapshot.records.document import Records
@@ -29,7 +31,7 @@ class StreamRun:
         self._pass: StreamPass | None = None
         self._error: PolicyCheckError | None = None
         try:
-            file = file_of(environment)
+            file = file_of(environment, selection.stream)
             if file and follower:
                 self._pass = follower.catch_up(environment, file, selection)
             else:
@@ -87,24 +89,40 @@ class _Occurrences:
 
     @cached_property
     def _tally(self) -> Tally:
-        policy, file = self._environment.context.policy, file_of(self._environment)
-        assert policy.stream
-        repairs = [key for keys in policy.stream.repair_keys.values() for key in keys]
-        selection = select(policy, self._selection.reported, repairs, self._selection.state)
+        policy, stream = self._environment.context.policy, self._selection.stream
+        file = file_of(self._environment, stream)
+        repairs = [key for keys in stream.repair_keys.values() for key in keys]
+        selection = select(policy, stream, self._selection.reported, repairs, self._selection.state)
         again = StreamPass(self._environment, file, selection, for_repairs=True)
         _read_through(again, file)
         return again.tally
 
 
-def compute_state(environment: Environment) -> None:
-    """Stores the final state, or its error, for a reader such as `eval` that comes before any pass."""
+def compute_state(environment: Environment, name: str) -> None:
+    """Stores a final state, or its error, for a reader that comes before any pass, such as a view `across` logs."""
     policy = environment.context.policy
-    assert policy.stream
-    missing = policy.stream.state.keys() - environment.keys()
-    run = StreamRun(environment, select(policy, (), state=missing))
-    for name, error in run.state_errors.items():
-        environment.pop(name, None)
+    stream = next(stream for stream in policy.streams.values() if name in stream.state)
+    # The stream's other state costs little in the same pass.
+    names = {other for other, state in stream.state.items() if state.from_end is None} - environment.keys()
+    circle = EvaluationError(f"`{name}` depends on itself, through the state of another stream")
+    environment.errors[name] = circle
+    try:
+        if stream.state[name].from_end is not None:
+            file, names = file_of(environment, stream), {name}
+            value = last_value(environment, file, select(policy, stream, (), state=names)) if file else UNSET
+            if value is not UNSET:
+                environment[name] = value
+                return
+        run = StreamRun(environment, select(policy, stream, (), state=names))
+    except PolicyCheckError as error:
         environment.errors[name] = error
+        return
+    finally:
+        if environment.errors[name] is circle:
+            del environment.errors[name]
+    for failed, cause in run.state_errors.items():
+        environment.pop(failed, None)
+        environment.errors[failed] = cause
 
 
 def _read_through(stream_pass: StreamPass, file: Records | None) -> None:

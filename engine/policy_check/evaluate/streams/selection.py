@@ -1,16 +1,19 @@
 """Which file, rules and state a pass needs. Whatever nothing reads is left out, and costs nothing."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
-from policy_check.base.errors import EvaluationError
+from policy_check.base.errors import EvaluationError, PolicyCheckError
 from policy_check.evaluate.environment import Environment
 from policy_check.expr.values import describe
 from policy_check.policy.model import Mode, Policy, Rule
+from policy_check.policy.stream_model import Stream
 from policy_check.snapshot.records.document import Records
 
 
 class Selection(NamedTuple):
+    stream: Stream
     rules: tuple[Rule, ...]
     """Those with a check on records."""
     reported: frozenset[str]
@@ -18,11 +21,15 @@ class Selection(NamedTuple):
     state: frozenset[str]
     inputs: frozenset[str]
 
+    @property
+    def needs_whole_pass(self) -> bool:
+        return bool(self.rules) or any(self.stream.state[name].from_end is None for name in self.state)
 
-def select(policy: Policy, reported: Collection[str], keys: Iterable[str] = (), state: Iterable[str] = ()) -> Selection:
+
+def select(
+    policy: Policy, stream: Stream, reported: Collection[str], keys: Iterable[str] = (), state: Iterable[str] = ()
+) -> Selection:
     """What it takes to run some rules, to evaluate some outputs or repairs (by their keys), and to know some state."""
-    stream = policy.stream
-    assert stream
     codes, state, keys = set(reported), set(state), set(keys)
     while True:
         rules = [rule for rule in policy.rules if rule.code in codes]
@@ -36,6 +43,7 @@ def select(policy: Policy, reported: Collection[str], keys: Iterable[str] = (), 
             break
         codes, state = codes | required, state | read
     return Selection(
+        stream=stream,
         rules=tuple(rule for rule in rules if any(check.key in stream.checks for check in rule.checks)),
         reported=frozenset(reported),
         state=frozenset(state),
@@ -47,9 +55,17 @@ def output_keys(modes: Iterable[Mode]) -> list[str]:
     return [output.key for mode in modes for output in (*mode.outputs.values(), mode.text) if output]
 
 
-def file_of(environment: Environment) -> Records | None:
-    stream = environment.context.policy.stream
-    assert stream
+def files_in(environment: Environment) -> list[Records]:
+    """The logs of a scope's item. An error here comes up again, and is reported, when the item is checked."""
+    files = []
+    for stream in environment.context.policy.streams_in(environment.scope):
+        with suppress(PolicyCheckError):
+            if (file := file_of(environment, stream)) and file.size is not None:
+                files.append(file)
+    return files
+
+
+def file_of(environment: Environment, stream: Stream) -> Records | None:
     file = environment.evaluate(stream.name)
     if file is not None and not isinstance(file, Records):
         raise EvaluationError(f"`{stream.name}` must be `from` a file of a `records` source, not {describe(file)}")

@@ -27,8 +27,7 @@ class StreamPass:
     def __init__(
         self, environment: Environment, file: Records | None, selection: Selection, *, for_repairs: bool = False
     ) -> None:
-        stream = environment.context.policy.stream
-        assert stream
+        stream = selection.stream
         self.selection = selection
         self.ended_by: str | None = None
         """The code of the final rule that has fired."""
@@ -56,7 +55,7 @@ class StreamPass:
         self._plans: dict[str | None, Plan] = {}
         self._special_plans: dict[str, Plan] = {}
         with self._budget.renewed():
-            self._actions = initialise_state(self._slots, environment, selection.state)
+            self._actions = initialise_state(self._slots, environment, selection)
             self._planner = Planner(environment, stream, self._slots, selection)
         self.tally = Tally(environment, stream, self._slots, file.path if file else "", for_repairs)
 
@@ -66,6 +65,11 @@ class StreamPass:
 
     def state(self, name: str) -> Any:
         return self._slots[self._stream.state[name].slot]
+
+    def unset(self, name: str) -> None:
+        """Prepares for reading a tail, which has no header: the state is UNSET until an update sets it."""
+        self._slots[self._stream.state[name].slot] = UNSET
+        self._slots[LINE] = 1
 
     def feed(self, batches: Iterable[list[bytes]], *, torn: bool = False) -> None:
         self._slots[TORN] = torn

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from copy import copy
 from functools import partial
 from typing import Any
 
 from policy_check.base.errors import EvaluationError
 from policy_check.evaluate.environment import Environment
+from policy_check.evaluate.streams.selection import Selection
 from policy_check.expr import operations
 from policy_check.expr.values import KEY_TYPES, NUMBERS, Option, describe, is_map
 from policy_check.policy.stream_model import State
@@ -18,10 +19,9 @@ Slots = list[Any]
 Action = Callable[[Any], None]
 
 
-def initialise_state(slots: Slots, environment: Environment, names: Collection[str]) -> dict[int, Action]:
+def initialise_state(slots: Slots, environment: Environment, selection: Selection) -> dict[int, Action]:
     """Puts the initial values into their slots. Returns the function that applies each update, by its number."""
-    stream = environment.context.policy.stream
-    assert stream
+    stream, names = selection.stream, selection.state
     cells = {name: _Cell(slots, state, environment) for name, state in stream.state.items() if name in names}
     updates = enumerate(stream.updates)
     return {number: cells[update.state].action(update.action) for number, update in updates if update.state in cells}

@@ -53,7 +53,9 @@ class Tally:
     def is_exempt(self, rule: Rule, check: Check, raw: Raw) -> bool:
         """Whether an `unless` that a later layer added holds of a raw finding on the current record."""
         finding = self._first_sighting(rule, check, raw).finding.to_json()
-        return bool(self._module.call(on_a_record(str(check.exemption)), self._slots, raw["item"], finding))
+        return bool(
+            self._module.call(on_a_record(self._stream.name, str(check.exemption)), self._slots, raw["item"], finding)
+        )
 
     def findings(self, rule: Rule, environment: Environment) -> Iterator[Finding]:
         """Settled by the final state, which the environment gives."""
@@ -100,7 +102,7 @@ class Tally:
         return answers
 
     def _ask(self, key: str, item: Any) -> Any:
-        return self._module.call(on_a_record(key), self._slots, item)
+        return self._module.call(on_a_record(self._stream.name, key), self._slots, item)
 
     def _settled(self, finding: Finding, sighting: Sighting, environment: Environment) -> Finding | None:
         settler = self._stream.settlers.get(sighting.check.key)

@@ -134,6 +134,18 @@ def iso_time(seconds: Number) -> str:
     return moment.isoformat(timespec="milliseconds") + "Z"
 
 
+@function("parseTime")
+def parse_time(text: Any) -> Option:
+    from datetime import UTC, datetime
+
+    charge(OBJECT_STEPS)
+    try:
+        moment = datetime.fromisoformat(text.strip().upper() if type(text) is str else "")
+    except ValueError:
+        return ABSENT
+    return Option(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+
+
 @function("optional.of")
 def optional_of(value: Any) -> Option:
     return Option(value)

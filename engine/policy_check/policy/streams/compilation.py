@@ -1,4 +1,4 @@
-"""Compiling a policy's stream, its state, and the checks that run on records."""
+"""Compiling one stream, its state, and the checks that run on records."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from policy_check.base.errors import did_you_mean
 from policy_check.expr import nodes
+from policy_check.expr.analysis import selected_keys
 from policy_check.expr.conditions import FALSE
 from policy_check.expr.values import type_name
 from policy_check.policy.definitions import Definitions
@@ -27,30 +28,30 @@ from policy_check.policy.streams.triggers import (
 )
 
 _BOUNDS = ("keep_first", "keep_last")
+_POSITIONAL_FIELDS = frozenset(["line", "repeats", "torn"])
 
 
 class StreamCompilation:
-    """Use in this order: `add_check` for each check with `on`, link the definitions, then `stream`."""
+    """Use in this order: `add_state`, `add_check` for each check with `on`, link the definitions, then `stream`."""
 
-    def __init__(self, definitions: Definitions, outline: Outline) -> None:
+    def __init__(self, definitions: Definitions, outline: Outline, name: str) -> None:
         self._definitions = definitions
         self._outline = outline
-        (self._name, self._place), *others = outline["streams"].items()
-        for _, other in others:
-            raise other.key_error(f"a policy has one stream, and `{self._name}` is this one's")
+        self._name, self._place = name, outline["streams"][name]
         self._checks: dict[str, Draft] = {}
         self._settlers: dict[str, str] = {}
 
         add, lower, place = definitions.add, definitions.lower, self._place
         key = place.find("key")
         add(self._name, place, lower.expression(place.child("from")), kind="streams")
-        self._key = add("stream key", key or place, lower.expression(key) if key else NULL)
-        self._details = {name: add(f"detail {name}", at, lower.value(at)) for name, at in place.entries("details")}
+        self._key = add(f"stream {name} key", key or place, lower.expression(key) if key else NULL)
+        self._details = {
+            detail: add(f"stream {name} detail {detail}", at, lower.value(at))
+            for detail, at in place.entries("details")
+        }
         definitions.feeders[self._name] = [*self._details.values(), self._key]
         self._updates: list[tuple[str, Draft]] = []
         self._state_types: dict[str, str] = {}
-        for name, state in outline["state"].items():
-            self._add_state(name, state)
 
     def add_check(self, key: str, clause: Clause, raw_finding: dict[str, nodes.Node]) -> None:
         definitions, final = self._definitions, clause.find("final")
@@ -83,7 +84,7 @@ class StreamCompilation:
             slots.variant(key)
 
         drafts_by_code = {r.code: [self._checks[c.key] for c in r.checks if c.key in self._checks] for r in rules}
-        named = [self._name, *self._outline["views"]]
+        named = [self._name, *(name for name in self._outline["views"] if self._definitions.uses(name, self._name))]
         needy = [*self._keys_in_scope(checks), *self._keys_of_repairs(repair_keys)]
         needy += [check.exemption for check in checks if check.exemption and check.key in needy]
         screens = {code: define_screen(code, drafts, reads, slots) for code, drafts in drafts_by_code.items() if drafts}
@@ -111,7 +112,8 @@ class StreamCompilation:
             view_slots=slots.view_count,
         )
 
-    def _add_state(self, name: str, place: Place) -> None:
+    def add_state(self, name: str, place: Place, codes: Collection[str]) -> None:
+        """`codes` are those of the rules that run on this stream's records."""
         definitions, lower = self._definitions, self._definitions.lower
         definitions.add(name, place, nodes.Name(self._name), kind="state")
         bounds = [f"state {name} {key}" for key in _BOUNDS if place.has(key)]
@@ -119,7 +121,6 @@ class StreamCompilation:
             if not isinstance(place.get("initial"), list):
                 raise bound.key_error("only a list can be bounded")
             definitions.add(bounds[0], bound, lower.expression(bound))
-        codes = [rule.get("code") for rule in self._outline.rules if runs_on_records(rule)]
         definitions.feeders[name] = [*bounds]
         self._state_types[name] = type_name(place.get("initial"))
         for number, update in enumerate(place.each("updates"), len(self._updates)):
@@ -137,9 +138,21 @@ class StreamCompilation:
     def _state(self, slot: int, name: str) -> State:
         place = self._outline["state"][name]
         keep_first, keep_last = (f"state {name} {key}" if place.has(key) else None for key in _BOUNDS)
-        return State(slot, place.get("initial"), self._changes_in_place(name), keep_first, keep_last)
+        return State(slot, place.get("initial"), self._changes_in_place(name), keep_first, keep_last, _from_end(place))
+
+    def _check_from_end(self, state: str, update: Draft, reads: Reads) -> None:
+        """Refuses an update whose result depends on more than its own record."""
+        place, definitions = update.place, self._definitions
+        bodies = (definitions.by_key[key].body for key in definitions.reads(update.key) & definitions.by_key.keys())
+        fields = {selection.key for body in bodies for selection in selected_keys(body, self._name)}
+        if not place.has("set") or self._changes_in_place(state) or place.has("requires") or place.has("if_fired"):
+            raise place.key_error("a state that is read `from_end` can only be `set`, whatever the rules find")
+        if earlier := (reads.of_stream(reads.direct_of(update.key)) & reads.state) | (fields & _POSITIONAL_FIELDS):
+            raise place.key_error(f"a state that is read `from_end` cannot depend on `{min(earlier)}`")
 
     def _update(self, state: str, update: Draft, reads: Reads, slots: Slots) -> Update:
+        if self._outline["state"][state].get("from_end"):
+            self._check_from_end(state, update, reads)
         return Update(
             state=state,
             trigger=update.trigger(reads, slots),
@@ -182,6 +195,8 @@ class StreamCompilation:
         before_records = {trigger.on for trigger in triggers if isinstance(trigger.on, str)}
         before_records |= {f"state {name} {key}" for name in reads.state for key in _BOUNDS}
         for key, definition in self._definitions.by_key.items():
+            if not self._definitions.uses(key, self._name):
+                continue
             read = reads.of_stream(reads.direct_of(key))
             if read and (key in before_records or definition.kind in ("sources", "scopes")):
                 raise definition.place.error(f"this is needed before any record, so it cannot read `{min(read)}`")
@@ -193,7 +208,10 @@ class StreamCompilation:
                 slots.variant(key)
             elif key not in on_records:
                 problem = f"this reads the record `{self._name}`, but is evaluated after the last one"
-                raise definition.place.key_error(problem, "give the rule `on`, or keep what it needs in `state`")
+                hint = "give the rule `on`, or keep what it needs in `state`"
+                if len(self._outline["streams"]) > 1:
+                    hint += f"; if it has `on` already, add `stream: {self._name}`"
+                raise definition.place.key_error(problem, hint)
             self._definitions.rewritten[key] = replace(definition, body=nodes.Name(self._name))
 
     def _needs(self, key: str, reads: Reads) -> Needs:
@@ -211,6 +229,12 @@ class StreamCompilation:
         return Needs(reads.state & seen, frozenset(inputs | host))
 
 
+def _from_end(state: Place) -> tuple[str, ...] | None:
+    if not state.get("from_end"):
+        return None
+    return () if state.get("from_end") is True else state.child("from_end").words("containing")
+
+
 def _evident_type(node: nodes.Node) -> str:
     match node:
         case nodes.Constant(value):
@@ -218,26 +242,3 @@ def _evident_type(node: nodes.Node) -> str:
         case nodes.Binary("==" | "!="):
             return "bool"
     return "any"
-
-
-def runs_on_records(rule: Place) -> bool:
-    return any(place.has("on") for place in (rule, *rule.each("checks")))
-
-
-def stream_compilation(definitions: Definitions, outline: Outline) -> StreamCompilation | None:
-    if outline["streams"]:
-        return StreamCompilation(definitions, outline)
-    for place in outline["state"].values():
-        raise place.key_error("there is no stream to update this state", "declare one under `streams`")
-    return None
-
-
-def refuse_keys_for_records(check: Clause) -> None:
-    """Refuses keys that suit only a check on records, in a check that is not one."""
-    rule, own = check.places[0], check.places[-1]
-    if on := check.find("on"):
-        raise on.key_error("there is no stream for this to run on", "declare one under `streams`")
-    if own.has("settle") or (rule.has("settle") and not runs_on_records(rule)):
-        raise (own.find("settle") or rule.child("settle")).key_error("only a finding on a record is settled later")
-    if isinstance(rule.get("final"), str) and not runs_on_records(rule):
-        raise rule.child("final").error("without `on`, this is `true` or `false`")

@@ -55,15 +55,15 @@ class Slots:
     def define(self, key: str, place: Place, body: Node, arguments: Sequence[str] = ()) -> str:
         """Adds the form of a definition that runs on a record, and gives its key."""
         rewritten = self._rewrite(body, dict.fromkeys(arguments), place)
-        self._definitions.rewritten[layout.on_a_record(key)] = Definition(place, rewritten, tuple(arguments))
-        return layout.on_a_record(key)
+        self._definitions.rewritten[self._on_a_record(key)] = Definition(place, rewritten, tuple(arguments))
+        return self._on_a_record(key)
 
     def variant(self, key: str) -> str:
         """Calls `define` for one of the policy's definitions, once."""
-        if layout.on_a_record(key) not in self._definitions.rewritten:
+        if self._on_a_record(key) not in self._definitions.rewritten:
             definition = self._definitions.by_key[key]
             self.define(key, definition.place, definition.body, definition.arguments)
-        return layout.on_a_record(key)
+        return self._on_a_record(key)
 
     def new_fixed_slot(self) -> int:
         self.fixed_count += 1
@@ -93,6 +93,9 @@ class Slots:
         for key in tests:
             del rewritten[key]
         return layout.Syntax(pickled, hashlib.sha256(pickled).hexdigest()), of_roots
+
+    def _on_a_record(self, key: str) -> str:
+        return layout.on_a_record(self._reads.stream, key)
 
     def _rewrite(self, node: Node, scope: Locals, place: Place, hoisting: bool = True) -> Node:
         def inner(part: Node, scope: Locals = scope) -> Node:
@@ -175,7 +178,7 @@ class Slots:
         place = self._definitions.by_key[self._reads.stream].place
         if name == self._reads.stream or not self._reads.of_stream([name]):
             looked_up = nodes.Index(Slot((layout.NAMES,)), nodes.Constant(name))
-            key = layout.on_a_record(name)
+            key = self._on_a_record(name)
             self._definitions.rewritten[key] = Definition(place, looked_up)
         else:
             key = self.variant(name)
@@ -193,8 +196,9 @@ class Slots:
         """Equal expressions share a slot, so a screen finds what its check has already computed."""
         if (text := repr(body)) not in self._fixed_values:
             index = self.new_fixed_slot()
-            self._fixed_values[text] = Slot((layout.FIXED, index), f"fixed value {index}", span=original.span)
-            self._definitions.rewritten[f"fixed value {index}"] = Definition(place, body)
+            key = self._on_a_record(f"fixed value {index}")
+            self._fixed_values[text] = Slot((layout.FIXED, index), key, span=original.span)
+            self._definitions.rewritten[key] = Definition(place, body)
         return self._fixed_values[text]
 
 

@@ -46,7 +46,7 @@ def test_a_mistake_is_found_at_load(tmp_path, body, problem):
     [
         (COUNT, "there is no stream to update this state"),
         (rules(A="on: [a], subject: a"), "there is no stream for this to run on"),
-        ("streams: {a: {from: null}, b: {from: null}}", "a policy has one stream"),
+        ("state: {a: {stream: b, initial: 0, updates: []}}", "there is no stream `b`"),
         (f"streams: {{a: {{from: null, key: count}}}}\n{COUNT}", "key cannot depend on `count`"),
         (f"streams: {{a: {{from: null}}}}\nsources: {{x: {{text: '{{count}}'}}}}\n{COUNT}", "cannot read `count`"),
     ],
