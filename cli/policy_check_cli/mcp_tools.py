@@ -75,7 +75,9 @@ class Tool(NamedTuple):
         active = {self.mode.name} if self.mode else set()
         if not (self.mode and self.mode.replaces_default):
             active.add(DEFAULT_MODE)
-        users = {name for name, mode in modes.items() if option.name in mode.needs} or set(option.read_by)
+        users = {name for name, mode in modes.items() if option.name in mode.needs + mode.accepts} or set(
+            option.read_by
+        )
         return bool(users & active) if users else self.writes or self.mode is None
 
 

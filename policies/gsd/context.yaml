@@ -1,4 +1,6 @@
-# How full an agent's context window is. This check reads no files.
+# How full an agent's context window is. A number that is not given comes from the project's newest session.
+
+include: ['bundled:agents/sessions.yaml', who.yaml]
 
 params:
   context_warning_ratio:
@@ -13,25 +15,84 @@ params:
     min: 0
     max: 1
     description: The share of the context window from which --context fails.
+  usual_context_windows:
+    default: [200000, 1000000]
+    items: integer
+    description: When nothing says how large the window is, --context takes the first of these that holds the tokens used.
 
 options:
-  tokens_used: {type: integer, min: 0, placeholder: N, description: 'With --context: the tokens used so far.'}
-  context_window: {type: integer, min: 1, placeholder: M, description: 'With --context: the tokens that fit.'}
+  tokens_used: {type: integer, min: 0, placeholder: N, description: 'With --context: the tokens used, instead of the session''s.'}
+  context_window: {type: integer, min: 1, placeholder: M, description: 'With --context: the tokens that fit, instead of the session''s.'}
 
 modes:
   context:
     description: Judge how full the context window is, instead of checking files.
-    needs: [tokens_used, context_window]
+    accepts: [tokens_used, context_window, session, session_log]
+    refusal:
+      let:
+        wanted: "options.session != null ? 'session ' + options.session : 'session of this project'"
+      cases:
+        - {when: has_both_numbers, value: null}
+        - when: context_session == null
+          text: Found no {wanted} in {agent_log_places}. Give --tokens-used and --context-window instead.
+        - when: context_tokens == null
+          text: >-
+            The {context_session.agent} session {context_session.id} has had no reply since it began or was compacted,
+            so its context is unknown. Ask again after the next reply, or give --tokens-used.
     quiet: true
     output:
       percent: percent_of(context_ratio)
       state: context_state
       recommendation: context_advice
-    text: >-
-      Context: {percent_of(context_ratio)}% used ({context_state}){context_advice == null ? '' : '\n' + context_advice}
+      session:
+        when: context_session != null
+        value: {agent: context_session.agent, id: context_session.id}
+      tokens_used: context_tokens
+      context_window: context_size.tokens
+      window_source: context_size.source
+    text:
+      let:
+        figure: {text: 'Context: {percent_of(context_ratio)}% used ({context_state})'}
+        origin:
+          when: context_session != null
+          text: >-
+            {context_tokens} of {context_size.tokens} tokens in the {context_session.agent} session {context_session.id}.
+            The window's size {constants.window_origins[context_size.source]}.
+      value: "[figure, origin, context_advice].filter(line, line != null).join('\\n')"
+
+constants:
+  window_origins:
+    flag: was given with --context-window
+    log: is from the session's log
+    hook: is the one that the agent told the hook
+    assumed: is assumed, since the log does not have it; give --context-window if it is wrong
 
 views:
-  context_ratio: '[double(options.tokens_used) / double(options.context_window), 1.0].min()'
+  has_both_numbers:
+    description: Then no log is read.
+    value: options.tokens_used != null && options.context_window != null
+
+  context_session:
+    description: The session that gives the missing numbers, or null.
+    unless: has_both_numbers
+    value: newest_agent_session
+
+  context_tokens:
+    description: The tokens in the context, or null if they are unknown.
+    value: 'options.tokens_used != null ? options.tokens_used : context_session.context_used'
+
+  context_size:
+    description: The tokens that fit, and the source of that figure.
+    let:
+      usual: params.usual_context_windows.filter(size, size >= context_tokens)
+    cases:
+      - when: options.context_window != null
+        value: {tokens: options.context_window, source: "'flag'"}
+      - when: context_session.context_window != null
+        value: {tokens: context_session.context_window, source: context_session.window_source}
+      - value: {tokens: usual.first().orValue(context_tokens), source: "'assumed'"}
+
+  context_ratio: '[double(context_tokens) / double(context_size.tokens), 1.0].min()'
 
   context_state:
     cases:

@@ -15,6 +15,7 @@ from policy_check.base.globs import escape_glob
 from policy_check.evaluate.job import Job
 from policy_check.expr.budget import Budget
 from policy_check.expr.runtime import Compiled, Module
+from policy_check.expr.values import describe
 from policy_check.policy.model import Source
 from policy_check.policy.patterns import expand, written_patterns
 from policy_check.snapshot.snapshot import Snapshot
@@ -59,7 +60,7 @@ class Context:
         if fault not in self.handled.get(location, ()) and not self._has_all_sources:
             self._has_all_sources = True
             for name, declared in self.policy.names.items():
-                if declared.source and declared.source.handled:
+                if declared.source and declared.source.handled and not declared.internal:
                     with suppress(PolicyCheckError), self.root.fresh_budget():
                         for environment in self.root.within(declared.scope):
                             environment[name]
@@ -143,6 +144,10 @@ class Environment(dict[str, Any]):
             return self.context.variable(source)
         if source.kind == "git":
             return self.context.snapshot.git(str(source.argument), asked[0])
+        if source.root and asked:
+            if type(folder := self[source.root]) is not str:
+                raise EvaluationError(f"the root `{source.root}` must be a path, not {describe(folder)}")
+            self.context.snapshot.add_root(source.root, folder)
         documents = [document for paths in asked for parts in paths for document in self._documents(source, parts)]
         handled = self.context.handled
         for location in (document.absolute_path for document in documents if source.handled):
@@ -154,7 +159,7 @@ class Environment(dict[str, Any]):
         how = {"outside": source.granted, "private": source.private, "strict": bool(source.strict)}
         if any(wild for _, wild in parts):
             glob = "".join(text if wild else escape_glob(text) for text, wild in parts)
-            return snapshot.documents(source.kind, glob, **how)
+            return snapshot.documents(source.kind, glob, partial=source.partial, **how)
         path = "".join(text for text, _ in parts)
         return [snapshot.document(source.kind, path, **how)]
 

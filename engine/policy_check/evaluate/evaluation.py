@@ -52,6 +52,8 @@ class Evaluation:
         rules = self.rules
         outcome = self.check(rules, modes=self.modes)
         outcome.failures += self._stoppers_left_out()
+        unlisted = self.context.snapshot.unlisted
+        outcome.failures += [Failure(self.policy.name, "every rule on one folder", None, cause) for cause in unlisted]
         # Flags may narrow a run, and then a waiver that matches nothing is no news.
         codes_run = [] if self.job.options or outcome.failures else [rule.code for rule in rules]
         stale = [*self.waivers.notices(codes_run, outcome.waived)]

@@ -67,6 +67,10 @@ class Source(NamedTuple):
     """Whether a log's lines are taken exactly as they are. None until the policy is linked, if it does not say."""
     handled: frozenset[str] = frozenset()
     """The kinds of fault in its files that the policy deals with."""
+    root: str | None = None
+    """The view that gives the folder which its paths start from."""
+    partial: bool = False
+    """Whether its globs pass over a folder that cannot be listed."""
 
 
 class Declaration(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import BinaryIO, Protocol, TypeVar
+from typing import BinaryIO, NamedTuple, Protocol, TypeVar
 
 from policy_check.base.errors import EvaluationError, UnreadError
 from policy_check.base.globs import select
@@ -15,6 +15,13 @@ from policy_check.tree.failures import IS_A_FOLDER, NOT_A_FILE, describe
 from policy_check.tree.protocol import Facts, Stamp, Tree
 
 T = TypeVar("T")
+
+
+class Root(NamedTuple):
+    """A folder outside the target that paths are spelt from, so that they are the same on every machine."""
+
+    prefix: str
+    folder: str
 
 
 class Surroundings(Protocol):
@@ -31,6 +38,8 @@ class Surroundings(Protocol):
 
 class Entry(LazyMap):
     """`path` is absolute and tidy, and the snapshot has checked that the policy may name it."""
+
+    root: Root | None = None
 
     def __init__(
         self, snapshot: Surroundings, path: str, outside: bool = False, private: bool = False, strict: bool = False
@@ -50,7 +59,7 @@ class Entry(LazyMap):
 
     @field
     def path(self) -> str:
-        return paths.relative_to(self.snapshot.target, self._location)
+        return self._spelling(self._location)
 
     @field
     def absolute_path(self) -> str:
@@ -62,7 +71,7 @@ class Entry(LazyMap):
 
     @field
     def parent(self) -> str:
-        return paths.relative_to(self.snapshot.target, paths.split(self._location)[0])
+        return self._spelling(paths.split(self._location)[0])
 
     @field
     def exists(self) -> bool:
@@ -151,6 +160,12 @@ class Entry(LazyMap):
         """Refuses a file that cannot be opened, as above. A dangling link is refused, but a missing file is not."""
         if self.place.state != "absent" or self.place.is_link:
             self.refuse_unless_handled("open", cause)
+
+    def _spelling(self, location: str) -> str:
+        root, target = self.root, self.snapshot.target
+        if root and paths.contains(root.folder, location) and not paths.contains(target, location):
+            return root.prefix + location.removeprefix(root.folder.rstrip("/"))
+        return paths.relative_to(target, location)
 
     def _ask_of_file(self, question: Callable[[str], T]) -> T:
         if self.place.state != "file":

@@ -10,10 +10,11 @@ from typing import Any
 from policy_check.base.errors import EvaluationError
 from policy_check.base.globs import select, split_glob
 from policy_check.snapshot.access import Access
-from policy_check.snapshot.entry import Entry
+from policy_check.snapshot.entry import Entry, Root
 from policy_check.snapshot.resolver import PathResolver
 from policy_check.tree import paths
 from policy_check.tree.protocol import Tree
+from policy_check.tree.recording import RecordingTree
 
 KINDS = {
     "entry": "entry.Entry",
@@ -54,24 +55,50 @@ class Snapshot:
         self.access = Access(tree, self.target, [paths.locate(self.target, folder) for folder in allowed])
         self._confined = PathResolver(tree, self.target, self.access)
         self._unconfined = PathResolver(tree, self.target, None)
-        self._documents: dict[tuple[str, str, bool, bool, bool], Entry] = {}
+        self._documents: dict[tuple[str, str, bool, bool, bool, Root | None], Entry] = {}
+        self._roots: dict[str, Root] = {}
+        self.unlisted: dict[str, None] = {}
+        """Why each folder that a `partial` glob passed over could not be listed."""
         self._named: set[tuple[str, str]] = set()
         self._git_answers: dict[tuple[str, str | None], dict[str, Any]] = {}
+
+    def add_root(self, name: str, folder: str) -> None:
+        """From now on, a path may start with `$name/`, and the documents that it gives are spelt in that way."""
+        root = self._roots[f"${name}"] = Root(f"${name}", paths.locate(self.target, folder))
+        if isinstance(self.tree, RecordingTree):
+            self.tree.roots.add(root.folder)
 
     def document(
         self, kind: str, path: str, *, outside: bool = False, private: bool = False, strict: bool = False
     ) -> Entry:
-        return self._document(kind, self._locate(path, outside), outside, private, strict)
+        return self._document(kind, self._locate(path, outside), outside, private, strict, self._root_of(path))
 
     def documents(
-        self, kind: str, glob: str, *, outside: bool = False, private: bool = False, strict: bool = False
+        self,
+        kind: str,
+        glob: str,
+        *,
+        outside: bool = False,
+        private: bool = False,
+        strict: bool = False,
+        partial: bool = False,
     ) -> list[Entry]:
         """What the glob matches, sorted name by name. Dangling links are included, so that they can be reported."""
         places = self.places(outside=outside)
-        found = sorted(self._matching(glob, outside, places.listing), key=lambda path: path.split("/"))
+
+        def listing(folder: str) -> Mapping[str, str]:
+            try:
+                return places.listing(folder)
+            except EvaluationError as error:
+                if not partial:
+                    raise
+                self.unlisted[str(error)] = None
+                return {}
+
+        found = sorted(self._matching(glob, outside, listing), key=lambda path: path.split("/"))
         if kind != "entry" and not glob.endswith("/"):
             found = [path for path in found if places.at(path).state != "folder"]
-        return [self._document(kind, path, outside, private, strict) for path in found]
+        return [self._document(kind, path, outside, private, strict, self._root_of(glob)) for path in found]
 
     def has_match(self, glob: str, *, outside: bool = False) -> bool:
         """Whether the glob matches anything that can be reached. It passes over folders that cannot be listed."""
@@ -103,16 +130,24 @@ class Snapshot:
             if place.may_be_folder if glob.endswith("/") else place.state != "absent" or place.is_link:
                 yield path
 
+    def _root_of(self, path: str) -> Root | None:
+        return self._roots.get(path.partition("/")[0])
+
     def _locate(self, path: str, outside: bool) -> str:
+        if root := self._root_of(path):
+            path = root.folder.rstrip("/") + path.removeprefix(root.prefix)
         location = paths.locate(self.target, path)
         if not outside:
             self.access.require(location)
         return location
 
-    def _document(self, kind: str, location: str, outside: bool, private: bool, strict: bool) -> Entry:
-        key = (kind, location, outside, private, strict)
+    def _document(
+        self, kind: str, location: str, outside: bool, private: bool, strict: bool, root: Root | None
+    ) -> Entry:
+        key = (kind, location, outside, private, strict, root)
         document = self._documents.get(key)
         if document is None:
             self._named.add((kind, location))
             document = self._documents[key] = kind_class(kind)(self, location, outside, private, strict)
+            document.root = root
         return document

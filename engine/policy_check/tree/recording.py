@@ -41,6 +41,8 @@ class RecordingTree:
         self.base = base
         self.host = base.host
         self.answers: Answers = {}
+        self.roots: set[str] = set()
+        """The folders that a policy has named as roots. Their logs are not the target's, and may be huge."""
 
     def facts(self, path: str) -> Facts:
         facts: Facts = self._ask("facts", path)
