@@ -48,11 +48,14 @@ def step(name, path, outside=False, **arguments):
 
 def repair(target, *units, run="run1", lock=None, meanwhile=lambda: None, allowed=()):
     """Each unit is a list of steps. `meanwhile` happens after a unit is planned and before it is committed."""
+    locks = [lock] if lock else []
     with on_disk(target.as_posix(), run, DiskTree()) as disk:
         for steps in units:
-            with disk.drafting(lock) as draft:
+            with disk.drafting() as draft:
+                disk.take(locks)
                 apply_steps(draft, Boundary(draft, target.as_posix(), [str(folder) for folder in allowed]), steps)
                 meanwhile()
+                disk.commit([draft], locks)
         return disk.notices
 
 

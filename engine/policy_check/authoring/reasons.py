@@ -57,7 +57,7 @@ def reasons_for(finding: Finding, job: Job, tree: Tree) -> list[dict[str, Any]]:
     evaluation = Evaluation(job._replace(policy=probed._replace(params=job.policy.params)), tree)
     _, rule = rule_named([probed], finding.code)
     scope = next((check.scope for check in rule.checks if check.scope), None)
-    outcome = evaluation.check(evaluation.rules, (scope, finding.scope) if scope else None)
+    outcome = evaluation.check(evaluation.rules, [(scope, finding.scope)] if scope else None)
     again = next((f for f in (*outcome.findings, *outcome.waived) if f.fingerprint == finding.fingerprint), None)
     if again is None:
         cause = next((failure.message for failure in outcome.failures), "the target has changed")

@@ -13,7 +13,7 @@ from policy_check.evaluate.job import Job
 from policy_check.policy.model import Rule
 from policy_check.repair.differences import kind_at
 from policy_check.repair.loop import rounds_of
-from policy_check.repair.rounds import Mender
+from policy_check.repair.mender import Mender
 from policy_check.repair.units import TARGET
 from policy_check.tree.overlay import Overlay
 from policy_check.tree.protocol import Tree
@@ -22,11 +22,12 @@ from policy_check.tree.protocol import Tree
 def repair_problems(job: Job, rule: Rule, example: Example) -> Iterator[str]:
     """The rule's repairs run alone, safe or not, and whatever `repairing` says of units."""
     draft = Overlay(example.tree())
-    mender = Mender(job, draft, TARGET, [rule], list(job.policy.repairs))
+    mender = Mender(job, draft, [TARGET], [rule], list(job.policy.repairs))
     mender.mend(rounds_of(Evaluation(job, draft).root))
-    yield from (f"{attempt.action} failed: {attempt.error}" for attempt in mender.attempts if attempt.error)
-    yield from (f"not evaluated after the repair: {failure.message}" for failure in mender.sight().failures)
-    for match in mender.unsettled():
+    yield from (f"{attempt.action} failed: {attempt.error}" for attempt in mender.attempts[TARGET] if attempt.error)
+    sight = mender.sights()[TARGET]
+    yield from (f"not evaluated after the repair: {failure.message}" for failure in sight.failures)
+    for match in mender.unsettled(sight):
         yield f"the repair does not settle: `{match.finding.subject}` is still found: {match.finding.message}"
     for path, expected in example.place.get("repaired", {}).items():
         if problem := _mismatch(draft, example.path(path), path, expected):

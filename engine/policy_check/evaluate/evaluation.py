@@ -16,8 +16,8 @@ from policy_check.policy.model import Mode, PathOverride, Policy, Rule
 from policy_check.report.model import Failure, PolicyStamp, Report, RuleStamp
 from policy_check.tree.protocol import Tree
 
-ScopeItem = tuple[str, str | None]
-"""A scope's name, and the id of one of its items."""
+ScopeItems = Collection[tuple[str, str | None]]
+"""Each is a scope's name, and the id of one of its items."""
 
 
 class Evaluation:
@@ -81,8 +81,8 @@ class Evaluation:
             seconds_by_rule=dict(outcome.seconds),
         )
 
-    def check(self, rules: Sequence[Rule], only: ScopeItem | None = None, modes: Sequence[Mode] = ()) -> Outcome:
-        """Run some rules, for the target and for each item of a scope (or `only` one); then the modes' outputs."""
+    def check(self, rules: Sequence[Rule], only: ScopeItems | None = None, modes: Sequence[Mode] = ()) -> Outcome:
+        """Run some rules, for the target and for each item of a scope (or `only` some); then the modes' outputs."""
         run = ScopeRun(self.root, self.waivers)
         self._run_rules(run, rules, only, modes)
         for override in self.policy.path_overrides:
@@ -106,7 +106,7 @@ class Evaluation:
             for each in (self.check(stoppers).findings if stoppers else ())
         ]
 
-    def _run_rules(self, run: ScopeRun, rules: Sequence[Rule], only: ScopeItem | None, modes: Sequence[Mode]) -> None:
+    def _run_rules(self, run: ScopeRun, rules: Sequence[Rule], only: ScopeItems | None, modes: Sequence[Mode]) -> None:
         reported = {rule.code for rule in rules}
         rules = self._with_required(reported)
         outputs = [(key, output) for mode in modes for key, output in mode.outputs.items()]
@@ -121,11 +121,11 @@ class Evaluation:
             for outcome in self.executor.outcomes(self._environments(run.outcome, scope, only), self.waivers, work):
                 run.outcome.add(outcome)
 
-    def _environments(self, outcome: Outcome, scope: str, only: ScopeItem | None) -> list[Environment]:
+    def _environments(self, outcome: Outcome, scope: str, only: ScopeItems | None) -> list[Environment]:
         environments = []
         with outcome.attempt(self.root, f"every rule of the scope `{scope}`"):
             environments = self.root.within(scope)
-        return [environment for environment in environments if only in (None, (scope, environment.id))]
+        return [environment for environment in environments if only is None or (scope, environment.id) in only]
 
     def _with_required(self, codes: Collection[str]) -> list[Rule]:
         needed = set(codes)

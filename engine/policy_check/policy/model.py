@@ -134,6 +134,8 @@ class Repair(NamedTuple):
     off_at: Location | None = None
     together: bool = False
     """Whether its steps are evaluated once, for all the findings that it applies to."""
+    independent: bool = False
+    """Whether mending one finding never changes what another needs."""
 
 
 class Flag(NamedTuple):

@@ -34,6 +34,19 @@ STEP_KEYS = {
     "drop_line": ("line", "through?"),
     "reframe": (),
 }
+# Steps that leave every line where it is. A repair that has no others is `independent` by default.
+WITHIN_LINES = frozenset(
+    [
+        "replace_in_line",
+        "set_cell",
+        "set_front_matter",
+        "set_in_line",
+        "unset_in_line",
+        "wrap_in_line",
+        "strip_from_line",
+        "reframe",
+    ]
+)
 COMMON_KEYS = ("for", "select", "as", "let", "when", "unless", "outside")
 TEMPLATES = ("text", "to", "old", "new")
 PLAIN_TEXT = ("encoding", "before", "after", "prefix")
@@ -53,7 +66,8 @@ def define_repair(definitions: Definitions, name: str, place: Place) -> Repair:
     definitions.add(f"repair {name} remedy", place, remedy, arguments)
     names = tuple(key for step in place.each("steps") for key in step.value if key in STEP_KEYS)
     description, is_safe = place.get("description").strip(), place.get("safety") == "safe"
-    return Repair(name, description, is_safe, names, False, place.location, together=items_name is not None)
+    repair = Repair(name, description, is_safe, names, False, place.location, together=items_name is not None)
+    return repair._replace(independent=place.get("independent", WITHIN_LINES.issuperset(names)))
 
 
 def _step(lower: Lowering, place: Place) -> Node:
@@ -116,9 +130,25 @@ def _setting(lower: Lowering, repairing: Place, name: str) -> Node:
         tests = [lower.expression(test) for test in repairing.each(name)]
         return any_of(tests) if name == "unless" else all_of(tests)
     if name == "lock":
-        parts = dict(repairing.entries(name)) if isinstance(place.value, dict) else {"file": place}
-        return map_of({key: lower.template(part) for key, part in parts.items()})
+        return nodes.ListOf(tuple(_lock(lower, lock) for lock in repairing.each(name)))
     return lower.view(place) if isinstance(place.value, dict) else lower.template(place)
+
+
+def _lock(lower: Lowering, place: Place) -> Node:
+    """A list, since a lock may have `for` or `when`."""
+    if not isinstance(place.value, dict):
+        return nodes.ListOf((map_of({"file": lower.template(place)}),))
+    if place.has("holds") and place.has("semaphore"):
+        raise place.child("semaphore").key_error("a lock that `holds` something is a file on Windows too")
+    if isinstance(holds := place.get("holds"), dict) and "pid" not in holds.values():
+        raise place.child("holds").key_error("one of these keys must hold the `pid`")
+    lock = {key: lower.template(place.child(key)) for key in ("file", "semaphore") if place.has(key)}
+    lock |= {key: lower.expression(place.child(key)) for key in ("wait", "stale_after") if place.has(key)}
+    if isinstance(holds, dict):
+        lock["holds"] = map_of({key: nodes.Constant(fact) for key, fact in holds.items()})
+    elif holds:
+        lock["holds"] = nodes.Constant(holds)
+    return lower.listed(Clause([place]), map_of(lock))
 
 
 def with_scopes(definitions: Definitions, repairing: Repairing) -> Repairing:

@@ -83,8 +83,8 @@ def _repair(
     for job in jobs:
         loop = Loop(job, destination, request, executor)
         loop.run()
-        attempts += [attempt.to_json() for attempt in loop.attempts]
-        notices += loop.notices
+        attempts += [attempt.to_json() for attempt in loop.results.attempts]
+        notices += loop.results.notices
     if not attempts and not notices:
         notices.append("there was nothing to repair")
     return attempts, notices

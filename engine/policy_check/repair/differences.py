@@ -5,12 +5,16 @@ from __future__ import annotations
 import hashlib
 import io
 import shutil
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, cast
 
 from policy_check.tree import paths
 from policy_check.tree.overlay import Overlay
 from policy_check.tree.protocol import Kind, Tree
+
+Touched = dict[str, list[int]]
+"""For each path, the indexes of an overlay's changes that name it."""
 
 
 class Difference(NamedTuple):
@@ -27,12 +31,15 @@ class Difference(NamedTuple):
 
 def differences(overlay: Overlay) -> list[Difference]:
     """What differs from the overlay's base, parents first. A file that was written back unchanged is left out."""
-    touched = {path for change in overlay.changes for path in (change.path, change.source) if path is not None}
-    outermost = [path for path in sorted(touched) if touched.isdisjoint(ancestors(path))]
+    touched: Touched = defaultdict(list)
+    for index, change in enumerate(overlay.changes):
+        for path in filter(None, (change.path, change.source)):
+            touched[path].append(index)
+    outermost = [path for path in sorted(touched) if touched.keys().isdisjoint(ancestors(path))]
     return [
         difference
         for path in outermost
-        for difference in _compare(overlay, path, kind_at(overlay.base, path), kind_at(overlay, path))
+        for difference in _compare(overlay, touched, path, kind_at(overlay.base, path), kind_at(overlay, path))
     ]
 
 
@@ -65,8 +72,10 @@ def ancestors(path: str) -> Iterator[str]:
         path = parent
 
 
-def _compare(overlay: Overlay, path: str, before: Kind | None, after: Kind | None) -> Iterator[Difference]:
-    origin, written = _lineage(overlay, path) if after else (None, False)
+def _compare(
+    overlay: Overlay, touched: Touched, path: str, before: Kind | None, after: Kind | None
+) -> Iterator[Difference]:
+    origin, written = _lineage(overlay, touched, path, len(overlay.changes)) if after else (None, False)
     digest = _digest(overlay, path) if written else None
     if origin is not None and kind_at(overlay.base, origin) != after:
         origin = None
@@ -77,18 +86,21 @@ def _compare(overlay: Overlay, path: str, before: Kind | None, after: Kind | Non
         yield Difference(path, before, after, origin, digest, overlay.models.get(path))
     old, new = _listing(overlay.base, path, before), _listing(overlay, path, after)
     for name in sorted({*old, *new}):
-        yield from _compare(overlay, paths.join(path, name), old.get(name), new.get(name))
+        yield from _compare(overlay, touched, paths.join(path, name), old.get(name), new.get(name))
 
 
-def _lineage(overlay: Overlay, path: str) -> tuple[str | None, bool]:
-    """Follow an entry back through its moves: where it started, and whether it was written on the way."""
+def _lineage(overlay: Overlay, touched: Touched, path: str, end: int) -> tuple[str | None, bool]:
+    """Follow an entry back from the change at `end`: where it started, and whether it was written on the way."""
     written = False
-    for change in reversed(overlay.changes):
+    indexes = {index for each in (path, *ancestors(path)) for index in touched.get(each, ()) if index < end}
+    for index in sorted(indexes, reverse=True):
+        change = overlay.changes[index]
         if change.action == "write":
             written |= change.path == path
         elif change.source is not None and paths.contains(change.path, path):
-            path = change.source + path.removeprefix(change.path)
-        elif change.action != "mkdir" and paths.contains(change.source or change.path, path):
+            origin, was_written = _lineage(overlay, touched, change.source + path.removeprefix(change.path), index)
+            return origin, written or was_written
+        elif change.action != "mkdir":
             return None, written
     return path, written
 

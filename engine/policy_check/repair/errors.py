@@ -12,7 +12,11 @@ class RepairError(PolicyCheckError):
     """Fails the unit that is being repaired. Outside a unit, it fails the command."""
 
 
-class ChangedError(RepairError):
+class InUseError(RepairError):
+    """Another program is at work on the files, so trying again later may succeed."""
+
+
+class ChangedError(InUseError):
     def __init__(self, path: str) -> None:
         super().__init__(f"{path} changed after it was read, so it was left alone")
 

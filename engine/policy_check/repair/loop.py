@@ -2,26 +2,36 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+
 from policy_check.base.errors import PolicyCheckError
-from policy_check.base.limits import MAX_REPAIR_ROUNDS
+from policy_check.base.limits import MAX_REPAIR_ROUNDS, MEBIBYTE
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.execution import Executor
 from policy_check.evaluate.findings import Match
 from policy_check.evaluate.job import Job
 from policy_check.evaluate.outcome import located
-from policy_check.expr.values import show
+from policy_check.expr.values import plain, show
+from policy_check.repair.batch import Batch, Candidate, Order, Results
 from policy_check.repair.boundary import Boundary
 from policy_check.repair.commit.destinations import Destination
 from policy_check.repair.commit.foreign_lock import ForeignLock
+from policy_check.repair.differences import kind_at
 from policy_check.repair.errors import RepairError, failing_as
+from policy_check.repair.mender import Attempt
 from policy_check.repair.remedies import repairs_of
 from policy_check.repair.request import RepairRequest
-from policy_check.repair.rounds import Attempt, Mender
 from policy_check.repair.units import TARGET, Part, Unit, setting, unit_of
 from policy_check.report.printable import counted
+from policy_check.tree import paths
 
 DEFAULT_ROUNDS = 10
+# A batch holds its files' new content in memory, and a file descriptor for each lock.
+BATCH_BYTES = 32 * MEBIBYTE
+BATCH_LOCKS = os.sysconf("SC_OPEN_MAX") // 2 if hasattr(os, "sysconf") else 4096
 
 
 def rounds_of(root: Environment) -> int:
@@ -33,133 +43,126 @@ def rounds_of(root: Environment) -> int:
 
 class Loop:
     def __init__(self, job: Job, destination: Destination, request: RepairRequest, executor: Executor) -> None:
-        self.attempts: list[Attempt] = []
-        self.notices: list[str] = []
+        self.results = Results(job)
         self._job = job
         self._destination = destination
-        self._spared_paths = request.spared_paths
+        self._request = request
         self._repairs = request.repairs_for(job, safe_only=not request.unsafe_repairs)
         self._withheld = set(request.repairs_for(job, safe_only=False)) - set(self._repairs)
         self._executor = executor
         self._evaluation = Evaluation(job, destination.tree, executor=executor)
-        self._rules = self._evaluation.rules
-        self._rounds = rounds_of(self._evaluation.root)
-        self._tried: set[Unit] = set()
-        self._exempt: set[Unit] = set()
+        self._spared: set[str] = set()
+        self._order = Order(job, self._evaluation.rules, self._repairs, rounds_of(self._evaluation.root), self._spared)
 
     def run(self) -> None:
         """Repairing one unit can bring another to light, so the target is surveyed until none is new."""
         units = self._survey()
-        for _ in range(self._rounds):
-            kept = [self._repair(unit, matches) for unit, matches in units.items() if unit not in self._tried]
-            if not any(kept):
+        for _ in range(self._order.rounds):
+            earlier = len(self.results.attempts)
+            for batch in list(self._batches(units)):
+                Batch(self._order, batch, self._destination, self.results).run()
+            if all(attempt.error for attempt in self.results.attempts[earlier:]):
                 break
             self._evaluation = Evaluation(self._job, self._destination.tree, executor=self._executor)
             units = self._survey()
         self._explain_what_is_left(units)
 
     def _survey(self) -> dict[Unit, list[Match]]:
+        """The units that have a finding which the user has chosen."""
         units: dict[Unit, list[Match]] = {}
-        for match in self._evaluation.check(self._rules).matches:
+        for match in self._evaluation.check(self._order.rules).matches:
             units.setdefault(unit_of(match), []).append(match)
-        return dict(sorted(units.items(), key=lambda entry: self._rank(*entry)))
+            if not self._request.chooses(match.finding):
+                self._spared.add(match.finding.fingerprint)
+        return {unit: matches for unit, matches in units.items() if self._chosen(matches)}
 
-    def _rank(self, unit: Unit, matches: list[Match]) -> int:
+    def _chosen(self, matches: list[Match]) -> list[Match]:
+        return [match for match in matches if match.finding.fingerprint not in self._spared]
+
+    def _batches(self, units: dict[Unit, list[Match]]) -> Iterator[dict[Unit, Candidate]]:
+        """A unit is a batch by itself, unless all its repairs are independent."""
+        candidates = {
+            unit: candidate for unit, matches in units.items() if (candidate := self._candidate(unit, matches))
+        }
+        batch: dict[Unit, Candidate] = {}
+        sizes: dict[str | None, int] = {}
+        locks: set[ForeignLock] = set()
+        size, was_independent = 0, False
+        for unit, candidate in sorted(candidates.items(), key=lambda entry: self._rank(*entry)):
+            is_independent = self._is_independent(candidate)
+            if batch and not (was_independent and is_independent and size < BATCH_BYTES and len(locks) < BATCH_LOCKS):
+                yield batch
+                batch, sizes, locks, size = {}, {}, set(), 0
+            batch[unit], was_independent = candidate, is_independent
+            locks.update(candidate.locks)
+            for path in {attempt.path for attempt in candidate.wanted} - sizes.keys():
+                size += sizes.setdefault(path, self._size_of(path))
+        if batch:
+            yield batch
+
+    def _rank(self, unit: Unit, candidate: Candidate) -> tuple[int, bool]:
         """Units that are single findings come first, in the order of their repairs."""
-        wanted = repairs_of(matches[0], self._repairs) if unit.fingerprint else []
-        return min(map(self._repairs.index, wanted), default=len(self._repairs))
+        ranks = [self._repairs.index(attempt.action) for attempt in candidate.wanted if unit.fingerprint]
+        return min(ranks, default=len(self._repairs)), not self._is_independent(candidate)
 
-    def _repair(self, unit: Unit, matches: list[Match]) -> bool:
-        """Repair one unit. Returns whether any of its repairs was kept."""
+    def _is_independent(self, candidate: Candidate) -> bool:
+        return all(self._job.policy.repairs[attempt.action].independent for attempt in candidate.wanted)
+
+    def _size_of(self, path: str | None) -> int:
+        with suppress(OSError):
+            return self._destination.tree.facts(paths.locate(self._job.target, path or ".")).size
+        return 0
+
+    def _candidate(self, unit: Unit, matches: list[Match]) -> Candidate | None:
+        """None if there is nothing to try."""
+        if unit in self.results.tried or any(match.finding.path in self._request.spared_paths for match in matches):
+            return None
         wanted = [
             Attempt(name, match.finding.path, match.finding.scope)
-            for match in matches
+            for match in self._chosen(matches)
             for name in repairs_of(match, self._repairs)
         ]
-        if not wanted or any(match.finding.path in self._spared_paths for match in matches):
-            return False
-        attempts: list[Attempt] = []
+        part = self._part(unit, matches)
         try:
-            self._mend_and_commit(unit, self._part(unit, matches), attempts)
+            if wanted and part.is_exempt:
+                self.results.exempt.add(unit)
+            elif wanted:
+                return Candidate(wanted, self._locks(part.environment))
         except PolicyCheckError as error:
-            cause = located(self._job.policy, error)
-            if attempts and all(each.error for each in attempts):
-                # Each has an error of its own, so the report would not show this one.
-                self.notices.append(cause)
-            attempts = [each._replace(detail=None, error=each.error or cause) for each in attempts or wanted]
-        if attempts:
-            self._tried.add(unit)
-        self.attempts += dict.fromkeys(attempts)
-        return any(attempt.error is None for attempt in attempts)
-
-    def _mend_and_commit(self, unit: Unit, surveyed: Part, attempts: list[Attempt]) -> None:
-        """Adds to `attempts` even if it then raises, so that the report can say what was not kept."""
-        if surveyed.is_exempt:
-            self._exempt.add(unit)
-            return
-        with failing_as("cannot plan the repair"), self._destination.drafting(self._lock(surveyed)) as draft:
-            mender = Mender(self._job, draft, unit, self._rules, self._repairs)
-            # The survey was made without the lock, so the unit may have changed since.
-            if any(part.is_exempt for part in mender.sight().parts):
-                self._exempt.add(unit)
-                return
-            mender.mend(self._rounds)
-            attempts += mender.attempts
-            self._require_acceptable(mender)
-            parts = mender.sight().parts
-            successes = [part.setting("success", default=None) for part in parts if draft.changes]
-        # A moved file has a new id, under which it is not to be tried again.
-        self._tried.update(Unit(item.scope, item.id) for item, _ in parts if item.scope)
-        self.notices += [show(success).strip() for success in successes if success]
-
-    def _require_acceptable(self, mender: Mender) -> None:
-        sight = mender.sight()
-        if sight.failures:
-            failure = sight.failures[0]
-            raise RepairError(f"not written, as {failure.code} cannot be evaluated on the result: {failure.message}")
-        for part in sight.parts:
-            if not part.setting("keep_if", default=True):
-                raise RepairError(_failure(part) or f"not written, as this would remain: {_listed(part.matches)}")
-        if "keep_if" not in self._job.policy.repairing.settings and (left := mender.unsettled()):
-            raise RepairError(f"not written, as the repairs do not settle: {_listed(left)}")
+            self.results.fail(unit, wanted, error)
+        return None
 
     def _part(self, unit: Unit, matches: list[Match]) -> Part:
         return Part(self._evaluation.root if unit == TARGET else matches[0].environment, matches)
 
-    def _lock(self, part: Part) -> ForeignLock | None:
-        lock = setting(part.environment, "lock", default={})
-        if not lock.get("file"):
-            return None
-        with failing_as(f"cannot take the lock {lock['file']}"):
-            boundary = Boundary(self._destination.tree, self._job.target, self._job.allowed_paths)
-            return ForeignLock(boundary.content(lock["file"], outside=False), lock.get("semaphore") or None)
+    def _locks(self, environment: Environment) -> list[ForeignLock]:
+        """No program can hold a lock file in a folder that is not there."""
+        tree, locks = self._destination.tree, []
+        for written in (each for listed in plain(setting(environment, "lock", default=[])) for each in listed):
+            if written["file"]:
+                with failing_as(f"cannot take the lock {written['file']}"):
+                    boundary = Boundary(tree, self._job.target, self._job.allowed_paths)
+                    file = boundary.content(written["file"], outside=False)
+                    if "holds" not in written or kind_at(tree, paths.split(file)[0]) == "folder":
+                        semaphore = written.get("semaphore") or None
+                        locks.append(ForeignLock.from_json(written | {"file": file, "semaphore": semaphore}))
+        return locks
 
     def _explain_what_is_left(self, units: dict[Unit, list[Match]]) -> None:
         """Add a notice that says why, for each unit that still has findings and was not tried."""
+        notices = self.results.notices
         for unit, matches in units.items():
-            if unit in self._tried or self._count_withheld(matches):
+            if unit in self.results.tried or self._count_withheld(matches):
                 continue
             part = self._part(unit, matches)
             try:
-                reason = None if part.setting("keep_if", default=True) else _failure(part)
+                reason = None if part.setting("keep_if", default=True) else part.failure
             except PolicyCheckError as error:
                 reason = located(self._job.policy, error)
-            if reason or unit in self._exempt:
-                self.notices.append(reason or f"{unit.id or 'the target'} is exempt from repairs, by its policy")
+            if reason or unit in self.results.exempt:
+                notices.append(reason or f"{unit.id or 'the target'} is exempt from repairs, by its policy")
         if count := sum(map(self._count_withheld, units.values())):
-            self.notices.append(f"{counted(count, 'finding')} can be repaired only with --unsafe-repairs")
+            notices.append(f"{counted(count, 'finding')} can be repaired only with --unsafe-repairs")
 
     def _count_withheld(self, matches: list[Match]) -> int:
-        return sum(bool(repairs_of(match, self._withheld)) for match in matches) if self._withheld else 0
-
-
-def _failure(part: Part) -> str | None:
-    failure = part.setting("failure", default=None)
-    return show(failure).strip() if failure else None
-
-
-def _listed(matches: list[Match]) -> str:
-    if not matches:
-        return "a state that the policy's `keep_if` refuses"
-    first, *others = (f"{match.finding.code} ({match.finding.message})" for match in matches)
-    return f"{first} and {counted(len(others), 'other finding')}" if others else first
+        return sum(bool(repairs_of(match, self._withheld)) for match in self._chosen(matches)) if self._withheld else 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
@@ -33,12 +34,15 @@ def preview(overlay: Overlay, target: str) -> list[dict[str, Any]]:
 
     found = {difference.path: difference for difference in differences(overlay)}
     moved = {each.origin for each in found.values() if each.origin != each.path}
+    files_in = Counter(folder for each in found.values() if each.before == "file" for folder in ancestors(each.path))
     entries = []
     for each in found.values():
         parent = found.get(next(ancestors(each.path)))
         displaced = each.before and each.origin != each.path and each.path not in moved
         if displaced and not (parent and parent.before == "folder"):
-            entries.append({"path": shown(each.path), "change": "discard", "summary": _discarded(each, found)})
+            entries.append(
+                {"path": shown(each.path), "change": "discard", "summary": _discarded(each, files_in[each.path])}
+            )
         if each.after and not _comes_with(parent, each):
             entries.append(_arrival(overlay, each, shown))
     return entries
@@ -51,10 +55,9 @@ def _comes_with(parent: Difference | None, child: Difference) -> bool:
     return child.origin == paths.join(parent.origin, paths.split(child.path)[1])
 
 
-def _discarded(gone: Difference, found: dict[str, Difference]) -> str:
+def _discarded(gone: Difference, files: int) -> str:
     if gone.before != "folder":
         return f"the {gone.before} goes to the backup store"
-    files = sum(each.before == "file" and paths.contains(gone.path, path) for path, each in found.items())
     return f"the folder goes to the backup store, with {counted(files, 'file')}"
 
 
@@ -79,7 +82,7 @@ def _content_change(overlay: Overlay, new: Difference, summary: str, shown: Call
     if old_text == new_text:
         return {"summary": f"{summary} (the text stays the same)" if new.origin else summary}
     names = f"a/{shown(new.origin)}" if new.origin else "/dev/null", f"b/{shown(new.path)}"
-    return {"summary": summary, "diff": "".join(_unified(old_text, new_text, *names))}
+    return {"summary": summary, "diff": "".join(unified_diff(old_text, new_text, *names))}
 
 
 def _text(tree: Tree, path: str) -> str | None:
@@ -102,7 +105,7 @@ def _decompressed(path: str, file: BinaryIO) -> bytes:
     return bytes(content)
 
 
-def _unified(old: str, new: str, old_name: str, new_name: str) -> Iterator[str]:
+def unified_diff(old: str, new: str, old_name: str, new_name: str) -> Iterator[str]:
     lines = list(difflib.unified_diff(LINE.findall(old), LINE.findall(new), old_name, new_name))
     for line in lines[:MAX_DIFF_LINES]:
         yield line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"

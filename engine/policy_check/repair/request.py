@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from policy_check.base.errors import UsageError
 from policy_check.evaluate.job import Job
+from policy_check.report.model import Finding
 
 
 class RepairRequest(NamedTuple):
@@ -19,6 +20,14 @@ class RepairRequest(NamedTuple):
     """The `plan_id` of a dry run's report. Nothing is repaired unless the plan is still the same."""
     spared_paths: frozenset[str] = frozenset()
     """A unit with a finding at one of these paths is left alone, as its file may be in use."""
+    fingerprints: frozenset[str] | None = None
+    scope_items: frozenset[str] | None = None
+    """If either is given, only the findings with these fingerprints or in these scope items are repaired."""
+
+    def chooses(self, finding: Finding) -> bool:
+        if self.fingerprints is None and self.scope_items is None:
+            return True
+        return finding.fingerprint in (self.fingerprints or ()) or finding.scope in (self.scope_items or ())
 
     def is_wanted(self, jobs: Sequence[Job]) -> bool:
         """Whether any repair is asked for. Raises UsageError for a flag that would have no effect."""

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, NamedTuple
 
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.evaluation import Evaluation
-from policy_check.evaluate.findings import Match
+from policy_check.evaluate.findings import Match, position
 from policy_check.evaluate.job import Job
-from policy_check.evaluate.outcome import Outcome
+from policy_check.expr.values import show
 from policy_check.policy.model import Rule
+from policy_check.repair.errors import RepairError
 from policy_check.report.model import Failure
+from policy_check.tree import paths
 from policy_check.tree.overlay import Overlay
 
 
@@ -46,6 +49,11 @@ class Part(NamedTuple):
     def is_exempt(self) -> bool:
         return bool(self.setting("unless", default=False))
 
+    @property
+    def failure(self) -> str | None:
+        """What the policy says of a unit that fails `keep_if`."""
+        return show(self.setting("failure", default=None) or "").strip() or None
+
     def setting(self, name: str, *, default: Any) -> Any:
         """The value of a setting that reads `findings`."""
         return setting(self.environment, name, [match.finding.to_json() for match in self.matches], default=default)
@@ -71,55 +79,76 @@ class Sight(NamedTuple):
 
 
 class Inspector:
-    """Finds a unit's findings in a draft. An item that a repair adds to the scope, as by a move, joins the unit."""
+    """Finds units' findings in a draft. An item that a repair adds to the scope, as by a move, joins its unit."""
 
-    def __init__(self, job: Job, draft: Overlay, unit: Unit) -> None:
+    def __init__(
+        self, job: Job, draft: Overlay, units: Sequence[Unit], changers: Callable[[Collection[str]], set[Unit]]
+    ) -> None:
+        """`changers` tells which units have changed some paths."""
         self._job = job
         self._draft = draft
-        self._unit = unit
+        self._units = units
+        self._changers = changers
         kind = job.policy.repairing.unit
-        self._unit_scope = None if unit == TARGET or kind == "finding" else kind
+        self._unit_scope = None if TARGET in units or kind == "finding" else kind
         self._evaluation = Evaluation(job, draft)
-        self._other_units = self._other_ids(self._evaluation)
+        self._known_ids = {item.id for item in self._items(self._evaluation)}
+        self._known_ids |= {unit.id for unit in units if unit.scope == self._unit_scope}
 
     def forget(self) -> None:
         """Call this after the draft has changed."""
         self._evaluation = Evaluation(self._job, self._draft)
 
-    def check(self, rules: Sequence[Rule]) -> Sight:
-        evaluation, unit = self._evaluation, self._unit
-        if unit == TARGET:
-            outcome = evaluation.check(rules)
-            return Sight([Part(evaluation.root, outcome.matches)], outcome.failures)
-        sight = Sight([], [])
-        if unit.fingerprint is not None:
-            for environment in (each for each in evaluation.root.within(unit.scope) if each.id == unit.id):
-                outcome = self._check(rules, environment)
-                own = [match for match in outcome.matches if match.finding.fingerprint == unit.fingerprint]
-                sight.parts.append(Part(environment, own))
-                sight.failures.extend(outcome.failures)
-        for environment in self._own_items():
-            outcome = self._check(rules, environment)
-            sight.parts.append(Part(environment, outcome.matches))
-            sight.failures.extend(outcome.failures)
-        return sight
+    def check(self, rules: Sequence[Rule], units: Sequence[Unit]) -> dict[Unit, Sight]:
+        if TARGET in units:
+            outcome = self._evaluation.check(rules)
+            return {TARGET: Sight([Part(self._evaluation.root, outcome.matches)], outcome.failures)}
+        sights = {unit: Sight([], []) for unit in units}
+        for scope, homes in self._homes(units).items():
+            own_rules = [rule for rule in rules if any(check.scope == scope for check in rule.checks)]
+            outcome = self._evaluation.check(own_rules, only={(scope, item.id) for _, item in homes if scope})
+            found: dict[tuple[str | None, str | None], list[Match]] = defaultdict(list)
+            failures = defaultdict(list)
+            for match in (match for match in outcome.matches if match.environment.scope == scope):
+                found[match.environment.id, None].append(match)
+                found[match.environment.id, match.finding.fingerprint].append(match)
+            for failure in outcome.failures:
+                failures[failure.scope].append(failure)
+            for unit, item in homes:
+                sights[unit].parts.append(Part(item, found[item.id, unit.fingerprint if unit.scope == scope else None]))
+                sights[unit].failures.extend(failures[None] + (failures[item.id] if item.id else []))
+        return sights
 
-    def _own_items(self) -> list[Environment]:
-        if self._other_ids(self._evaluation) - self._other_units:
+    def _homes(self, units: Sequence[Unit]) -> dict[str | None, list[tuple[Unit, Environment]]]:
+        """For each scope, the units with each item in which their findings arise."""
+        homes = defaultdict(list)
+        living_in = defaultdict(list)
+        for unit in units:
+            living_in[unit.scope, unit.id].append(unit)
+        for scope in dict.fromkeys(unit.scope for unit in units):
+            homes[scope] = [
+                (u, item) for item in self._evaluation.root.within(scope) for u in living_in[scope, item.id]
+            ]
+        asked = set(units)
+        for item in self._new_items() if units else ():
+            if (maker := self._maker_of(item)) in asked:
+                homes[item.scope].append((maker, item))
+        return homes
+
+    def _new_items(self) -> list[Environment]:
+        if any(item.id not in self._known_ids for item in self._items(self._evaluation)):
             # A new item that is in the draft's base too was made by another program, not by the repair.
-            self._other_units |= self._other_ids(Evaluation(self._job, self._draft.base))
-        return [each for each in self._items(self._evaluation) if each.id not in self._other_units]
+            self._known_ids |= {item.id for item in self._items(Evaluation(self._job, self._draft.base))}
+        return [item for item in self._items(self._evaluation) if item.id not in self._known_ids]
 
-    def _other_ids(self, evaluation: Evaluation) -> set[str | None]:
-        own = self._unit.scope, self._unit.id
-        return {each.id for each in self._items(evaluation) if (each.scope, each.id) != own}
+    def _maker_of(self, item: Environment) -> Unit:
+        if len(self._units) == 1:
+            return self._units[0]
+        path = position(item[item.scope or ""])[0]
+        makers = self._changers([paths.locate(self._job.target, path)] if path else [])
+        if len(makers) != 1:
+            raise RepairError(f"cannot tell which unit has made {item.id}")
+        return makers.pop()
 
     def _items(self, evaluation: Evaluation) -> list[Environment]:
         return evaluation.root.within(self._unit_scope) if self._unit_scope else []
-
-    def _check(self, rules: Sequence[Rule], environment: Environment) -> Outcome:
-        scope = environment.scope
-        rules = [rule for rule in rules if any(check.scope == scope for check in rule.checks)]
-        outcome = self._evaluation.check(rules, only=(scope or "", environment.id))
-        outcome.matches = [match for match in outcome.matches if match.environment.scope == scope]
-        return outcome

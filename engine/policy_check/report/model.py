@@ -140,11 +140,17 @@ class Report(NamedTuple):
         return list(known.values())
 
     def exit_status(self, fail_on: str = "error") -> int:
-        """0 for a pass; 1 with a finding at or above `fail_on`, which may be `never`; 2 if a rule could not run."""
-        if self.failures:
+        """0 for a pass; 1 with a finding at or above `fail_on`, which may be `never`; 2 if a rule could not run.
+
+        A repair that could not be written gives 2 as well. One whose files were in use gives 2 in place of a pass.
+        """
+        blocked = {attempt.get("blocked") for attempt in self.repairs_performed}
+        if self.failures or "unwritable" in blocked:
             return 2
         failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
-        return int(any(finding.severity in failing for finding in self.findings))
+        if any(finding.severity in failing for finding in self.findings):
+            return 1
+        return 2 if "in_use" in blocked else 0
 
     def to_json(self) -> dict[str, Any]:
         return {

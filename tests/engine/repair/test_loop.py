@@ -7,7 +7,7 @@ import pytest
 
 from policy_check import check
 from policy_check.base.errors import PolicyCheckError
-from policy_check.repair import rounds
+from policy_check.repair import mender
 from policy_check.repair.differences import merge
 from support.disks import posix_only
 from support.policies import write_policy
@@ -126,7 +126,7 @@ def test_an_item_that_another_program_adds_meanwhile_is_not_taken_into_the_unit(
         merge(layer, into)
         build(target, {"packages/newcomer/settings.json": "{"})
 
-    monkeypatch.setattr(rounds, "merge", merge_and_intrude)
+    monkeypatch.setattr(mender, "merge", merge_and_intrude)
     report = repaired({"packages/a/settings.json": "{}"}, repairing={"unit": "package", "keep_if": NO_ERRORS})
     assert outcomes(report) == [("addTimeout", "a", None)]
 

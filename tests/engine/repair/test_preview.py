@@ -54,8 +54,8 @@ def test_a_compressed_log_shows_the_lines_that_change(planned):
 
 
 def test_a_change_of_encoding_alone_says_so(planned):
-    [change] = planned({"f": ("a" * 9).encode("utf-16")}, step("write", "f", text="a" * 9, encoding="utf-8"))
-    assert change["summary"] == "edited, 20 to 9 bytes (the text stays the same)"
+    [change] = planned({"f": "\ufeffa".encode("utf-16-le")}, step("write", "f", text="a", encoding="utf-16-be"))
+    assert change["summary"] == "edited, 4 to 4 bytes (the text stays the same)"
 
 
 @pytest.mark.parametrize("content", [b"a\n" * 51, b"\0\0\0\0\0\0\0\0\n"], ids=["large", "binary"])

@@ -35,7 +35,7 @@ def test_steps_run_once_in_each_scope_for_the_findings_that_they_apply_to(projec
     report = check(project, write_policy(project, LISTS), repair=True)
     assert json.loads((project / "a.json").read_text()) == [1, 0, 2, -100]
     assert json.loads((project / "b.json").read_text()) == [3]
-    assert report.repairs_performed[0]["detail"] == "-1, -2 among N1, N1, N1, N2 (and 1 more)"
+    assert report.repairs_performed[0]["detail"] == "-1, -2 among N1, N1, N1, N2; -3 among N1"
 
 
 def test_waived_finding_is_left_out(project):

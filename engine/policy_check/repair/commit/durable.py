@@ -44,7 +44,7 @@ def write_new(path: Path, source: BinaryIO, attributes: Attributes) -> str:
             while chunk:
                 chunk = chunk[os.write(descriptor, chunk) :]
         set_attributes(path, attributes)
-        os.fsync(descriptor)
+        _sync(descriptor)
     finally:
         os.close(descriptor)
     return digest.hexdigest()
@@ -75,13 +75,24 @@ def _change_owner(path: Path, user: int, group: int) -> None:
             return
 
 
+def _sync(descriptor: int) -> None:
+    """On macOS, fsync leaves the data in the drive's cache. Not every file system there can do more."""
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
+
+
 def sync_folder(folder: Path) -> None:
     """Make the folder's list of names durable, on the systems that can."""
     if sys.platform == "win32":
         return
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        _sync(descriptor)
     except OSError as error:
         if error.errno not in (errno.EINVAL, errno.ENOTSUP):
             raise

@@ -27,7 +27,9 @@ class Journal(NamedTuple):
     run: str
     time: float
     changes: tuple[Change, ...] = ()
-    lock: ForeignLock | None = None
+    locks: tuple[ForeignLock, ...] = ()
+    left: tuple[str, ...] = ()
+    """The names of the units that an undo leaves in force."""
 
 
 def write_journal(path: Path, journal: Journal) -> None:
@@ -35,8 +37,10 @@ def write_journal(path: Path, journal: Journal) -> None:
         {"path": change.path, "before": _entry_to_json(change.before), "after": _entry_to_json(change.after)}
         for change in journal.changes
     ]
-    lock = journal.lock and {"file": journal.lock.file, "semaphore": journal.lock.semaphore}
-    _write(path, {"action": journal.action, "run": journal.run, "time": journal.time, "lock": lock, "changes": changes})
+    locks = [lock.to_json() for lock in journal.locks]
+    # The first release knows only `lock`, and only one kind.
+    first = next((lock for lock in locks if lock["holds"] is None), None)
+    _write(path, journal._asdict() | {"lock": first, "locks": locks, "changes": changes})
 
 
 def read_journal(path: Path) -> Journal:
@@ -70,7 +74,7 @@ def _read(path: Path, convert: Callable[[Any], T]) -> T:
                 f"{path} was written by a newer policy-check (format {data['format']}); upgrade to use it"
             )
         return convert(data)
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise RepairError(f"{path} is damaged: {error}") from error
 
 
@@ -79,8 +83,8 @@ def _journal_from_json(data: Any) -> Journal:
         Change(change["path"], _entry_from_json(change["before"]), _entry_from_json(change["after"]))
         for change in data["changes"]
     )
-    lock = data["lock"] and ForeignLock(data["lock"]["file"], data["lock"]["semaphore"])
-    return Journal(data["action"], data["run"], data["time"], changes, lock)
+    locks = tuple(map(ForeignLock.from_json, data.get("locks", filter(None, [data["lock"]]))))
+    return Journal(data["action"], data["run"], float(data["time"]), changes, locks, tuple(data.get("left", ())))
 
 
 def _entry_to_json(entry: PathState | None) -> dict[str, Any] | None:

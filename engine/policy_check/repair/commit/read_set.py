@@ -23,6 +23,12 @@ class ReadSet(DiskTree):
         self._statuses: dict[str, tuple[int, ...] | None] = {}
         self._digests: dict[str, str] = {}
         self._listings: dict[str, Mapping[str, Kind]] = {}
+        self._hidden: dict[str, set[str]] = {}
+
+    def hide(self, path: str) -> None:
+        """Leave a lock file of our own out of its folder's listing, where a rule might object to it."""
+        folder, name = paths.split(path)
+        self._hidden.setdefault(folder, set()).add(name)
 
     def facts(self, path: str) -> Facts:
         self._remember(path)
@@ -31,6 +37,8 @@ class ReadSet(DiskTree):
     def listing(self, folder: str) -> Mapping[str, Kind]:
         self._remember(folder)
         listing = super().listing(folder)
+        if hidden := self._hidden.get(folder):
+            listing = {name: kind for name, kind in listing.items() if name not in hidden}
         self._listings.setdefault(folder, listing)
         return listing
 
@@ -60,7 +68,8 @@ class ReadSet(DiskTree):
         path = difference.path
         with failing_as(f"cannot read {path}"):
             entry = state_on_disk(path)
-        if (entry.kind if entry else None) != difference.before or (entry and not self._is_as_seen(path, entry)):
+        is_as_seen = self._is_as_seen(path, entry) if entry else self._statuses.get(path) is None
+        if (entry.kind if entry else None) != difference.before or not is_as_seen:
             raise ChangedError(path)
         if entry is not None and entry.kind == "other":
             raise RepairError(f"{path} is a pipe, socket or device, which cannot be backed up")

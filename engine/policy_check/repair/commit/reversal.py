@@ -40,15 +40,19 @@ def reverse(changes: Sequence[Change], state_of: StateReader = state_on_disk) ->
     return Reversal([change for change in back.values() if not _disturbs(change, edited)], sorted(edited))
 
 
-def later_edits(units: Iterable[Sequence[Change]]) -> list[str]:
-    """The edits that stand in the way of taking back each of `units` in turn."""
-    pretended: dict[str, PathState | None] = {}
-    edited = []
-    for changes in units:
-        reversal = reverse(changes, lambda path: pretended[path] if path in pretended else state_on_disk(path))
-        pretended.update((change.path, change.after) for change in reversal.changes)
-        edited += reversal.edited
-    return sorted(set(edited))
+class Rehearsal:
+    """Tries taking back one unit after another, without touching the disk."""
+
+    def __init__(self) -> None:
+        self.changes: list[Change] = []
+        self._pretended: dict[str, PathState | None] = {}
+
+    def reverse(self, changes: Sequence[Change]) -> Reversal:
+        return reverse(changes, lambda path: self._pretended[path] if path in self._pretended else state_on_disk(path))
+
+    def pretend(self, reversal: Reversal) -> None:
+        self._pretended.update((change.path, change.after) for change in reversal.changes)
+        self.changes += reversal.changes
 
 
 def _is_as_before(change: Change, now: PathState | None) -> bool:

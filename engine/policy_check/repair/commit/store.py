@@ -29,6 +29,7 @@ class RepairRun:
         self.number = int(number)
         self.folder = folder
         self._files = folder / "files"
+        self._last_unit: int | None = None
 
     @property
     def temporary_name(self) -> str:
@@ -44,7 +45,11 @@ class RepairRun:
         return sorted(self.folder.glob("*.json"), reverse=True)
 
     def next_unit(self) -> Path:
-        return self.folder / f"{len(self.all_units()) + 1:06}.unit.json"
+        """A name for one more unit's journal."""
+        if self._last_unit is None:
+            self._last_unit = max((int(unit.name.partition(".")[0]) for unit in self.all_units()), default=0)
+        self._last_unit += 1
+        return self.folder / f"{self._last_unit:06}.unit.json"
 
     def mark_undone(self, unit: Path) -> None:
         os.replace(unit, unit.with_name(unit.name.replace(".unit.", ".undone.")))
@@ -138,28 +143,35 @@ class StoredRun(NamedTuple):
     size: int
     """Bytes in the store."""
     undone: bool
+    damage: str | None = None
+    """Why it cannot be undone, and what to do about it."""
 
 
 def stored_runs() -> list[StoredRun]:
-    """Every run that changed something, oldest first."""
-    found = []
-    for history, run in find_runs():
-        if units := run.all_units():
-            size = sum(file.stat().st_size for file in run.folder.rglob("*") if file.is_file())
-            time = journal.read_journal(units[0]).time
-            found.append(StoredRun(run.id, history.target, time, size, undone=not run.units()))
-    return sorted(found, key=lambda run: run.time)
+    """Every run that changed something, oldest first. One with a damaged file is listed too, with its `damage`."""
+    runs = (RepairRun(folder) for folder in Path(store_folder()).glob("*/*") if RUN_FOLDER.fullmatch(folder.name))
+    return sorted((_describe(run) for run in runs if run.all_units()), key=lambda run: (run.time, run.id))
+
+
+def _describe(run: RepairRun) -> StoredRun:
+    size = sum(file.stat().st_size for file in run.folder.rglob("*") if file.is_file())
+    stored = StoredRun(run.id, "", run.folder.stat().st_mtime, size, undone=not run.units())
+    try:
+        stored = stored._replace(target=journal.read_target(run.folder.parent / TARGET))
+        return stored._replace(time=journal.read_journal(run.all_units()[0]).time)
+    except RepairError as error:
+        way_out = f"to be rid of it, delete {run.folder}; the files that it replaced are in files/ there"
+        return stored._replace(damage=f"run {run.id} cannot be undone, as {error}; {way_out}")
 
 
 def drop_runs(chosen: Iterable[StoredRun]) -> list[StoredRun]:
-    """Delete runs for good. Returns those that went: an interrupted run stays, as its recovery needs it."""
+    """Delete runs for good, and return those that went. A damaged run stays, and one that its recovery may need."""
     dropped = []
-    for stored in chosen:
+    for stored in (stored for stored in chosen if not stored.damage):
         history = History(stored.target)
         with history.locked(), failing_as(f"cannot drop the backups of run {stored.id}"):
             run = history.run(stored.id)
-            interrupted = history.journal.exists() and journal.read_journal(history.journal).run == run.id
-            if run.folder.exists() and not interrupted:
+            if run.folder.exists() and not _may_be_interrupted(history, run):
                 # Renamed first, so that a crash cannot leave half a run that looks whole.
                 doomed = history.folder / "dropped"
                 shutil.rmtree(doomed, ignore_errors=True)
@@ -167,3 +179,10 @@ def drop_runs(chosen: Iterable[StoredRun]) -> list[StoredRun]:
                 shutil.rmtree(doomed)
                 dropped.append(stored)
     return dropped
+
+
+def _may_be_interrupted(history: History, run: RepairRun) -> bool:
+    try:
+        return history.journal.exists() and journal.read_journal(history.journal).run == run.id
+    except RepairError:
+        return True

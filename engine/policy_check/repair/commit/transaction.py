@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -42,12 +42,12 @@ def commit(
     run: RepairRun,
     changes: Sequence[Change],
     open_new: Callable[[str], BinaryIO],
-    lock: ForeignLock | None = None,
+    locks: Sequence[ForeignLock] = (),
 ) -> None:
-    """Make every change, or raise and make none. The caller holds the history's lock, and `lock`."""
+    """Make every change, or raise and make none. The caller holds the history's lock, and `locks`."""
     if history.journal.exists():
         raise RepairError("not tried, as an earlier failure has yet to be rolled back")
-    journal = Journal("repair", run.id, time.time(), tuple(changes), lock)
+    journal = Journal("repair", run.id, time.time(), tuple(changes), tuple(locks))
     with failing_as(f"cannot back up to {history.folder}"):
         run.back_up((path, before.content) for path, before, _ in changes if before and before.kind == "file")
 
@@ -97,9 +97,9 @@ def tidy(history: History) -> None:
                 run.tidy()
 
 
-def take_back(history: History, run: RepairRun) -> Recovery:
-    """Undo a run. Its journal is written first, so that an interrupted undo is finished later."""
-    journal = Journal("undo", run.id, time.time())
+def take_back(history: History, run: RepairRun, left: Collection[str] = ()) -> Recovery:
+    """Undo a run, but for the units that are `left`. With its journal written, it is finished even after a crash."""
+    journal = Journal("undo", run.id, time.time(), left=tuple(left))
     with failing_as(f"cannot write {history.journal}"):
         write_journal(history.journal, journal)
     return _settle(history, journal)
@@ -110,7 +110,7 @@ def _settle(history: History, journal: Journal) -> Recovery:
     recovery = Recovery(journal, [], [])
 
     def restore(unit: Journal) -> None:
-        with foreign_lock.hold(unit.lock):
+        with foreign_lock.hold(unit.locks):
             reversal = _restore_files(run, unit)
         recovery.changes.extend(reversal.changes)
         recovery.edited.extend(reversal.edited)
@@ -119,7 +119,7 @@ def _settle(history: History, journal: Journal) -> Recovery:
         if journal.action == "repair":
             restore(journal)
         else:
-            for unit in run.units():
+            for unit in (unit for unit in run.units() if unit.name not in journal.left):
                 restore(read_journal(unit))
                 with failing_as(f"cannot write {unit}"):
                     run.mark_undone(unit)

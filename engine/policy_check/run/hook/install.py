@@ -18,7 +18,7 @@ from policy_check.repair.commit import durable
 from policy_check.repair.commit.changes import Attributes
 from policy_check.repair.edit import json_edit, json_layout
 from policy_check.repair.errors import RepairError
-from policy_check.repair.preview import _unified as unified_diff
+from policy_check.repair.preview import unified_diff
 from policy_check.run.hook.agents import Agent, bundled_text, filled
 from policy_check.tree.disk import DiskTree
 from policy_check.tree.links import refuse_diversion

@@ -21,7 +21,7 @@ def test_the_program_is_kept_out_during_the_repair_and_its_lock_file_stays(targe
 
     repair(target, EDIT, lock=lock, meanwhile=try_to_write)
     assert contents(target) == {"log": b"new", "writer.lock": b""}
-    require_free(lock)
+    require_free([lock])
 
 
 def test_a_held_lock_stops_a_repair(target, lock):
@@ -42,5 +42,5 @@ def test_a_held_lock_stops_an_undo(target, lock):
 
 
 def test_asking_whether_a_lock_is_free_creates_nothing(target, lock):
-    require_free(lock)
+    require_free([lock])
     assert contents(target) == {"log": b"old"}

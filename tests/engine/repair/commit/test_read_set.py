@@ -65,10 +65,11 @@ def test_the_first_look_counts_even_if_the_step_looks_again(target, look, intrus
     (name,) = intrusion
 
     def plan():
-        with on_disk(target.as_posix(), "run", DiskTree()) as disk, disk.drafting(None) as draft:
+        with on_disk(target.as_posix(), "run", DiskTree()) as disk, disk.drafting() as draft:
             getattr(draft, look)((target if look == "listing" else target / name).as_posix())
             build(target, intrusion)
             draft.write((target / name).as_posix(), b"ours")
+            disk.commit([draft], [])
 
     build(target, FILES)
     with pytest.raises(RepairError, match="changed after it was read"):
