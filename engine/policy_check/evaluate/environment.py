@@ -34,6 +34,8 @@ class Context:
         self.job = job
         self.compute_state = compute_state
         self.fast_path = fast_path
+        self.remember = False
+        """Whether the user's cache may keep what this run has learnt about the logs."""
         self.policy = job.policy
         self.module = Module(_unmarshalled(job.policy.program), Budget(job.budget))
         self.snapshot = Snapshot(tree, job.target, job.allowed_paths, self._is_handled)

@@ -36,6 +36,7 @@ class Evaluation:
         self.policy = job.policy
         self.executor = executor or Executor()
         self.context = Context(job, tree, _compute_state, self.executor.fast_path)
+        self.context.remember = self.executor.remember
         self.root = root_environment(self.context, option_values(self.context))
         self.mode_names = active_modes(self.policy, self.root["options"])
         self.modes = [self.policy.modes[name] for name in self.mode_names if name in self.policy.modes]

@@ -11,8 +11,8 @@ from policy_check.evaluate.waivers import Waivers
 class Executor:
     """Checks the items one after another, in this process. `parallel.scheduler` has the faster executor."""
 
-    def __init__(self, *, fast_path: bool = True) -> None:
-        self.fast_path = fast_path
+    def __init__(self, *, fast_path: bool = True, remember: bool = False) -> None:
+        self.fast_path, self.remember = fast_path, remember
 
     def outcomes(self, environments: Sequence[Environment], waivers: Waivers, work: ScopeWork) -> Iterable[Outcome]:
         """One outcome for each environment, in their order."""

@@ -12,6 +12,7 @@ from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.findings import Match
 from policy_check.policy.model import Location, Policy
 from policy_check.report.model import Failure, Finding
+from policy_check.tree.protocol import Stamp
 
 
 class Outcome:
@@ -23,6 +24,8 @@ class Outcome:
         self.outputs: dict[str, Any] = {}
         self.texts: list[str] = []
         self.seconds: dict[str, float] = defaultdict(float)
+        self.logs_read: dict[str, Stamp | None] = {}
+        """For one item of a stream's scope: the stamps of the logs that its findings depend on."""
         self.is_provisional = False
         """Whether findings about a log as a whole were held back, because it is in the midst of a write."""
 

@@ -26,11 +26,18 @@ class ScopeWork(NamedTuple):
     """The codes of the rules that have fired outside any scope."""
 
     def outcome(self, environment: Environment, waivers: Waivers, follower: "Follower | None" = None) -> Outcome:
+        has_logs = bool(environment.context.policy.streams_in(environment.scope))
+        logs_read = environment.context.snapshot.logs_read
+        if has_logs:
+            # A value that was computed earlier would hide which logs it read.
+            environment.forget()
+            logs_read.clear()
         run = ScopeRun(environment, waivers, self.fired, follower)
         run.run_rules(self.rules, self.reported, self.modes)
         run.add_outputs(self.modes)
-        # The state of a thousand logs would add up.
-        if environment.context.policy.streams_in(environment.scope):
+        if has_logs:
+            run.outcome.logs_read = dict(logs_read)
+            # The state of a thousand logs would add up.
             environment.forget()
         return run.outcome
 

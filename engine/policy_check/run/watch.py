@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from threading import Event
 from typing import TypeVar
 
@@ -13,11 +14,12 @@ from policy_check.base.errors import PolicyCheckError
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.job import Job
 from policy_check.evaluate.parallel.scheduler import Scheduler
-from policy_check.evaluate.streams.following import WRITE_SECONDS, Follower
+from policy_check.evaluate.streams.following import MAX_OPEN_PASSES, WRITE_SECONDS, Follower
 from policy_check.evaluate.streams.selection import files_in
 from policy_check.repair.request import RepairRequest
 from policy_check.report.model import Finding, Report, combined
 from policy_check.run.api import run
+from policy_check.snapshot.records.document import Records
 from policy_check.tree import paths
 from policy_check.tree.disk import DiskTree
 
@@ -25,6 +27,7 @@ DEFAULT_INTERVAL = 60
 MIN_INTERVAL = 10
 LIVE_SECONDS = 600
 """Not every writer takes a lock, so a log counts as live for this long after it has changed."""
+_LIKELY_TO_GROW_SECONDS = 3600
 
 _GATHER_MILLISECONDS = 400
 _TICK_MILLISECONDS = 250
@@ -45,6 +48,8 @@ class Watch:
         self._executor = Scheduler(1, remember=executor.remember, fast_path=executor.fast_path, follower=self._follower)
         self.jobs = load()
         self.latest = _check(self.jobs, executor)
+        for job in self.jobs:
+            _open_passes(job, Scheduler(1, remember=False, fast_path=executor.fast_path, follower=self._follower))
         self._told = {_identity(finding): finding for finding in self.latest.findings}
         self._retry_at: dict[str, float] = {}
 
@@ -79,7 +84,9 @@ class Watch:
         """Runs the safe repairs, if the last check found work for them. A failed repair waits before a retry."""
         now, tree = time.monotonic(), DiskTree()
         try:
-            live = frozenset(path for job in self.jobs for path in _live_logs(job, tree))
+            live = frozenset(
+                log.path for job in self.jobs for log, _ in _logs_changed(Evaluation(job, tree), LIVE_SECONDS)
+            )
             wanting = {each.fingerprint for each in self.latest.findings if each.repairable and each.path not in live}
             if all(self._retry_at.get(fingerprint, now) > now for fingerprint in wanting):
                 return self._no_news()
@@ -113,13 +120,26 @@ def _new(now: Sequence[T], earlier: Sequence[T]) -> list[T]:
     return [each for each in now if each not in earlier]
 
 
-def _live_logs(job: Job, tree: DiskTree) -> Iterator[str]:
-    evaluation = Evaluation(job, tree)
+def _logs_changed(evaluation: Evaluation, seconds: float) -> list[tuple[Records, tuple[str, str | None] | None]]:
+    """The checked logs that changed in the last seconds, oldest first, each with its item of a scope."""
     checked = {check.scope for rule in evaluation.rules for check in rule.checks}
-    for scope in checked.intersection(stream.scope for stream in job.policy.streams.values()):
-        for file in (file for environment in evaluation.root.within(scope) for file in files_in(environment)):
-            if file.modified and tree.host.now - file.modified < LIVE_SECONDS:
-                yield file.path
+    scopes = checked.intersection(stream.scope for stream in evaluation.policy.streams.values())
+    logs = [
+        (log, (scope, environment.id) if scope else None)
+        for scope in scopes
+        for environment in evaluation.root.within(scope)
+        for log in files_in(environment)
+        if evaluation.tree.host.now - (log.modified or 0) < seconds
+    ]
+    return sorted(logs, key=lambda pair: pair[0].modified or 0)
+
+
+def _open_passes(job: Job, executor: Scheduler) -> None:
+    """Reads the logs that are in use through the executor's follower, so that it can go on from their ends."""
+    evaluation = Evaluation(job, DiskTree(), executor=executor)
+    with suppress(PolicyCheckError):
+        if in_use := _logs_changed(evaluation, _LIKELY_TO_GROW_SECONDS)[-MAX_OPEN_PASSES:]:
+            evaluation.check(evaluation.rules, only=[item for _, item in in_use if item], modes=evaluation.modes)
 
 
 def _changes(folders: set[str], stop: Event | None) -> Iterator[bool]:

@@ -29,6 +29,7 @@ class Surroundings(Protocol):
 
     tree: Tree
     target: str
+    logs_read: dict[str, Stamp | None]
 
     def places(self, *, outside: bool) -> PathResolver: ...
 

@@ -13,7 +13,7 @@ from policy_check.snapshot.access import Access
 from policy_check.snapshot.entry import Entry, Root
 from policy_check.snapshot.resolver import PathResolver
 from policy_check.tree import paths
-from policy_check.tree.protocol import Tree
+from policy_check.tree.protocol import Stamp, Tree
 from policy_check.tree.recording import RecordingTree
 
 KINDS = {
@@ -56,6 +56,8 @@ class Snapshot:
         self._confined = PathResolver(tree, self.target, self.access)
         self._unconfined = PathResolver(tree, self.target, None)
         self._documents: dict[tuple[str, str, bool, bool, bool, Root | None], Entry] = {}
+        self.logs_read: dict[str, Stamp | None] = {}
+        """The logs of which more than a lasting field was read, by real path. None stands for an unreliable stamp."""
         self._roots: dict[str, Root] = {}
         self.unlisted: dict[str, None] = {}
         """Why each folder that a `partial` glob passed over could not be listed."""

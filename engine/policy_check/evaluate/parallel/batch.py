@@ -39,13 +39,13 @@ class Batch:
         self, processes: int | None, remember: bool, progress: Callable[[int, int], None] | None
     ) -> list[Outcome]:
         """One for each environment, in their order."""
-        cache = self._cache() if remember else None
+        cache = self._cache(remember)
         outcomes: dict[int, Outcome] = {}
         tasks = []
         for position, environment in enumerate(self._environments):
             if cache and (remembered := cache.recall(environment)):
-                outcomes[position] = self._add_findings(Outcome(), position, remembered[0])
-                outcomes[position].waived += remembered[1]
+                outcomes[position] = self._add_findings(Outcome(), position, remembered.findings)
+                outcomes[position].waived += remembered.waived
             else:
                 tasks.append(Task(sum(file.size or 0 for file in files_in(environment)), position, environment.id))
 
@@ -61,13 +61,15 @@ class Batch:
             cache.save()
         return [outcomes[position] for position in sorted(outcomes)]
 
-    def _cache(self) -> ResultCache | None:
+    def _cache(self, remember: bool) -> ResultCache | None:
         """None if a mode has outputs for each item, since those may be private and are never stored."""
         first = self._environments[0]
         outputs = (output for mode in self._work.modes for output in (*mode.outputs.values(), mode.text))
         if any(output and output.scope == first.scope for output in outputs):
             return None
-        return ResultCache(first, self._waivers, self._work)
+        if remember:
+            return ResultCache(first, self._waivers, self._work, None)
+        return ResultCache(first, self._waivers, self._work, self._follower.results) if self._follower else None
 
     def _perform(self, tasks: list[Task], most: int) -> Iterator[tuple[Task, Outcome]]:
         worthwhile = sum(task.size for task in tasks) // BYTES_PER_PROCESS

@@ -30,8 +30,8 @@ class Scheduler(Executor):
         progress: Callable[[int, int], None] | None = None,
         follower: Follower | None = None,
     ) -> None:
-        super().__init__(fast_path=fast_path)
-        self.processes, self.remember, self.progress, self.follower = processes, remember, progress, follower
+        super().__init__(fast_path=fast_path, remember=remember)
+        self.processes, self.progress, self.follower = processes, progress, follower
 
     def outcomes(self, environments: Sequence[Environment], waivers: Waivers, work: ScopeWork) -> Iterable[Outcome]:
         if not (environments and environments[0].context.policy.streams_in(environments[0].scope)):

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from policy_check.base.errors import PolicyCheckError
 from policy_check.evaluate.environment import Environment
-from policy_check.evaluate.streams.fingerprints import Fingerprints
+from policy_check.evaluate.streams.input_digests import InputDigests, are_unchanged
 from policy_check.evaluate.streams.selection import Selection
 from policy_check.evaluate.streams.single_pass import StreamPass
 from policy_check.snapshot.records.document import Records
@@ -17,7 +17,7 @@ from policy_check.tree.protocol import Stamp
 WRITE_SECONDS = 30
 """A file that is empty or ends in the middle of something is taken to be in the midst of a write for this long."""
 
-_MAX_OPEN_PASSES = 32
+MAX_OPEN_PASSES = 64
 _LANDMARK_SIZE = 4096
 
 
@@ -26,6 +26,8 @@ class _Bookmark(NamedTuple):
     reader: LineReader
     circumstances: object
     stamp: Stamp
+    other_logs: dict[str, Stamp | None]
+    """The other logs that the pass has read."""
     landmark: bytes
     """The last bytes that were read. If they are still there, the file is taken to have only grown."""
 
@@ -33,6 +35,8 @@ class _Bookmark(NamedTuple):
 class Follower:
     def __init__(self) -> None:
         self._bookmarks: dict[str, _Bookmark] = {}
+        self.results: dict[str, Any] = {}
+        """The results of unchanged logs, for when they may not be kept in the user's cache."""
         self.mid_write: set[str] = set()
         """The paths of the files that were last seen in the midst of a write."""
 
@@ -40,12 +44,15 @@ class Follower:
         """Returns a pass that has read to the end. A cut, replaced or rewritten file is read from its start."""
         key = repr((selection.stream.name, file.absolute_path, environment["params"], environment["patterns"]))
         bookmark = self._bookmarks.pop(key, None)
-        circumstances = _circumstances(environment, file, selection)
-        stamp = file.stamp()
+        circumstances = _circumstances(environment, selection)
+        stamp, snapshot = file.stamp(), environment.context.snapshot
+        if bookmark and not are_unchanged(bookmark.other_logs, snapshot.tree):
+            bookmark = None
         with file.reading() as content:
             if bookmark and bookmark.circumstances == circumstances and _has_only_grown(bookmark, content, stamp):
                 stream_pass, reader = bookmark.stream_pass, bookmark.reader
                 stream_pass.move_to(environment, file)
+                snapshot.logs_read.update(bookmark.other_logs)
             else:
                 stream_pass, reader = StreamPass(environment, file, selection), file.new_reader()
             stream_pass.feed(reader.complete_lines(content))
@@ -57,21 +64,24 @@ class Follower:
                 stream_pass.feed(reader.recovered_lines(content), torn=True)
             # Without a first record, what the rules took to be fixed for the file may not be.
             elif reader.lines and not reader.fault:
-                self._keep(key, _Bookmark(stream_pass, reader, circumstances, stamp, _landmark(content, reader)))
+                others = {path: its for path, its in snapshot.logs_read.items() if path != file.real_path}
+                self._keep(
+                    key, _Bookmark(stream_pass, reader, circumstances, stamp, others, _landmark(content, reader))
+                )
         (self.mid_write.add if stream_pass.is_provisional else self.mid_write.discard)(file.path)
         file.finished_reader = reader
         return stream_pass
 
     def _keep(self, key: str, bookmark: _Bookmark) -> None:
         self._bookmarks[key] = bookmark
-        if len(self._bookmarks) > _MAX_OPEN_PASSES:
+        if len(self._bookmarks) > MAX_OPEN_PASSES:
             del self._bookmarks[next(iter(self._bookmarks))]
 
 
-def _circumstances(environment: Environment, file: Records, selection: Selection) -> object:
+def _circumstances(environment: Environment, selection: Selection) -> object:
     """What the pass depends on, besides the file's content. If that is unknown, a value that equals no other."""
     try:
-        inputs = Fingerprints(selection.inputs, ignored=file.path).of(environment)
+        inputs = InputDigests(selection.pass_inputs).of(environment)
     except PolicyCheckError:
         return object()
     return environment.context.policy.digest, environment["options"], selection, inputs

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any
 
 from policy_check.evaluate.environment import Environment
@@ -10,7 +9,7 @@ from policy_check.evaluate.streams.selection import Selection
 from policy_check.evaluate.streams.single_pass import StreamPass
 from policy_check.expr.runtime import UNSET
 from policy_check.snapshot.records.document import Records
-from policy_check.snapshot.records.tails import lines_from, tail_starts
+from policy_check.snapshot.records.tails import Tails
 
 
 def last_value(environment: Environment, file: Records, selection: Selection) -> Any:
@@ -19,16 +18,16 @@ def last_value(environment: Environment, file: Records, selection: Selection) ->
     The selection holds one state. Longer and longer tails are read forwards, until one of them sets it.
     """
     stream, (name,) = selection.stream, selection.state
-    state, size = stream.state[name], file.stamp().size
-    wanted = re.compile(b"|".join(re.escape(text.encode()) for text in state.from_end or ()))
+    state, context = stream.state[name], environment.context
     stream_pass = StreamPass(environment, file, selection)
     stream_pass.unset(name)
     with file.reading() as content:
-        for start in tail_starts(size):
-            batches = lines_from(file.new_reader(), content, start, size, header=stream.header)
-            stream_pass.feed(list(filter(wanted.search, lines)) for lines in batches)
-            if stream_pass.state_errors:
-                return UNSET
-            if (value := stream_pass.state(name)) is not UNSET:
-                return value
-    return state.initial
+        tails = Tails(file, content, state.from_end or (), header=stream.header, remember=context.remember)
+        for tail in tails:
+            stream_pass.feed(tail)
+            if stream_pass.state_errors or stream_pass.state(name) is not UNSET:
+                break
+        tails.save_gap()
+    if stream_pass.state_errors:
+        return UNSET
+    return state.initial if stream_pass.state(name) is UNSET else stream_pass.state(name)

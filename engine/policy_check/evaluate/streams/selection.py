@@ -20,6 +20,8 @@ class Selection(NamedTuple):
     """The codes of the rules that run for their own sake, and not only because something requires them."""
     state: frozenset[str]
     inputs: frozenset[str]
+    pass_inputs: frozenset[str]
+    """Those inputs that are read before the last record is."""
 
     @property
     def needs_whole_pass(self) -> bool:
@@ -42,12 +44,14 @@ def select(
         if required <= codes and read <= state:
             break
         codes, state = codes | required, state | read
+    in_pass = (stream.needs[key] for key in (keys & stream.checks.keys()) | state)
     return Selection(
         stream=stream,
         rules=tuple(rule for rule in rules if any(check.key in stream.checks for check in rule.checks)),
         reported=frozenset(reported),
         state=frozenset(state),
         inputs=frozenset().union(*(each.inputs for each in needs)),
+        pass_inputs=frozenset().union(*(each.inputs for each in in_pass)),
     )
 
 
@@ -69,4 +73,6 @@ def file_of(environment: Environment, stream: Stream) -> Records | None:
     file = environment.evaluate(stream.name)
     if file is not None and not isinstance(file, Records):
         raise EvaluationError(f"`{stream.name}` must be `from` a file of a `records` source, not {describe(file)}")
+    if file is not None:
+        file.note_read()
     return file

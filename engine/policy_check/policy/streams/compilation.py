@@ -85,7 +85,7 @@ class StreamCompilation:
 
         drafts_by_code = {r.code: [self._checks[c.key] for c in r.checks if c.key in self._checks] for r in rules}
         named = [self._name, *(name for name in self._outline["views"] if self._definitions.uses(name, self._name))]
-        needy = [*self._keys_in_scope(checks), *self._keys_of_repairs(repair_keys)]
+        needy = [*self._keys_in_scope(checks), *self._keys_of_repairs(repair_keys), *state]
         needy += [check.exemption for check in checks if check.exemption and check.key in needy]
         screens = {code: define_screen(code, drafts, reads, slots) for code, drafts in drafts_by_code.items() if drafts}
         updates = tuple(self._update(name, update, reads, slots) for name, update in self._updates)

@@ -3,24 +3,56 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from hashlib import blake2b, sha256
 from io import BytesIO
 from itertools import chain
 from typing import Any, BinaryIO
 
-from policy_check.base.errors import LimitError
+from policy_check.base.errors import EvaluationError, LimitError
 from policy_check.base.lazy import LazyMap, field
 from policy_check.snapshot.entry import Entry
 from policy_check.snapshot.records.frames import is_compressed
 from policy_check.snapshot.records.lines import Fault, LineReader, Torn
 from policy_check.tree.failures import describe
+from policy_check.tree.protocol import Stamp
+
+LASTING_FIELDS: tuple[str, ...] = (
+    "path",
+    "absolute_path",
+    "name",
+    "parent",
+    "real_path",
+    "error",
+    "readable",
+    "compressed",
+)
+LASTING_FIELDS += ("exists", "is_file", "is_folder", "is_link", "is_mount", "files", "folders")
+"""What stays the same while a log is written to."""
 
 
 class Records(Entry):
     _past_limit: LimitError | None = None
     """Kept so that the next rule does not unpack the file up to the limit again."""
+
+    def __getitem__(self, key: str) -> Any:
+        if key not in LASTING_FIELDS:
+            self.note_read()
+        return super().__getitem__(key)
+
+    def note_read(self) -> None:
+        """Tells the snapshot that a result may now depend on this log's content."""
+        if self.place.state == "file":
+            self.snapshot.logs_read[self.real_path] = self._settled_stamp
+
+    @cached_property
+    def _settled_stamp(self) -> Stamp | None:
+        """The stamp, if the log has not changed since before this run began."""
+        with suppress(EvaluationError):
+            if (stamp := self.stamp()).is_settled(int(self.snapshot.tree.host.now * 10**9)):
+                return stamp
+        return None
 
     @field
     def error(self) -> str | None:

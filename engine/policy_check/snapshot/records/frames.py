@@ -12,6 +12,8 @@ import zstandard
 
 MAGIC = b"\x28\xb5\x2f\xfd"
 PIECE_SIZE = 1 << 19
+_FIRST_PIECE_SIZE = 1 << 13
+"""Small, since many a reader wants only the first line."""
 
 # Each read allocates all that it asks for, and a larger buffer would be fetched from the system every time.
 _RUN_PART_SIZE = 1 << 16
@@ -155,8 +157,9 @@ def read_at(file: BinaryIO, start: int, size: int) -> bytes:
 
 def pieces(file: BinaryIO, start: int, end: int) -> Iterator[bytes]:
     """The bytes between two offsets, a bounded piece at a time."""
-    while start < end and (piece := read_at(file, start, min(PIECE_SIZE, end - start))):
-        start += len(piece)
+    size = _FIRST_PIECE_SIZE
+    while start < end and (piece := read_at(file, start, min(size, end - start))):
+        start, size = start + len(piece), min(2 * size, PIECE_SIZE)
         yield piece
 
 

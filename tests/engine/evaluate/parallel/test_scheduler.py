@@ -10,8 +10,8 @@ from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.parallel import batch, processes, workers
 from policy_check.evaluate.parallel.scheduler import Scheduler
 from policy_check.evaluate.scope_run import ScopeWork
-from policy_check.evaluate.streams import fingerprints
 from policy_check.run.discovery import Project
+from policy_check.tree import protocol
 from policy_check.tree.disk import DiskTree
 from policy_check.tree.overlay import Overlay
 from policy_check.tree.recording import RecordingTree
@@ -32,8 +32,8 @@ modes: {show: {rules: also, output: {said: said}}}
 @pytest.fixture
 def store(tmp_path, monkeypatch):
     """Three logs, of which `b` has a bad record."""
-    monkeypatch.setattr(fingerprints, "_FINE_TICK", 0)
-    monkeypatch.setattr(fingerprints, "_COARSE_TICK", 0)
+    monkeypatch.setattr(protocol, "_FINE_TICK", 0)
+    monkeypatch.setattr(protocol, "_COARSE_TICK", 0)
     logs = {"a": ["ok", "new"], "b": ["ok", "bad"], "c": ["secret"]}
     write(tmp_path, {f"logs/{name}.jsonl": text_of(*typed(*types)) for name, types in logs.items()})
     policy = log_policy(tmp_path, POLICY)
@@ -74,6 +74,32 @@ def test_only_a_changed_or_new_log_is_checked_again(store, checked_here):
     assert checked_here == ["c.jsonl", "d.jsonl"]
 
 
+def with_siblings(store, condition):
+    """The policy gets a rule that reads a store-wide view."""
+    policy = store / "policy.yaml"
+    text = policy.read_text().replace("views: {", "views: {by_name: 'logs.indexBy(each, each.name)', ")
+    policy.write_text(text + rules(C=f'when: "{condition}"').removeprefix("\nrules:\n"))
+
+
+def test_a_view_of_all_the_logs_does_not_tie_their_results_together(store, checked_here):
+    with_siblings(store, "by_name[log.name].path != log.path")
+    places(store)
+    checked_here.clear()
+    write(store, {"logs/c.jsonl": text_of(*typed("secret", "bad"))})
+    assert places(store) == ["logs/b.jsonl:2", "logs/c.jsonl:2"]
+    assert checked_here == ["c.jsonl"]
+
+
+@pytest.mark.parametrize("field", ["size", "lines", "first.text", "text_digest"])
+def test_a_log_is_checked_again_when_another_that_it_read_changes(store, checked_here, field):
+    with_siblings(store, f"log.name == 'a.jsonl' && by_name['c.jsonl'].{field} == log.{field}")
+    assert len(places(store)) == 1
+    checked_here.clear()
+    write(store, {"logs/c.jsonl": (store / "logs/a.jsonl").read_text()})
+    assert len(places(store)) == 2
+    assert checked_here == ["a.jsonl", "c.jsonl"]
+
+
 def test_no_cache_checks_every_log(store, checked_here):
     places(store)
     places(store, cache=False)
@@ -91,7 +117,7 @@ def test_a_rewrite_that_keeps_size_and_time_is_noticed(store):
 
 def test_a_log_that_changed_within_the_clocks_tick_is_not_remembered(store, checked_here, monkeypatch):
     for name in ("_FINE_TICK", "_COARSE_TICK"):
-        monkeypatch.setattr(fingerprints, name, 10**12)
+        monkeypatch.setattr(protocol, name, 10**12)
     places(store)
     places(store)
     assert len(checked_here) == 6

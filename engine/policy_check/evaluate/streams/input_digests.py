@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import time
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -11,24 +10,24 @@ from policy_check.base.errors import EvaluationError
 from policy_check.evaluate.environment import Environment
 from policy_check.expr.values import ABSENT, Option
 from policy_check.snapshot.entry import Entry
-from policy_check.snapshot.records.document import Record, Records
+from policy_check.snapshot.records.document import LASTING_FIELDS, Record, Records
 from policy_check.snapshot.text import Text
-
-_SECOND = 1_000_000_000
-# A file that is rewritten within one tick of its file system's clock keeps its stamp.
-_COARSE_TICK, _FINE_TICK = 2 * _SECOND, _SECOND // 20
+from policy_check.tree.protocol import Stamp, Tree
 
 
-class Fingerprints:
-    """Digests the values of some names. For the log at the path `ignored`, only that path is digested."""
+class InputDigests:
+    """Digests the values of some names.
 
-    def __init__(self, names: Iterable[str], ignored: str | None = None) -> None:
+    A log counts only by its lasting fields, or one that grew would change every list that it is in. Whose content a
+    rule has read is noted as it runs, in `Snapshot.logs_read`.
+    """
+
+    def __init__(self, names: Iterable[str]) -> None:
         self._names = sorted(names)
-        self._ignored = ignored
         self._shared: dict[str, bytes] = {}
 
     def of(self, environment: Environment) -> bytes:
-        """Raises PolicyCheckError if a value cannot be had, or could change unnoticed."""
+        """Raises PolicyCheckError if a value cannot be had."""
         digests = []
         for name in self._names:
             declared = environment.context.policy.names.get(name)
@@ -49,7 +48,7 @@ class Fingerprints:
 
     def _stand_in(self, value: Any) -> Any:
         if isinstance(value, Entry):
-            return value.path if value.path == self._ignored else _document(value)
+            return _document(value)
         if isinstance(value, Record):
             return self._stand_in(value.file), value.line, value.text
         if isinstance(value, Mapping):
@@ -61,13 +60,14 @@ class Fingerprints:
 
 def _document(entry: Entry) -> object:
     """Asking for every fact also has the tree record whatever a rule would have asked it."""
-    facts = [type(entry).__name__, *(entry[name] for name in Entry.FIELDS)]
-    if isinstance(entry, Text):
-        return facts, entry.decoded
-    if isinstance(entry, Records) and entry.exists:
-        stamp = entry.stamp()
-        latest = max(stamp.modified, stamp.changed)
-        if abs(time.time_ns() - latest) < (_FINE_TICK if stamp.modified % (_SECOND // 100) else _COARSE_TICK):
-            raise EvaluationError(f"{entry.path} has only just changed")
-        return facts, stamp
-    return facts
+    facts = {name: getattr(entry, name) for name in Entry.FIELDS}
+    if isinstance(entry, Records):
+        return [getattr(entry, name) for name in LASTING_FIELDS]
+    return type(entry).__name__, facts, entry.decoded if isinstance(entry, Text) else None
+
+
+def are_unchanged(logs: Mapping[str, Stamp | None], tree: Tree) -> bool:
+    try:
+        return all(stamp and tree.stamp(path) == stamp for path, stamp in logs.items())
+    except OSError:
+        return False
