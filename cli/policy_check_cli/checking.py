@@ -2,7 +2,9 @@
 
 import gc
 import os
+import sys
 from collections.abc import Sequence
+from io import BytesIO
 from typing import Any, NamedTuple
 
 from policy_check.base.errors import UsageError, did_you_mean
@@ -13,7 +15,9 @@ from policy_check.report.formats import FORMAT_NAMES
 from policy_check.report.model import SEVERITIES
 from policy_check.run.api import run
 from policy_check.run.discovery import narrowed
+from policy_check.run.named_file import has_draft, with_draft
 from policy_check.tree.disk import DiskTree
+from policy_check.tree.protocol import Tree
 from policy_check_cli.jobs import read_words
 from policy_check_cli.output import print_report, print_times
 from policy_check_cli.policy_flags import ENGINE_FLAGS
@@ -45,7 +49,12 @@ def perform_check(given: CheckArguments) -> int:
     jobs, flags = read_words(
         given.words, given.policies, given.settings, given.allowed_paths, given.allowed_variables, ENGINE_FLAGS
     )
-    tree, gate = DiskTree(), None
+    tree: Tree = DiskTree()
+    gate = None
+    if "stdin" in flags or has_draft(jobs):
+        if given.request.is_wanted(jobs) and not given.request.dry_run:
+            raise UsageError("a draft from standard input cannot be repaired", "see the repairs with --dry-run")
+        tree = with_draft(tree, jobs, sys.stdin.buffer if sys.stdin else BytesIO())
     if "base" in flags:
         from policy_check.run.gate import Gate
 

@@ -11,7 +11,7 @@ from policy_check.evaluate.job import Job
 from policy_check.policy.model import Flag, Policy
 from policy_check.policy.texts import OVERRIDE_FILE, bundled_names
 from policy_check.policy.values import from_text
-from policy_check.run.discovery import Project, UnrecognisedError, configured
+from policy_check.run.discovery import STANDARD_INPUT, Project, UnrecognisedError, configured
 from policy_check.tree import paths
 from policy_check_cli.policy_flags import UnknownFlagError, guess_path, parse_words
 
@@ -36,12 +36,15 @@ def read_words(
 ) -> tuple[list[Job], dict[str, Any]]:
     """Returns the jobs, and the values of those `engine_flags` that were given and are no policy's own."""
 
+    def is_draft(path: str | None) -> bool:
+        return bool(engine_flags) and (path in STANDARD_INPUT or "--stdin" in words)
+
     def jobs_of(references: Sequence[str]) -> tuple[list[Job], dict[str, Any]]:
         def discover(path: str | None) -> list[Job]:
-            return Project(path, allowed_paths).jobs(references, allowed_variables)
+            return Project(path, allowed_paths, is_draft=is_draft(path)).jobs(references, allowed_variables)
 
         # Only the policies can tell their flags' values from PATH, and PATH can decide which policies run.
-        guess = guess_path(words, os.path.exists)
+        guess = guess_path(words, lambda word: is_draft(word) or os.path.exists(word))
         jobs = discover(guess)
         own_flags = {name: flag for job in jobs for name, flag in job.policy.options.items()}
         path, options = parse_words(words, [*engine_flags, *own_flags.values()])

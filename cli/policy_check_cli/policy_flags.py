@@ -16,6 +16,7 @@ _SWITCH, _TEXT = ValueType("boolean"), ValueType("string")
 ENGINE_FLAGS = (
     Flag("only", _TEXT, "Report and repair only these rules.", "CODE[,CODE]"),
     Flag("base", _TEXT, "Count only what the merge base with this git revision does not have.", "REF"),
+    Flag("stdin", _SWITCH, "Check standard input in the place of the file PATH. With `-` as PATH it has no name.", ""),
     Flag("all", _SWITCH, "Show every finding in the text report; fold none.", ""),
     Flag("no_fast_path", _SWITCH, "Examine every record of a log rule by rule.", ""),
 )
@@ -32,7 +33,7 @@ def guess_path(words: Sequence[str], exists: Callable[[str], bool]) -> str | Non
     """The word that is most likely PATH, before anything is known of the flags."""
     with_values = {option.flag for option in ENGINE_FLAGS if option.placeholder}
     pairs = pairwise(["", *words])
-    plain = [(before, word) for before, word in pairs if not word.startswith("-") and before not in with_values]
+    plain = [(before, word) for before, word in pairs if _is_plain(word) and before not in with_values]
     certain = [word for before, word in plain if not before.startswith("-") or "=" in before]
     return next(iter(certain or [word for _, word in reversed(plain) if exists(word)]), None)
 
@@ -44,7 +45,7 @@ def parse_words(words: Sequence[str], flags: Iterable[Flag]) -> tuple[str | None
     remaining = iter(words)
     for word in remaining:
         flag, equals, text = word.partition("=")
-        if not word.startswith("-"):
+        if _is_plain(word):
             paths.append(word)
         elif flag not in known:
             raise UnknownFlagError(flag, list(known))
@@ -69,6 +70,10 @@ def flags_help(owner: str, flags: Iterable[Flag]) -> str:
         for usage, option in usages.items()
     )
     return "\n".join([f"Options of {owner}:", *rows]) if usages else f"{owner} has no options of its own."
+
+
+def _is_plain(word: str) -> bool:
+    return word == "-" or not word.startswith("-")
 
 
 def _value(option: Flag, text: str | None) -> Any:

@@ -17,6 +17,7 @@ from policy_check.repair.request import NO_REPAIRS, RepairRequest
 from policy_check.report.model import Report, combined
 from policy_check.run.discovery import Project, StrPath, configured, narrowed
 from policy_check.run.memory import RunMemory, StampingTree
+from policy_check.run.named_file import named_file, refuse_unchecked_file
 from policy_check.tree.disk import DiskTree
 from policy_check.tree.protocol import Tree
 from policy_check.tree.recording import RecordingTree
@@ -96,6 +97,9 @@ def run(
     if is_repairing:
         from policy_check.repair.command import run_with_repairs
 
+        if named_file(jobs):
+            # If the file is to be refused, that must happen before anything is written.
+            _report(jobs, RecordingTree(tree), executor, run_id)
         report = run_with_repairs(jobs, tree, request, executor, run_id, check_now)
     else:
         report = check_now()
@@ -110,7 +114,9 @@ def run(
     return record_run(report, jobs, recording, repeats=repeats)
 
 
-def _report(jobs: Sequence[Job], tree: Tree, executor: Executor, run_id: str) -> Report:
+def _report(jobs: Sequence[Job], tree: RecordingTree, executor: Executor, run_id: str) -> Report:
     report = combined([Evaluation(job, tree, executor=executor).report(run_id) for job in jobs])
+    if not report.failures:
+        refuse_unchecked_file(jobs, tree.answers)
     pending = filter(None, map(pending_notice, {job.target for job in jobs}))
     return report._replace(notices=[*pending, *report.notices])

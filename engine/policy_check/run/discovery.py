@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -32,20 +33,37 @@ from policy_check.tree.protocol import Tree, kind_at
 
 StrPath = str | os.PathLike[str]
 
+STANDARD_INPUT = ("-", "/dev/stdin")
+DRAFT_NAME = "<stdin>"
+"""The name of the file that standard input stands for, if it is given no other."""
+
+_LIKE_AN_OVERRIDE_FILE = r"(?i)[._]policy[-_. ]?checks?(rc)?(\.(ya?ml|json|toml))?(\.txt)?|policy[-_]?check\.ya?ml"
+
 
 class UnrecognisedError(UsageError):
     """No policy was named, and none recognises the folder."""
 
 
 class Project:
-    """The place where a run starts: the named folder or file, or else the current folder."""
+    """The place where a run starts: the named folder or file, or else the current folder.
 
-    def __init__(self, path: StrPath | None, allowed_paths: Sequence[StrPath] = (), tree: Tree | None = None) -> None:
+    With `is_draft`, the file's content comes from elsewhere, so it need not exist.
+    """
+
+    def __init__(
+        self,
+        path: StrPath | None,
+        allowed_paths: Sequence[StrPath] = (),
+        tree: Tree | None = None,
+        *,
+        is_draft: bool = False,
+    ) -> None:
         self.tree = tree or DiskTree()
         self.named = path is not None
-        start = _real(path if path is not None else ".")
+        is_piped = is_draft and path in STANDARD_INPUT
+        start = paths.join(_real("."), DRAFT_NAME) if is_piped else _real(path if path is not None else ".")
         kind = kind_at(self.tree, start)
-        if kind in (None, "link"):
+        if kind in (None, "link") and not is_draft:
             raise UsageError(f"{os.fspath(path or start)}: no such file or folder")
         self.file = None if kind == "folder" else paths.split(start)[1]
         self.start = _parent(start) if self.file else start
@@ -61,10 +79,14 @@ class Project:
 
     def jobs(self, references: Sequence[StrPath] = (), allowed_variables: Sequence[str] = ()) -> list[Job]:
         policies = self.policies(references)
+        misnamed = self._misnamed_override_files(policies)
         if not policies:
             sought = "".join(f"\n    {name}: {' or '.join(t.markers)}" for name, t in self._bundled_targets().items())
             problem = f"no bundled policy recognises {self.start}. They looked for:{sought}"
-            raise UnrecognisedError(problem, "Name a policy with --policy.")
+            raise UnrecognisedError(
+                problem, " ".join([*(f"{each}." for each in misnamed), "Name a policy with --policy."])
+            )
+        policies = [policy._replace(warnings=(*policy.warnings, *misnamed)) for policy in policies]
         return [self._job(policy, tuple(allowed_variables)) for policy in policies]
 
     def policies(self, references: Sequence[StrPath]) -> list[Policy]:
@@ -87,10 +109,22 @@ class Project:
         """Whether one of the policy's markers is here, or in a folder above that it may search."""
         return self._marked_folder(policy.target) is not None
 
+    def _misnamed_override_files(self, policies: Sequence[Policy]) -> list[str]:
+        """A notice for each file whose name suggests that it is meant as the override file."""
+        used = {self.override_file, *(text.path for policy in policies for text in policy.texts)}
+        found = []
+        for folder in self.folders:
+            with suppress(OSError):
+                names = (name for name, kind in self.tree.listing(folder).items() if kind != "folder")
+                found += [paths.join(folder, name) for name in names if _is_misspelt(name)]
+        return [
+            f"{path} was not read: an override file must be named {OVERRIDE_FILE}" for path in found if path not in used
+        ]
+
     def _job(self, policy: Policy, allowed_variables: tuple[str, ...]) -> Job:
         marked = self._marked_folder(policy.target)
         target = marked or self.start
-        file = self.file if target == self.start else None
+        file = self.file and paths.relative_to(target, paths.join(self.start, self.file))
         job = Job(policy, target, file, {}, self.allowed_paths, allowed_variables)
         if self.named or marked or policy.target.default is None:
             return job
@@ -181,6 +215,10 @@ def narrowed(jobs: Sequence[Job], words: Sequence[str]) -> list[Job]:
 def _running(job: Job, code: str) -> Rule | None:
     rules = rules_in_force(job.policy, active_modes(job.policy, job.options))
     return next((rule for rule in rules if rule.code == code), None)
+
+
+def _is_misspelt(name: str) -> bool:
+    return "check" in name.lower() and name != OVERRIDE_FILE and bool(re.fullmatch(_LIKE_AN_OVERRIDE_FILE, name))
 
 
 def _real(path: StrPath) -> str:

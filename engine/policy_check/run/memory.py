@@ -126,7 +126,8 @@ def _circumstances(job: Job) -> object:
     sources = [*(each.source for each in policy.names.values()), *(each.variable for each in policy.options.values())]
     # A variable that is hidden from the policy gets a notice if it is set.
     variables = [source.argument in os.environ for source in sources if source and source.kind == "env"]
-    return job._replace(policy=None), texts, params, variables, pending_notice(job.target)  # type: ignore[arg-type]
+    notices = policy.warnings, pending_notice(job.target)
+    return job._replace(policy=None), texts, params, variables, notices  # type: ignore[arg-type]
 
 
 def _may_quote_private_text(report: Report) -> bool:

@@ -18,7 +18,7 @@ from policy_check.policy import stream_model as layout
 from policy_check.policy.model import Check, Rule
 from policy_check.policy.stream_model import CONTENT, ERROR, FIXED, LINE, TORN, VALUE, Stream, Update
 from policy_check.snapshot.records.document import Record, Records
-from policy_check.snapshot.records.javascript_json import parse_quickly
+from policy_check.snapshot.records.javascript_json import SHORT_LINE, joined_records, parse_long, parse_quickly
 
 
 class StreamPass:
@@ -37,6 +37,11 @@ class StreamPass:
         # Why a rule or an update could not be evaluated, on the first line where it could not.
         self.rule_errors: dict[str, PolicyCheckError] = {}
         self.state_errors: dict[str, PolicyCheckError] = {}
+
+        self._is_strict = file is None or file.strict
+        self._first_line = 1
+        self._unread: dict[str, str] = {}
+        """The first cause of each kind of fault in the lines."""
 
         self._stream = stream
         self._module = environment.context.module
@@ -77,6 +82,12 @@ class StreamPass:
             for lines in batches:
                 self._feed(lines)
 
+    def refuse_unread(self, file: Records) -> None:
+        """Raises UnreadError for a line or an end that was not read, unless the policy deals with that."""
+        for fault, cause in self._unread.items():
+            file.refuse_unless_handled(fault, cause)
+        file.refuse_unread_end(torn_matters=not self.is_provisional)
+
     def _feed(self, lines: list[bytes]) -> None:
         """The hot loop. It only finds out that a record is sound; any other is examined again, from the start."""
         slots, plans, budget = self._slots, self._plans, self._budget
@@ -88,7 +99,7 @@ class StreamPass:
             slots[views] = no_views
             budget.left = steps
             try:
-                slots[VALUE] = parse_quickly(content)
+                slots[VALUE] = parse_quickly(content) if len(content) <= SHORT_LINE else parse_long(content)
                 plan = plans.get(key_of(slots)) or self._plan()
                 slots[FIXED] = plan.fixed
                 changes = plan.fast_path.run(slots)
@@ -116,6 +127,8 @@ class StreamPass:
         slots[self._first_view :] = self._no_views
         self._budget.left = self._budget.steps
         record = slots[layout.NAMES][self._stream.name]
+        if record.error and self._take_unusual_line(record.error):
+            return []
         slots[VALUE], slots[ERROR] = record.value, record.error
         plan = self._plan()
         slots[FIXED] = plan.fixed
@@ -135,9 +148,29 @@ class StreamPass:
         slots[ERROR] = None
         return changes
 
+    def _take_unusual_line(self, error: str) -> bool:
+        """Deals with a line that is blank or holds several records, and returns True. Any other is noted as unread."""
+        slots = self._slots
+        line, content = slots[LINE], slots[CONTENT]
+        if not self._is_strict and content.isspace():
+            self._first_line += line == self._first_line
+            return True
+        records = [] if self._is_strict else joined_records(content)
+        for record in records:
+            slots[CONTENT] = record
+            self._apply(self._examine())
+        if not records:
+            self._unread.setdefault(
+                "first line" if self._is_header() else "line", f"line {line}: it is not JSON: {error}"
+            )
+        return bool(records)
+
+    def _is_header(self) -> bool:
+        return self._stream.header and self._slots[LINE] == self._first_line
+
     def _plan(self) -> Plan:
         slots = self._slots
-        is_header = self._stream.header and slots[LINE] == 1
+        is_header = self._is_header()
         if is_header or slots[ERROR]:
             kind = layout.HEADER if is_header else layout.INVALID
             if kind not in self._special_plans:
