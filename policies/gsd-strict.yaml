@@ -14,11 +14,18 @@ overrides:
     dangling-dependency: warning
     dependency-cycle: warning
     wave-order: warning
-    table-contradicts-box: warning
-    ticked-with-open-plan: warning
     ticked-with-gaps: warning
-    stale-requirement: warning
     undefined-requirement: warning
-    impossible-progress: warning
     dead-archive-link: warning
     unreadable-frontmatter: warning
+    roadmap-behind-disk: warning
+    plan-listed-twice: warning
+    unlisted-plan: warning
+    finished-without-verification: warning
+    percentages-disagree: warning
+    wrong-plan-total: warning
+    repeated-state-text: warning
+    missing-resume-file: warning
+    unreadable-last-activity: warning
+    unusable-position: warning
+    untraced-requirement: warning

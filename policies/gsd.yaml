@@ -20,12 +20,14 @@ include:
 
   # How to read what is there
   - gsd/documents.yaml
+  - gsd/wording.yaml
   - gsd/phase-ids.yaml
   - gsd/milestones.yaml
   - gsd/declarations.yaml
   - gsd/ranges.yaml
   - gsd/standing.yaml
   - gsd/position.yaml
+  - gsd/work.yaml
 
   # The project as a whole
   - gsd/project.yaml             # E002, W001, W019
@@ -35,14 +37,21 @@ include:
   - gsd/archive.yaml             # W018, X013
 
   # The roadmap, the state and the phases
-  - gsd/roadmap.yaml             # E003, W021, X002, X003, X007
+  - gsd/roadmap.yaml             # E003, W021, X002, X003
+  - gsd/numbering.yaml           # X021, X022
+  - gsd/plan-lists.yaml          # X017, X018, X019, X020
+  - gsd/progress.yaml            # X007, X015, X016, X023
   - gsd/state-file.yaml          # E004, X012
   - gsd/state.yaml               # W002, W011, W026
+  - gsd/state-conflicts.yaml     # X024, X025
+  - gsd/state-drift.yaml         # X026, X027, X028, X029, X030, X035
+  - gsd/state-growth.yaml        # X031, X032
+  - gsd/state-session.yaml       # X033, X034
   - gsd/directories.yaml         # W005, W006, W007, W023, C001
   - gsd/plans.yaml               # I001, X008, C002, C003, C004
   - gsd/dependencies.yaml        # X004, X005, X006
   - gsd/verification.yaml        # W009, X009
-  - gsd/requirements.yaml        # X010, X011
+  - gsd/requirements.yaml        # X010, X011, X036
   - gsd/damage.yaml              # U001, X001, X014
 
   # The machine and the session

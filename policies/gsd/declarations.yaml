@@ -2,9 +2,13 @@
 
 params:
   phase_column_titles:
-    default: [phase, 'phase #', phase no.]
+    default: [phase, 'phase #', phase no., fase, faza, фаза, этап, 阶段, 階段, フェーズ, 단계]
     items: string
     description: A table lists phases if its first column has one of these titles, written here in lower case.
+  name_column_titles:
+    default: [name, title, phase, phase name, nom, nombre, nome, 名称]
+    items: string
+    description: The titles, in lower case, of a later column that gives the phase's name.
 
 patterns:
   # "(INSERTED)", between an id and its title.
@@ -13,13 +17,6 @@ patterns:
   declaration: '^(?&phase_label)(?&phase_id)(?&phase_note)?(?:\s*[:：—–]|\s+-|$)'
   # The first cell of a table row: "3. Loans", "Phase 3".
   phase_cell: '^(?&phase_label)?(?&phase_id)'
-
-  # How the status of a table row starts.
-  done_words: 'completed?|done|shipped'
-  busy_words: 'in progress'
-  waiting_words: 'not started|pending|planned|deferred|cancell?ed|dropped|skipped|superseded'
-  # The three together.
-  row_status: '(?i)^(?:(?<done>(?&done_words))|(?<busy>(?&busy_words))|(?<waiting>(?&waiting_words)))\b'
 
 constants:
   box_states: {' ': empty, x: ticked, X: ticked, '~': dropped, '-': dropped}
@@ -40,6 +37,7 @@ views:
       path: part.path
       line: part.line
       text: part.text
+      clean: part.clean
       box: 'has(part.box) ? constants.box_states[part.box] : null'
       mark: block.?mark.or(section.?mark).orValue(null)
       milestone: innermost(versioned_sections, part.line).?version.orValue(null)
@@ -114,10 +112,14 @@ functions:
   phase_rows_in:
     description: The rows of a document's phase tables.
     args: [document]
-    value: >-
-      document.tables
-        .filter(table, table.header.first().orValue('').lower() in params.phase_column_titles)
-        .flatMap(table, phase_rows_of(table))
+    value: document.tables.filter(table, is_phase_table(table)).flatMap(table, phase_rows_of(table))
+
+  is_phase_table:
+    description: 'Whether the first column is that of the phase, or numbers it, as in "| # | Phase |".'
+    args: [table]
+    let:
+      titles: table.header.map(title, title.lower()).filter(title, title != '')
+    value: titles.first().orValue('') in params.phase_column_titles
 
   phase_rows_of:
     description: In a table with no Status column, a row's status is its first cell that is a status and nothing else.
@@ -125,8 +127,9 @@ functions:
     let:
       titles: table.header.map(title, title.lower())
       found: row.cells.first().orValue('').capture(patterns.phase_cell)
-      bare_status: row.cells.drop(1).find(cell, cell.capture(patterns.row_status).?match.orValue(null) == cell)
-      status: "'status' in titles ? row.named.?status.orValue(null) : bare_status"
+      status_title: titles.find(title, title in params.status_titles)
+      bare_status: row.cells.drop(1).find(cell, cell.lower().capture(patterns.row_status).?match.orValue(null) == cell.lower())
+      status: "status_title != null ? row.named[?status_title].orValue(null) : bare_status"
     for: table.rows
     as: row
     when: found != null
@@ -136,17 +139,11 @@ functions:
       line: row.line
       text: row.text
       first_cell: row.cells[0]
+      cells: row.cells
+      table: table.line
       titles: titles
       status: status
-      progress: progress_of(status)
-
-  progress_of:
-    description: What a status comes to - done, busy, waiting or null.
-    args: [status]
-    let:
-      found: status.capture(patterns.row_status)
-    when: [status != null, found != null]
-    value: "['done', 'busy', 'waiting'].find(progress, found[progress] != null)"
+      progress: "status == '' && row.text.matches(patterns.done_symbol_cell) ? 'done' : progress_of(status)"
 
   innermost:
     description: Of sections or blocks in order, the last that holds a line; or null.

@@ -102,25 +102,35 @@ rules:
 
   - code: X008
     name: ticked-with-open-plan
-    severity: info
+    severity: warning
     description: The roadmap ticks a phase that has a plan without a summary, so part of it may not be done.
-    for: open_plans.groupBy(plan, plan.directory.name).values()
-    as: open
+    for: phase_work.values()
+    as: work
     let:
-      directory: open[0].directory
-    when: [is_ticked(directory.key), is_in_play(directory.key)]
+      directory: work.directory
+      open: work.open
+    when: [size(open) > 0, is_ticked(work.key)]
+    unless: is_ambiguous(work.key)
     subject: '{directory.name}'
     message: >-
       {directory.name} is ticked in the roadmap, but has no summary for
       {open.map(plan, plan.file.name)}{in_workstream}
     fix: Finish the plans or mark them superseded; or untick the phase.
     at: directory
+    items: open.map(plan, plan.file.name)
+    waits: true
     examples:
       flags:
         - files: {.planning/ROADMAP.md: '- [x] Phase 2: Loans', .planning/phases/02-loans/02-01-PLAN.md: ''}
           subjects: [02-loans]
       passes:
         - files: {.planning/ROADMAP.md: '- [ ] Phase 2: Loans', .planning/phases/02-loans/02-01-PLAN.md: ''}
+        - about: The roadmap says that the plan was dropped.
+          given: half_done_loans
+          files: {.planning/ROADMAP.md: "- [x] Phase 2: Loans\n  - [~] 02-02-PLAN.md"}
+        - about: A second directory for the phase is W023.
+          given: executed_loans
+          files: {.planning/ROADMAP.md: '- [x] Phase 2: Loans', .planning/phases/02-lending/02-01-PLAN.md: ''}
         - files: {.planning/ROADMAP.md: "## ✅ v1\n- [x] Phase 2: Loans", .planning/phases/02-loans/02-01-PLAN.md: ''}
 
   - code: C002

@@ -4,6 +4,16 @@ params:
   position_section:
     default: Current Position
     description: The section of STATE.md whose fields count. Without it, fields anywhere in the file do.
+  state_labels:
+    description: The labels, in lower case, under which the body of STATE.md gives each thing.
+    default:
+      phase: [current phase, phase, phase actuelle, aktuelle phase, fase, fase actual, fase atual, фаза, 当前阶段, 阶段, フェーズ]
+      plan: [current plan, plan, plano, piano, план, 当前计划, 计划, プラン]
+      milestone: [milestone, current milestone, jalon, meilenstein, hito, marco, 当前里程碑, 里程碑, マイルストーン]
+      progress: [progress, progression, avancement, fortschritt, progreso, progresso, прогресс, 进度, 進捗]
+      plan_total: [total plans in phase]
+      activity: [last activity]
+      resume: [resume file, resume from]
 
 patterns:
   # The id that starts a value: "2 of 5 (Loans)", "Phase 2".
@@ -16,47 +26,117 @@ patterns:
   # What is over: "phase 3", "milestone", "all 4 phases".
   finished_subject: '(?:phase|milestone|workstream)(?:\s+\S+)?|all\s+(?:\S+\s+)?phases'
   # GSD ticks a phase before it verifies it, so verifying counts as finished.
-  finished_verb: 'completed?|done|finished|closed|executed|verifying|verified|shipping|shipped|archived'
+  finished_verb: '(?&done_words)|closed|executed|verifying|shipping|archived|released'
   # "v1.0 milestone complete", "done"
   work_is_over: '(?:(?&version_number)(?&status_gap))?(?:(?&finished_subject)(?&status_gap))?(?&finished_verb)'
   # "awaiting next milestone", "ready to ship"
   next_step_is_due: '(?:awaiting|ready for|ready to) (?:(?:the|next|new) )*(?:milestone|verification|verify|ship)'
+  # A word that cannot be part of a milestone's name, since it speaks of a part of the work or of the future.
+  no_name_word: '(?:phase|plan|task|wave|not|be|being|until|before|once|when|(?&busy_words))(?&word_end)'
+  # A few words that may be a milestone's name.
+  name_words: '(?:(?!(?&no_name_word))\S+\s+){0,8}?'
+  named_milestone_is_over:
+    regex: '^(?:(?&name_words)(?:shipped|archived)|(?&name_words)\(?(?:milestone|(?&version_number))\S*\s+(?&name_words)(?&finished_verb))'
+    matches: [v1.0 front desk shipped, milestone front desk — complete, front desk (v1.0) shipped]
+    rejects: [v1.0 plan 02 complete, v1.0 not yet shipped, 'executing, v1.0 shipped', research complete]
   # Any status under which a ticked phase may still be the current one.
-  finished_status: '^(?:(?&work_is_over)|(?&next_step_is_due)|between milestones)\b'
+  finished_status: '^(?:(?&work_is_over)|(?&named_milestone_is_over)|(?&next_step_is_due)|between milestones)(?&word_end)'
+  # A status which says that nothing at all is left to do.
+  ended_status: '^(?:milestone )?(?:completed?|shipped|archived)$'
+  busy_status:
+    description: A status which says that plans are being carried out.
+    regex: '^(?:(?:phase|plan) \S+(?&status_gap))?(?&busy_words)(?&word_end)'
+    matches: [executing phase 3, phase 3 in progress, en cours]
+    rejects: [ready to plan]
+  # A status which says that no plan has been carried out yet.
+  early_status: '^(?:ready to (?:plan|execute|discuss)|planning|(?&unstarted_words))(?&word_end)'
+  # What a phase line says in place of a phase: "4 of 4, next milestone to be chosen".
+  next_milestone: '(?i)\b(?:next|new|between) milestones?\b'
+  # The first number of a field: the 2 of "Total Plans in Phase: 2".
+  field_number: '[:：|][*_\s]*+((?&number))(?![\w.-]\d)'
+  # The second number of "Plan: 1 of 3", "1/3" or "1 sur 3".
+  plan_total: '(?&number)\s*(?:/|of|sur|von|de|di|из)\s*((?&number))'
+  # A value that starts that way.
+  plan_position: '^(?&plan_total)'
   # A new milestone has begun, but has no roadmap yet.
   preparing_status: '^defining requirements'
 
 views:
   position_fields:
+    description: The fields of STATE.md that say where the work stands.
     let:
       section: state.headings.find(heading, heading.level in [2, 3] && is_titled(heading, params.position_section))
     for: state.fields
     as: field
     when: section == null || (section.line < field.line && field.line <= section.end)
 
+  position_by_label:
+    description: The first of those fields with each label, in lower case.
+    value: position_fields.indexBy(field, field.label.lower())
+
+  stated_phases:
+    description: Each place that gives the current phase.
+    value: stated('current_phase', params.state_labels.phase)
   current_phase:
     description: Its `key`, `path` and `line`; or null.
     let:
-      place: stated('current_phase', ['current phase', 'phase']).first().orValue(null)
+      place: stated_phases.first().orValue(null)
       key: choose_key(place.value.capture(patterns.phase_value))
     when: [place != null, key != null]
     value: {key: key, path: place.path, line: place.line}
 
+  stated_plan:
+    description: The `current` and the `total` of "Plan 1 of 3", with `path` and `line`; or null.
+    let:
+      field: labelled(params.state_labels.plan).find(each, each.value.matches(patterns.plan_position))
+      numbers: field.value.findAll(patterns.number)
+    when: field != null
+    value: {current: 'int(numbers[0])', total: 'int(numbers[1])', path: field.path, line: field.line}
+  stated_plan_totals:
+    description: Each place that counts the plans of the current phase, with the `pattern` that finds its `total`.
+    let:
+      in_fields:
+        for: state.fields.filter(each, each.label.lower() in params.state_labels.plan_total).take(1)
+        as: field
+        when: whole_number(field.value) != null
+        value: {total: whole_number(field.value), path: field.path, line: field.line, pattern: patterns.field_number}
+    value: "in_fields + (stated_plan == null ? [] : [stated_plan.merge({'pattern': patterns.plan_total})])"
+
+  stated_statuses:
+    description: Each place that gives the status.
+    value: stated('status', params.status_titles)
   stated_status:
     description: Its `value` as written, `path` and `line`; or null.
-    value: stated('status', ['status']).first().orValue(null)
+    value: stated_statuses.first().orValue(null)
   status:
     description: The status as the patterns above read it; empty if there is none.
-    value: stated_status.?value.orValue('').replaceAll(patterns.decoration, '').lower().replace('_', ' ')
-  status_is_finished: status.matches(patterns.finished_status)
+    value: plain_status(stated_status.?value.orValue(''))
+  status_is_finished:
+    description: Whether the status says that the current phase, or all the work, is over.
+    value: status.matches(patterns.finished_status)
+  status_is_busy:
+    description: Whether the status says that plans are being carried out.
+    value: status.matches(patterns.busy_status)
+  status_is_unfinished:
+    description: Whether the status says that plans are being carried out, or are yet to be.
+    value: status_is_busy || status.matches(patterns.early_status)
 
+  stated_milestones:
+    description: Each place that gives the version of the current milestone.
+    value: stated('milestone', params.state_labels.milestone).filter(place, version_in(place.value) != null)
   current_milestone:
     description: Its version, spelt for comparing; or null.
-    value: stated('milestone', ['milestone']).map(place, version_in(place.value)).find(each, each != null)
+    value: stated_milestones.first().optMap(place, version_in(place.value)).orValue(null)
 
   between_milestones:
     description: Whether one milestone has shipped and the next has no roadmap yet.
-    value: size(snapshots) > 0 && (status_is_finished || status.matches(patterns.preparing_status))
+    let:
+      names_no_phase: >-
+        stated_phases.exists(place, place.value.matches(patterns.next_milestone))
+        || (size(stated_phases) > 0 && (current_phase == null || is_sentinel(current_phase.key)))
+    value: >-
+      size(snapshots) > 0
+      && (status_is_finished || status.matches(patterns.preparing_status) || (names_no_phase && !status_is_busy))
 
 functions:
   stated:
@@ -65,5 +145,14 @@ functions:
     let:
       written: front_text(state_file, key)
       in_front_matter: "written == '' ? [] : [state_file.front_matter_at[key].merge({'value': written})]"
-      in_fields: labels.flatMap(label, position_fields.filter(field, field.label.lower() == label).take(1))
-    value: in_front_matter + in_fields
+    value: in_front_matter + labelled(labels)
+
+  labelled:
+    description: The first position field with each of some labels.
+    args: [labels]
+    value: labels.map(label, label in position_by_label, position_by_label[label])
+
+  plain_status:
+    description: A status as the patterns above read it.
+    args: [written]
+    value: written.replaceAll(patterns.decoration, '').lower().replace('_', ' ')

@@ -2,13 +2,17 @@
 
 params:
   met_statuses:
-    default: [complete, done]
+    default: [complete, done, satisfied, met, validated]
     items: string
-    description: The statuses, in lower case, of a requirement that is met.
+    description: The statuses, in lower case, of a requirement that is met, besides `done_words`.
   unmet_statuses:
-    default: [pending]
+    default: [pending, open]
     items: string
-    description: The statuses, in lower case, of a requirement that is still to be met.
+    description: The statuses, in lower case, of a requirement that is still to be met, besides `unstarted_words`.
+  requirement_column_titles:
+    default: [phase, phases, mapped phase, fase, фаза, 阶段, フェーズ]
+    items: string
+    description: The titles, in lower case, of the column that says which phases deliver a requirement.
 
 patterns:
   # API-01, UI-NAV-3b. All before the last hyphen is its family.
@@ -17,6 +21,20 @@ patterns:
   requirements_line: '(?i)^requirements:'
   # Each id in a cell such as "Phase 2, Phase 3".
   phase_in_cell: '(?<![\w.-])(?&phase_id)'
+  # A status which says that somebody has looked at a requirement, and found it not met.
+  held_status: '^(?:(?&set_aside_words)|gaps?(?:[ _]found)?|blocked|failed|partial(?:ly)?|not met|unsatisfied)(?&word_end)'
+  id_stem:
+    description: An id without the letter of a part, so LOAN-02 for LOAN-02a and LOAN-02-B.
+    regex: '(?<![A-Za-z0-9-])[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-\d+(?=-?[A-Za-z]?(?![A-Za-z0-9]))'
+    matches: [LOAN-02, LOAN-02a, LOAN-02-B]
+    rejects: [LOAN-02nd]
+  id_range:
+    description: Several requirements of a family at once.
+    regex: '(?<family>[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*)-(?:\*|\d+\s*(?:\.\.|…|[-–—~/]\s*\d|[–—]|to\b|through\b|,\s*\d))'
+    matches: [LOAN-01..04, LOAN-01 to LOAN-04, 'LOAN-01, 02']
+    rejects: [LOAN-01 (desk)]
+  # The title of a section whose requirements no phase is meant to deliver yet.
+  later_section: '(?i)\b(?:future|later|backlog|v2 requirements|(?&set_aside_words))\b'
 
 views:
   defined_requirements:
@@ -26,21 +44,41 @@ views:
     let:
       found: row.clean.capture(patterns.requirement_id)
     when: [found != null, found.start == 0]
-    value: {id: found.match, family: found.family, box: 'constants.box_states[row.box]'}
+    value: {id: found.match, family: found.family, box: 'constants.box_states[row.box]', row: row}
+
+  trace_tables:
+    description: The tables of REQUIREMENTS.md that have a column for the status or the phase, with those titles.
+    for: requirements.tables
+    as: table
+    let:
+      titles: table.header.map(title, title.lower())
+      status: titles.find(title, title in params.status_titles)
+      phase: titles.find(title, title in params.requirement_column_titles)
+    when: status != null || phase != null
+    value: {rows: table.rows, status: status, phase: phase}
 
   traced_requirements:
-    description: The requirements that have one kind of box, and exactly one table row.
+    description: The requirements that have one kind of box, and exactly one table row with a status.
     let:
-      rows_by_id: requirements.tables.flatMap(table, table.rows).groupBy(row, row.cells.first().orValue(null))
-      rows: rows_by_id[?definitions[0].id].orValue([])
+      entries: >-
+        trace_tables.filter(table, table.status != null)
+          .flatMap(table, table.rows.map(row, {'id': id_in(row), 'row': row, 'table': table}))
+      entries_by_id: entries.groupBy(entry, entry.id)
+      own: entries_by_id[?definitions[0].id].orValue([])
     for: defined_requirements.groupBy(each, each.id).values()
     as: definitions
-    when: [size(rows) == 1, 'definitions.all(each, each.box == definitions[0].box)']
+    when: [size(own) == 1, 'definitions.all(each, each.box == definitions[0].box)']
     value:
       id: definitions[0].id
       box: definitions[0].box
-      row: rows[0]
-      status: rows[0].named.?status.orValue('').lower()
+      box_rows: definitions.map(each, each.row)
+      row: own[0].row
+      column: own[0].table.status
+      status: own[0].row.named[?own[0].table.status].orValue('').lower()
+
+  stale_requirements:
+    description: The requirements whose box or status is out of date.
+    value: traced_requirements.filter(requirement, is_stale(requirement))
 
   cited_requirements:
     description: The ids on the "Requirements:" lines of the phases in play.
@@ -52,40 +90,86 @@ views:
         {'id': found.match, 'family': found.family, 'path': part.path, 'line': part.line}))
 
 functions:
-  is_delivered:
-    description: Whether a row names phases, and all of them are ticked.
+  id_in:
+    description: The requirement that a table row is about, or null if its first cell names none or several.
     args: [row]
     let:
-      keys: row.named.?phase.orValue('').captureAll(patterns.phase_in_cell).map(found, key_of(found.id))
-    value: size(keys) > 0 && keys.all(key, is_ticked(key) && !is_retired(key))
+      cell: row.cells.first().orValue('')
+      ids: cell.findAll(patterns.requirement_id)
+    when: [size(ids) == 1, 'cell.startsWith(ids[0])', '!cell.matches(patterns.id_range)']
+    value: ids[0]
+
+  phases_in:
+    description: The keys of the phases that a table row names.
+    args: [row]
+    let:
+      cell: params.requirement_column_titles.map(title, title in row.named, row.named[title]).first().orValue('')
+    value: cell.captureAll(patterns.phase_in_cell).map(found, key_of(found.id))
+
+  is_delivered:
+    description: Whether a row names phases, and the roadmap calls them all finished with nothing on disk against it.
+    args: [row]
+    let:
+      keys: phases_in(row)
+      has_work_left: keys.exists(key, key in phase_work && (phase_work[key].has_gaps || size(phase_work[key].open) > 0))
+    value: size(keys) > 0 && keys.all(key, is_called_finished(key) && !is_retired(key)) && !has_work_left
+
+  standing_of:
+    description: What the status of a requirement comes to - met, held, unmet or null.
+    args: [requirement]
+    let:
+      written: requirement.status
+    cases:
+      - {when: written in params.met_statuses || progress_of(written) == 'done', text: met}
+      - {when: written.matches(patterns.held_status), text: held}
+      - {when: written in params.unmet_statuses || progress_of(written) != null, text: unmet}
 
   is_stale:
     args: [requirement]
     let:
-      is_pending: requirement.status in params.unmet_statuses
+      standing: standing_of(requirement)
     cases:
       - when: requirement.box == 'ticked'
-        value: is_pending
+        value: standing in ['unmet', 'held']
       - when: requirement.box == 'empty'
-        value: requirement.status in params.met_statuses || (is_pending && is_delivered(requirement.row))
+        value: standing == 'met' || (standing == 'unmet' && is_delivered(requirement.row))
       - value: false
+
+  lags_behind_phases:
+    description: Whether a stale requirement can be marked as met, since its phases are finished or shipped.
+    args: [requirement]
+    let:
+      keys: phases_in(requirement.row)
+      has_shipped: size(keys) > 0 && keys.all(key, is_shipped(key) && !(key in live_keys))
+    value: standing_of(requirement) != 'held' && (is_delivered(requirement.row) || has_shipped)
+
+  is_surely_met:
+    description: Whether its box or its status says so already, or else all its phases passed their verification.
+    args: [requirement]
+    value: >-
+      requirement.box == 'ticked' || standing_of(requirement) == 'met'
+      || phases_in(requirement.row).all(key, work_of(key).?is_verified.orValue(false))
 
 rules:
   - code: X010
     name: stale-requirement
-    severity: info
+    severity: warning
     description: >-
       A requirement's box and its status in the traceability table disagree, or it is still pending although all its
-      phases are ticked. A milestone audit will then report the wrong coverage.
+      phases are finished. A milestone audit will then report the wrong coverage.
     let:
-      stale: traced_requirements.filter(requirement, is_stale(requirement))
+      stale: stale_requirements
       ids: stale.map(requirement, requirement.id).sortNatural()
     when: size(stale) > 0
+    unless: conflict_in(requirements_file) != null
     subject: REQUIREMENTS.md
     message: In REQUIREMENTS.md, the box or the status is out of date for {ids}{in_workstream}
     fix: Tick each requirement that is met and mark it Complete in the table; leave the others unticked and Pending.
     at: stale[0].row
     details: {ids: ids}
+    items: ids
+    waits: true
+    repair: [markVerifiedRequirements, markDeliveredRequirements]
     examples:
       flags:
         - files:
@@ -97,7 +181,40 @@ rules:
               | LOAN-01 | Pending |
         - given: loan_requirement
           files: {.planning/ROADMAP.md: "- [x] Phase 2: Loans\n- [x] Phase 3: Fines"}
+          repaired:
+            .planning/REQUIREMENTS.md: |
+              - [x] **LOAN-01**: Borrow a book
+
+              | Requirement | Phase | Status |
+              |---|---|---|
+              | LOAN-01 | Phase 2, Phase 3 | Complete |
+        - about: What somebody held back is left for them to decide.
+          given: verified_loans
+          files:
+            .planning/ROADMAP.md: '- [x] Phase 2: Loans'
+            .planning/REQUIREMENTS.md: |
+              - [ ] LOAN-01
+              - [x] LOAN-02
+
+              | ID | Fase | Estado |
+              |---|---|---|
+              | `LOAN-01` | 2 | Pendiente (mayo) |
+              | `LOAN-02` | 2 | ⚠️ Blocked |
+          repaired:
+            .planning/REQUIREMENTS.md: |
+              - [x] LOAN-01
+              - [x] LOAN-02
+
+              | ID | Fase | Estado |
+              |---|---|---|
+              | `LOAN-01` | 2 | Complete (mayo) |
+              | `LOAN-02` | 2 | ⚠️ Blocked |
       passes:
+        - about: The verification of one of its phases found gaps, which is X009.
+          given: loan_requirement
+          files:
+            .planning/ROADMAP.md: "- [x] Phase 2: Loans\n- [x] Phase 3: Fines"
+            .planning/phases/03-fines/03-VERIFICATION.md: "---\nstatus: gaps_found\n---"
         - about: One of its phases is still open.
           given: loan_requirement
           files: {.planning/ROADMAP.md: "- [x] Phase 2: Loans\n- [ ] Phase 3: Fines"}
@@ -108,11 +225,11 @@ rules:
     description: A phase is to deliver a requirement that REQUIREMENTS.md does not have, so nothing says what it is.
     let:
       families: defined_requirements.map(each, each.family).toSet()
-      written: requirements.prose.flatMap(part, part.text.findAll(patterns.requirement_id)).toSet()
+      written: requirements.prose.flatMap(part, part.text.findAll(patterns.id_stem)).toSet()
     for: cited_requirements
     as: requirement
     when: requirement.family in families
-    unless: requirement.id in written
+    unless: requirement.id.capture(patterns.id_stem).match in written
     subject: '{requirement.id}'
     message: The roadmap cites {requirement.id}, which is not in REQUIREMENTS.md{in_workstream}
     fix: Correct the id, or add the requirement.
@@ -125,6 +242,79 @@ rules:
         - about: No requirement has the family ISO, so that is some other kind of id.
           given: loan_requirement
           files: {.planning/ROADMAP.md: "### Phase 2: Loans\n**Requirements**: LOAN-01 (dates in ISO-8601)"}
+        - about: The requirement was split into parts.
+          files:
+            .planning/REQUIREMENTS.md: "- [ ] LOAN-01: Borrow\n- [ ] LOAN-02A: At the desk\n- [ ] LOAN-02B: By post"
+            .planning/ROADMAP.md: "### Phase 2: Loans\n**Requirements**: LOAN-02"
+
+  - code: X036
+    name: untraced-requirement
+    severity: info
+    description: A requirement has no row in the traceability table, so an audit will not ask whether it was delivered.
+    let:
+      rows: trace_tables.flatMap(table, table.rows)
+      traced: rows.flatMap(row, row.text.findAll(patterns.id_stem)).toSet()
+      ranged: rows.flatMap(row, row.text.captureAll(patterns.id_range)).map(found, found.family).toSet()
+      untraced:
+        for: defined_requirements
+        as: requirement
+        unless:
+          - requirement.id.capture(patterns.id_stem).match in traced
+          - requirement.family in ranged || requirement.box == 'dropped'
+          - requirement.row.under.exists(title, title.matches(patterns.later_section))
+      ids: untraced.map(requirement, requirement.id).distinct()
+    when: [size(trace_tables) > 0, size(untraced) > 0]
+    subject: REQUIREMENTS.md
+    message: The traceability table of REQUIREMENTS.md has no row for {ids}{in_workstream}
+    fix: Add a row that names the phase which delivers each, or move it to a section for later work.
+    at: untraced[0].row
+    items: ids
+    examples:
+      flags:
+        - files: {.planning/REQUIREMENTS.md: "- [x] LOAN-01\n- [x] LOAN-02\n\n| ID | Phase |\n|-|-|\n| LOAN-02 | 2 |"}
+      passes:
+        - files:
+            .planning/REQUIREMENTS.md: |
+              - [ ] LOAN-02
+              ## Future
+              - [ ] HOLD-01
+              ## Traceability
+              | ID | Phase |
+              |---|---|
+              | LOAN-01..03 | 2 |
+
+repairs:
+  markVerifiedRequirements:
+    description: Mark as met the requirements of finished phases, where the box, the status or a verification says so.
+    safety: safe
+    let:
+      lagging: stale_requirements.filter(each, lags_behind_phases(each) && is_surely_met(each))
+    when: size(lagging) > 0
+    detail: '{lagging.map(each, each.id)}'
+    steps: &mark_as_met
+      - replace_in_line: '{row.path}'
+        for: lagging.filter(each, each.box == 'empty').flatMap(each, each.box_rows)
+        as: row
+        line: row.line
+        old: '[ ]'
+        new: '[x]'
+      - set_cell: '{requirement.row.path}'
+        for: lagging.filter(each, standing_of(each) == 'unmet')
+        as: requirement
+        let:
+          word: requirement.status.capture(patterns.row_status).?match.orValue(requirement.status)
+        line: requirement.row.line
+        column: requirement.column
+        text: Complete{requirement.row.named[requirement.column].drop(size(word))}
+
+  markDeliveredRequirements:
+    description: Mark as met the requirements of finished phases that no verification vouches for.
+    safety: unsafe
+    let:
+      lagging: stale_requirements.filter(each, lags_behind_phases(each))
+    when: size(lagging) > 0
+    detail: '{lagging.map(each, each.id)}'
+    steps: *mark_as_met
 
 fixtures:
   loan_requirement:

@@ -1,4 +1,4 @@
-# ROADMAP.md on its own: whether it is there, whether GSD can read it, and whether it agrees with itself.
+# ROADMAP.md on its own: whether it is there, and whether GSD can read it.
 
 patterns:
   # The one form of heading that GSD's own commands look up: "Phase 3: Loans", "[beta] Phase 3 (INSERTED): Loans".
@@ -35,6 +35,8 @@ rules:
       passes:
         - files: {.planning/ROADMAP.md: ''}
         - files: {.planning/STATE.md: 'Status: Defining requirements', .planning/milestones/v1.0-ROADMAP.md: ''}
+        - about: The phase line says that no phase is under way.
+          files: {.planning/STATE.md: "Phase: keine\nStatus: Ready to plan", .planning/milestones/v1.0-ROADMAP.md: ''}
 
   - code: W021
     name: phase-in-wrong-milestone
@@ -134,43 +136,3 @@ rules:
               - [x] Phase 1: Catalogue
               ### ✅ Phase 1: Catalogue
               ### Phase 1.1 (INSERTED): **Covers**
-
-  - code: X007
-    name: table-contradicts-box
-    severity: info
-    description: A phase's checkbox and its row in the progress table disagree on whether it is done.
-    for: declared_phases
-    as: phase
-    let:
-      boxes: boxes_of(phase.key).distinct()
-      rows: rows_of(phase.key)
-      only_table_is_done: boxes == ['empty'] && rows.all(row, row.progress == 'done')
-      only_box_is_done: boxes == ['ticked'] && rows.all(row, row.progress in ['waiting', 'busy'])
-    when: [size(rows) > 0, only_table_is_done || only_box_is_done]
-    unless:
-      - is_sentinel(phase.key)
-      - '!is_in_play(phase.key)'
-    subject: '{phase.key}'
-    message: The box of phase {phase.key} is {boxes}, but the table says "{rows[0].status}"{in_workstream}
-    fix: Correct whichever is out of date.
-    at: rows[0]
-    examples:
-      flags:
-        - files:
-            .planning/ROADMAP.md: |
-              - [x] Phase 1: Catalogue
-              - [ ] Phase 2: Loans
-
-              | Phase | Status |
-              |---|---|
-              | 1. Catalogue | In progress |
-              | 2. Loans | ✅ Complete (May) |
-          subjects: [1, 2]
-      passes:
-        - files:
-            .planning/ROADMAP.md: |
-              - [x] Phase 1: Catalogue
-
-              | Phase | Plans | Outcome |
-              |---|---|---|
-              | 1. Catalogue | Pending review | Done |

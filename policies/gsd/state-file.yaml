@@ -1,10 +1,13 @@
-# STATE.md as a file: whether it is there, and whether its counters are possible.
+# STATE.md as a file: whether it is there, whether its counters are possible, and how to write a new one.
 
 params:
   progress_counters:
     default: {completed_phases: total_phases, completed_plans: total_plans}
     items: string
     description: Each counter under `progress` in STATE.md's front matter, and the counter that it cannot exceed.
+
+constants:
+  progress_bar: {cells: 10, full: ██████████, empty: ░░░░░░░░░░, percent: 100}
 
 patterns:
   # "Current Milestone: v1.1 - Holds"
@@ -23,6 +26,42 @@ views:
       from_marks: marked_lines.map(part, part.text.capture(patterns.named_milestone))
     value: (from_headings + from_marks).find(found, found != null)
 
+  impossible_counters:
+    description: The entries of `progress_counters` whose `completed` is above its `total`.
+    let:
+      progress: state.front_matter.?progress.orValue(null)
+      completed: whole_number(progress[?counter.key].orValue(null))
+      total: whole_number(progress[?counter.value].orValue(null))
+    for: params.progress_counters.entries()
+    as: counter
+    when: [completed != null, total != null, completed > total]
+    value: {key: counter.key, value: counter.value, completed: completed, total: total}
+
+  rebuilt_position:
+    description: >-
+      The phases `in_order`, and the `key` of the one where the work stands: the first that is unfinished, from the
+      last with a summary on. GSD can go on only from a phase that has a directory, so one that has is preferred.
+    let:
+      on_disk: numbered_directories.map(directory, directory.key).filter(key, is_in_play(key))
+      in_play: '(size(live_keys) > 0 ? live_keys.keys() : on_disk.distinct()).sortNatural()'
+      in_order: 'size(in_play) > 0 ? in_play : known_keys.filter(key, !is_sentinel(key)).takeLast(1)'
+      begun: in_order.findLast(key, rebuilt_work(key).?done.orValue(0) > 0)
+      ahead: in_play.filter(key, (begun == null || !comes_after(begun, key)) && !is_finished(key))
+      passed: in_order.filter(key, key in directories_by_key && !(key in ahead)).takeLast(1)
+      choices: ahead.take(1).filter(key, key in directories_by_key) + passed + ahead + in_order.reverse()
+    value:
+      in_order: in_order
+      key: choices.first().orValue('1')
+      is_over: size(choices) > 0 && !(choices[0] in ahead)
+
+functions:
+  rebuilt_work:
+    description: What the disk shows of a phase, even without a roadmap; or null.
+    args: [key]
+    cases:
+      - {when: key in phase_work, value: 'phase_work[key]'}
+      - {when: key in directories_by_key, value: 'work_in(directories_by_key[key].last().value())'}
+
 rules:
   - code: E004
     name: missing-state
@@ -31,47 +70,53 @@ rules:
     when: is_missing(state_file)
     subject: STATE.md
     message: STATE.md is missing{in_workstream}
-    fix: Restore it from version control, or run with --repair to start a new one from the roadmap.
+    fix: Restore it from version control, or run with --repair to start a new one from the roadmap and the plans.
     at: state_file
     repair: regenerateState
     examples:
       flags:
-        - files: {.planning/ROADMAP.md: '- 🚧 **v1.1 Holds** - Phases 5-6 (in progress)'}
+        - given: half_done_loans
+          files:
+            .planning/ROADMAP.md: |
+              - 🚧 **v1.1 Lending** - Phases 1-3 (in progress)
+              - [x] Phase 1: Catalogue
+              - [ ] **Phase 2: Loans** - lend books
+              - [ ] Phase 3: Fines
           repaired:
             .planning/STATE.md: |
-              # Session State
+              # Project State
 
               ## Project Reference
 
               See: .planning/PROJECT.md
 
-              ## Position
+              ## Current Position
 
-              **Milestone:** v1.1 Holds
-              **Current phase:** (determining...)
-              **Status:** Resuming
+              Milestone: v1.1 Lending
+              Phase: 2 of 3 (Loans)
+              Plan: 2 of 2 in current phase
+              Status: In progress
+              Last activity: 2026-01-15 — policy-check --repair wrote this file from the roadmap and the plans
 
-              ## Session Log
+              Progress: [███░░░░░░░] 33%
 
-              - 2026-01-15: STATE.md was missing, and policy-check --repair wrote this one.
+              ## Session Continuity
+
+              Resume file: None
       passes:
         - files: {.planning/STATE.md: ''}
 
   - code: X012
     name: impossible-progress
-    severity: info
+    severity: warning
     description: STATE.md counts more as completed than there is in total, so its progress figures mislead.
-    let:
-      progress: state.front_matter.?progress.orValue(null)
-      completed: whole_number(progress[?counter.key].orValue(null))
-      total: whole_number(progress[?counter.value].orValue(null))
-    for: params.progress_counters.entries()
+    for: impossible_counters
     as: counter
-    when: [completed != null, total != null, completed > total]
     subject: progress.{counter.key}
-    message: progress.{counter.key} is {completed}, but {counter.value} is only {total}{in_workstream}
+    message: progress.{counter.key} is {counter.completed}, but {counter.value} is only {counter.total}{in_workstream}
     fix: Count both for the same milestone, and correct the one that is wrong.
     at: state_file.front_matter_at.progress
+    waits: true
     examples:
       flags:
         - files: {.planning/STATE.md: "---\nprogress: {total_plans: 9, completed_plans: 10}\n---"}
@@ -82,26 +127,47 @@ rules:
 
 repairs:
   regenerateState:
-    description: Write a new STATE.md that names the milestone under way.
+    description: Write a new STATE.md, with the position that the roadmap and the plans show.
     safety: safe
     let:
-      version: milestone_under_way.?version.orValue('v1.0')
-      name: milestone_under_way.?name.orValue('').trim()
+      key: rebuilt_position.key
+      phases: rebuilt_position.in_order
+      work: rebuilt_work(key)
+      total: work.?total.orValue(0)
+      done: work.?done.orValue(0)
+      title: live_declarations_of(key).map(each, title_of(each)).find(each, each != '')
+      milestone_line:
+        when: milestone_under_way != null
+        text: "Milestone: {(milestone_under_way.version + ' ' + milestone_under_way.name).trim()}\n"
+      new_status:
+        cases:
+          - {when: rebuilt_position.is_over, text: Phase complete}
+          - {when: total == 0, text: Ready to plan}
+          - {when: done == 0, text: Ready to execute}
+          - {when: done < total, text: In progress}
+          - {text: Phase complete — ready for verification}
+      bar: constants.progress_bar
+      finished: phases.count(each, is_finished(each) || is_shipped(each))
+      percent: bar.percent * finished / [size(phases), 1].max()
+      cells: percent * bar.cells / bar.percent
     steps:
-      - create: '{state_file.path}'
+      - write: '{state_file.path}'
         text: |
-          # Session State
+          # Project State
 
           ## Project Reference
 
           See: .planning/PROJECT.md
 
-          ## Position
+          ## Current Position
 
-          **Milestone:** {version} {name == '' ? 'Unknown' : name}
-          **Current phase:** (determining...)
-          **Status:** Resuming
+          {milestone_line == null ? '' : milestone_line}Phase: {key} of {phases.last().orValue(key)}{title == null ? '' : ' (' + title + ')'}
+          Plan: {[done + 1, total].min()} of {total} in current phase
+          Status: {new_status}
+          Last activity: {host.today} — policy-check --repair wrote this file from the roadmap and the plans
 
-          ## Session Log
+          Progress: [{bar.full.take(cells)}{bar.empty.drop(cells)}] {percent}%
 
-          - {host.today}: STATE.md was missing, and policy-check --repair wrote this one.
+          ## Session Continuity
+
+          Resume file: None

@@ -28,14 +28,16 @@ views:
       documents: '[roadmap, milestones] + snapshots.map(file, contents(file))'
     value: documents.flatMap(document, mentions_in(document.prose)).map(mention, mention.key).toSet()
 
-  known_in_brief:
-    description: The latest known phases, for a message.
+  known_keys:
+    description: The phases that are known by name or as the end of a range, in order.
     let:
       named: >-
         [declarations_by_key, rows_by_key, directories_by_key, archived_keys, snapshot_declared_keys, snapshot_row_keys]
       range_ends: ranges.flatMap(span, [string(span.first), string(span.last)])
-      keys: (named.flatMap(set, set.keys()) + range_ends).distinct().sortNatural()
-    text: "{size(keys) > params.known_phases_shown ? '…, ' : ''}{keys.takeLast(params.known_phases_shown)}"
+    value: (named.flatMap(set, set.keys()) + range_ends).distinct().sortNatural()
+  known_in_brief:
+    description: The latest known phases, for a message.
+    text: "{size(known_keys) > params.known_phases_shown ? '…, ' : ''}{known_keys.takeLast(params.known_phases_shown)}"
 
 functions:
   mentions_in:
@@ -51,17 +53,20 @@ rules:
     severity: warning
     description: >-
       STATE.md names a phase that no roadmap, archive or directory knows. STATE.md is also a diary, so a phase that the
-      roadmap or the archive still talks about is in order, unless it is given as the current one.
+      roadmap or the archive still talks about is in order, unless it is given as the current one. So is an earlier
+      phase once a milestone has shipped, and a later one while the next milestone has no roadmap.
     for: state_mentions
     as: mention
     let:
       is_current: mention == current_phase
+      is_history: size(snapshots) > 0 && current_phase != null && comes_after(current_phase.key, mention.key)
+      is_outlook: between_milestones && known_keys.all(key, is_sentinel(key) || comes_after(mention.key, key))
     when: any_phase_is_known
     unless:
-      - is_out_of_reach(roadmap_file)
+      - is_out_of_reach(roadmap_file) || is_emptied(roadmap_file)
       - is_sentinel(mention.key)
       - is_known(mention.key)
-      - '!is_current && mention.key in discussed_keys'
+      - '!is_current && (is_history || is_outlook || mention.key in discussed_keys)'
     subject: '{mention.key}'
     message: 'STATE.md names phase {mention.key}, which is not among the known ones: {known_in_brief}{in_workstream}'
     fix: Correct the number in STATE.md, or add the phase to the roadmap.
@@ -80,6 +85,15 @@ rules:
         - files:
             .planning/ROADMAP.md: "- ✅ v1.0 Shelves (Phases 1-2)\n### Phase 3: Fines\nReminders wait for Phase 4."
             .planning/STATE.md: Phase 2.1 chose SQLite. Phase 4 is open. Try /gsd-plan-phase 8 or `phase 9`.
+        - about: Shipping a milestone may leave no record of its phases.
+          files:
+            .planning/milestones/v1.0-ROADMAP.md: ''
+            .planning/ROADMAP.md: '### Phase 9: Holds'
+            .planning/STATE.md: "Phase: 9\nSearch has worked since Phase 6."
+        - about: The next milestone has no roadmap yet.
+          files:
+            .planning/milestones/v1.0-ROADMAP.md: '### Phase 3: Fines'
+            .planning/STATE.md: "Status: Milestone complete\nHolds can wait for Phase 4."
         - about: There is nothing to compare with.
           files: {.planning/STATE.md: 'Phase: 1'}
 
@@ -88,13 +102,14 @@ rules:
     severity: warning
     description: STATE.md is still at work on a phase that the roadmap has ticked, so a new session may redo it.
     when: [current_phase != null, is_ticked(current_phase.key)]
-    unless: status_is_finished
+    unless: [status_is_finished, conflict_in(state_file) != null]
     subject: '{current_phase.key}'
     message: >-
       The roadmap ticks phase {current_phase.key}, but STATE.md has it as current with
       {status == '' ? 'no status' : 'the status ' + toJson(stated_status.value)}{in_workstream}
     fix: Move STATE.md on to the next phase, or untick this one if work remains.
     at: current_phase
+    waits: true
     examples:
       flags:
         - files:
@@ -102,6 +117,8 @@ rules:
             .planning/STATE.md: "## Current Position\nPhase: 02 of 5\nStatus: Plan 02 complete"
           subjects: [2]
       passes:
+        - files: {.planning/ROADMAP.md: '- [x] Phase 2: Loans', .planning/STATE.md: "Phase: 2\nStatus: v2 Front Desk — shipped"}
+        - files: {.planning/ROADMAP.md: '- [x] Phase 2: Prêts', .planning/STATE.md: "Phase : 2\nStatut : Terminée"}
         - about: The front matter comes first.
           files:
             .planning/ROADMAP.md: '- [x] **Phase 2: Loans**'
@@ -134,6 +151,7 @@ rules:
     message: 'STATE.md calls the milestone complete, but these phases were never started: {keys}{in_workstream}'
     fix: Do them, move them to a later milestone or strike them out; or correct the status.
     at: stated_status
+    items: keys
     examples:
       flags:
         - files:

@@ -4,6 +4,10 @@ params:
   validation_section:
     default: Validation Architecture
     description: The section of a research file that calls for a validation file.
+  passed_verification_statuses:
+    default: [passed, pass, verified]
+    items: string
+    description: The statuses, in lower case, of a verification that passed.
   failed_verification_statuses:
     default: [gaps_found, failed]
     items: string
@@ -63,11 +67,12 @@ rules:
       reports: reports_of(directory, 'VERIFICATION.md')
       failed: reports.find(file, status_of(file) in params.failed_verification_statuses)
     when: [is_ticked(directory.key), is_in_play(directory.key), failed != null]
-    unless: reports.exists(file, has_status(file, 'passed'))
+    unless: reports.exists(file, status_of(file) in params.passed_verification_statuses)
     subject: '{directory.name}'
     message: '{directory.name} is ticked in the roadmap, but {failed.name} says {status_of(failed)}{in_workstream}'
     fix: Close the gaps and verify the phase again, or untick it.
     at: failed.front_matter_at.status
+    waits: true
     examples:
       flags:
         - files:

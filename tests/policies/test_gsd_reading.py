@@ -127,8 +127,8 @@ def test_a_ticked_phase_may_be_current_once_its_status_is_finished(gsd, status, 
     ],
 )
 def test_the_current_phase_is_reported_at_its_line(gsd, state, line):
-    finding = gsd.write({"STATE.md": state}).only()
-    assert (finding["code"], finding["subject"], finding["line"]) == ("W002", "2.10", line)
+    finding = gsd.write({"STATE.md": state}).only("--only", "W002")
+    assert (finding["subject"], finding["line"]) == ("2.10", line)
 
 
 def test_fields_outside_the_position_section_do_not_count(gsd):

@@ -59,13 +59,17 @@ def test_a_mended_config_gets_its_missing_keys_in_the_same_run(gsd):
     [
         ("🚧 v3 Attic\n## Current Milestone: v2.1 - Kiosk (pilot)", "v2.1 Kiosk (pilot)"),
         ("🚧 soon\n<summary>🚧 v2.1: Kiosk (Phases 4-5)</summary>", "v2.1 Kiosk"),
-        ("- 🚧 **v2.1** - Phases 4-5", "v2.1 Unknown"),
-        ("- ✅ v2.0 Desk", "v1.0 Unknown"),
+        ("- 🚧 **v2.1** - Phases 4-5", "v2.1"),
     ],
 )
 def test_a_new_state_names_the_milestone_under_way(gsd, roadmap, milestone):
     gsd.write({"STATE.md": None, "ROADMAP.md": roadmap}).check("--repair")
-    assert f"**Milestone:** {milestone}\n" in gsd.read("STATE.md")
+    assert f"Milestone: {milestone}\n" in gsd.read("STATE.md")
+
+
+def test_a_new_state_invents_no_milestone(gsd):
+    gsd.write({"STATE.md": None, "ROADMAP.md": "- ✅ v2.0 Desk"}).check("--repair")
+    assert "Milestone" not in gsd.read("STATE.md")
 
 
 ENTRY = (

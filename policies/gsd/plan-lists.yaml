@@ -1,0 +1,230 @@
+# The list of plans under each phase of the roadmap, against the plan files.
+
+patterns:
+  # The start of a row that stands for a plan: "02-01-desk-PLAN.md", "02-01: Desk", "Plan 2.1-03".
+  plan_row: '^(?i:plan\s+)?(?&project_code)?(?<phase>(?&short_id)(?:-\d\d)??)-(?<number>\d{2,3}[a-z]?)(?![\w]|[.-]\d)'
+  # A plan's file name at the start of a row.
+  plan_row_file: '^[\w.-]*PLAN[\w.-]*\.md'
+  # The line above a list of plans.
+  plan_list_label: '(?i)^plans:$'
+
+views:
+  plan_rows:
+    description: >-
+      The checkbox rows that stand for plans of the phases in play. `key` and `number` are those of its `id`; `file`
+      is the file's name if it gives one; `owner` is the phase under whose heading it stands, or else its own.
+    let:
+      found: row.clean.capture(patterns.plan_row)
+      key: key_of(found.phase)
+      file: row.clean.capture(patterns.plan_row_file).?match.orValue(null)
+      owner: phase_by_line[?row.line].orValue(key)
+    for: roadmap.checkboxes
+    as: row
+    when:
+      - found != null
+      - owner in live_keys
+      - file != null || key in declarations_by_key || key in directories_by_key
+    unless: is_renumbered(owner) && is_in_shipped_part(row.line)
+    value:
+      id: found.match
+      key: key
+      number: key_of(found.number)
+      file: file
+      owner: owner
+      box: "row.text.matches(patterns.struck_through) ? 'dropped' : constants.box_states[row.box]"
+      path: row.path
+      line: row.line
+
+  phase_by_line:
+    description: For each line under the heading of a phase, its key.
+    value: body_lines.entries().flatMap(body, body.value.map(line, [line, body.key])).toMap()
+  plan_rows_by_key:
+    description: For each phase, those of `plan_rows` that are numbered for it and stand under no other.
+    value: plan_rows.filter(row, row.key == row.owner).groupBy(row, row.key)
+
+  stray_plan_rows:
+    description: The rows that stand under one phase but are numbered for another.
+    for: plan_rows
+    as: row
+    let:
+      heading_line: declarations_of(row.owner).findLast(each, each.box == null && each.line < row.line).line
+    when: [row.key != row.owner, row.box != 'dropped']
+    unless:
+      # An inserted phase may be a checkbox row, with its plans, in the section of its parent.
+      - declarations_of(row.key).exists(each, each.box != null && heading_line < each.line && each.line < row.line)
+      # A plan that was moved to this phase may keep its name.
+      - row.file != null && row.owner in phase_work && plan_of(row, phase_work[row.owner].directory) != null
+
+  misplaced_plan_rows:
+    description: Those stray rows that belong to the other phase, since it has such a plan.
+    for: stray_plan_rows
+    as: row
+    when: directories_by_key[?row.key].orValue([]).exists(directory, plan_of(row, directory) != null)
+
+  unmatched_plan_rows:
+    description: For each phase, the rows of its list that name no plan. A row without a file name may be a sketch.
+    let:
+      misplaced: misplaced_plan_rows.map(row, row.line).toSet()
+      misnumbered: stray_plan_rows.filter(row, !(row.line in misplaced) && !(row.key in archived_keys))
+      missing:
+        for: plan_rows
+        as: row
+        let:
+          work: work_of(row.key)
+        when: [row.key == row.owner, row.file != null, row.box != 'dropped', work != null, work.total > 0]
+        unless:
+          - plan_of(row, work.directory) != null
+          - work.summaries.exists(summary, plan_number(summary) == row.number)
+        value: row
+    value: (misnumbered + missing).groupBy(row, row.owner)
+
+functions:
+  is_in_shipped_part:
+    args: [line]
+    value: innermost(marked_blocks, line).?mark.or(innermost(marked_sections, line).?mark).orValue(null) == 'shipped'
+
+  plan_number:
+    description: The 1 of 02-01-PLAN.md or of 01-PLAN.md, or null.
+    args: [plan]
+    cases:
+      - {when: plan.written_number != null, value: key_of(plan.written_number)}
+      - {unless: is_for_whole_phase(plan), value: short_key_of(plan.file.name)}
+
+  stands_for:
+    description: Whether a row is about a plan, going by the file's name or else by its number.
+    args: [row, plan]
+    value: row.file == plan.file.name || (row.key == plan.directory.key && row.number == plan_number(plan))
+
+  plan_of:
+    description: The plan of a directory that a row stands for, or null.
+    args: [row, directory]
+    value: plans_of(directory).find(plan, stands_for(row, plan))
+
+  plan_rows_of:
+    args: [key]
+    value: plan_rows_by_key[?key].orValue([])
+
+  has_wrong_list:
+    description: Whether X017 or X018 is about the plans of a phase, which explains why its counts are off.
+    args: [key]
+    value: key in unmatched_plan_rows || misplaced_plan_rows.exists(row, key in [row.key, row.owner])
+
+  is_dropped:
+    description: Whether the roadmap strikes a plan out, or its box is [~] or [-].
+    args: [plan]
+    value: plan_rows_of(plan.directory.key).exists(row, row.box == 'dropped' && stands_for(row, plan))
+
+rules:
+  - code: X017
+    name: listed-plan-missing
+    severity: warning
+    description: A phase lists a plan that does not exist, as after renumbering, so GSD can never tick its box.
+    for: unmatched_plan_rows.values()
+    as: rows
+    let:
+      names: 'rows.map(row, row.file == null ? row.id : row.file)'
+    unless: is_ambiguous(rows[0].owner)
+    subject: '{rows[0].owner}'
+    message: 'The roadmap lists plans that phase {rows[0].owner} does not have: {names}{in_workstream}'
+    fix: Give each row the name of its plan file, restore the file, or delete the row.
+    at: rows[0]
+    items: names
+    waits: true
+    examples:
+      flags:
+        - given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [x] 02-01-PLAN.md\n- [ ] `02-07-PLAN.md` - desk"}
+          subjects: [2]
+        - about: Phase 3 became phase 2 before it was planned.
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 03-01: Desk\n### Phase 3: Fines"}
+      passes:
+        - about: A sketch needs no file, and neither does a plan that was dropped.
+          given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 02-03: TBD\n- [~] 02-04-PLAN.md\n- [ ] 2026-03-01 Demo"}
+
+  - code: X018
+    name: plan-list-under-wrong-phase
+    severity: warning
+    description: The plans of one phase are listed under the heading of another, so both sections mislead.
+    for: misplaced_plan_rows.groupBy(row, row.owner).values()
+    as: rows
+    let:
+      ids: rows.map(row, row.id).distinct()
+    subject: '{rows[0].owner}'
+    message: 'Phase {rows[0].owner} lists plans of phase {rows.map(row, row.key).distinct()}: {ids}{in_workstream}'
+    fix: Move the rows to their own phase, or correct their numbers.
+    at: rows[0]
+    items: ids
+    examples:
+      flags:
+        - given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n### Phase 3: Fines\n- [x] 02-01-PLAN.md"}
+          subjects: [3]
+      passes:
+        - about: An inserted phase is written inside its parent.
+          files:
+            .planning/phases/02.1-renewals/02.1-01-PLAN.md: ''
+            .planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] Phase 2.1: Renewals\n  - [ ] 02.1-01-PLAN.md"
+
+  - code: X019
+    name: plan-listed-twice
+    severity: info
+    description: A phase lists a plan twice. GSD ticks the first box only, so the second goes stale.
+    for: plan_rows_by_key.values()
+    as: rows
+    let:
+      by_number: rows.filter(row, row.box != 'dropped').groupBy(row, row.number)
+      repeats: by_number.values().map(same, size(same) > 1, same[1])
+      ids: repeats.map(row, row.id)
+    when: size(repeats) > 0
+    unless: is_ambiguous(rows[0].key)
+    subject: '{rows[0].key}'
+    message: Phase {rows[0].key} lists {ids} more than once{in_workstream}
+    fix: Keep one row for each plan.
+    at: repeats[0]
+    items: ids
+    examples:
+      flags:
+        - files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 02-01-PLAN.md\n\n* [ ] **Plan 2-01**: Desk"}
+          subjects: [2]
+      passes:
+        - files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 02-01-PLAN.md\n- [ ] 02-01b-PLAN.md"}
+
+  - code: X020
+    name: unlisted-plan
+    severity: info
+    description: A phase has a list of plans, but one of its plan files is not on it.
+    for: phase_work.values()
+    as: work
+    let:
+      rows: plan_rows_of(work.key)
+      label: body_of(work.key).find(part, part.clean.matches(patterns.plan_list_label))
+      unlisted:
+        for: plans_of(work.directory)
+        as: plan
+        when: plan.written_number != null
+        unless:
+          - rows.exists(row, stands_for(row, plan))
+          - body_of(work.key).exists(part, part.text.contains(plan.id))
+          - '!is_live(plan)'
+        value: plan.file.name
+    when: [size(rows) > 0 || label != null, size(unlisted) > 0]
+    unless: [has_wrong_list(work.key), is_ambiguous(work.key)]
+    subject: '{work.key}'
+    message: The plan list of phase {work.key} leaves out {unlisted}{in_workstream}
+    fix: Add a row for each, such as "- [ ] {unlisted[0]} — what it does".
+    at: rows.first().orValue(label)
+    items: unlisted
+    waits: true
+    examples:
+      flags:
+        - given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 02-02-PLAN.md"}
+          subjects: [2]
+        - about: A count was written over the list.
+          given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\nPlans:\n1/2 plans executed"}
+      passes:
+        - about: The phase keeps no list.
+          given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n**Plans**: 2 plans"}

@@ -1,0 +1,117 @@
+# STATE.md says most things twice, in its front matter and in its body. These rules compare it with itself.
+
+params:
+  percent_slack:
+    default: 15
+    min: 0
+    description: By how many points the two percentages of STATE.md may differ, since GSD works them out in two ways.
+
+patterns:
+  percentage:
+    regex: '(?<![\d.,])(?<whole>\d{1,3})(?:[.,]\d+)?\s?[%％]'
+    matches: ['[██░░] 50%', '33,3 %']
+    rejects: [3/4 plans]
+
+views:
+  phase_contradictions:
+    description: The places that name another phase than the first place does, each with `what` it says.
+    let:
+      by_number:
+        for: stated_phases
+        as: place
+        let:
+          key: choose_key(place.value.capture(patterns.phase_value))
+        when: [key != null, key != current_phase.key]
+        value: {what: "'phase ' + key", path: place.path, line: place.line}
+      name: front_text(state_file, 'current_phase_name')
+      bears_name: declarations_of(current_phase.key).exists(each, are_alike(described_title_of(each), name))
+      namesake: declared_phases.find(each, title_stems(title_of(each)) == title_stems(name))
+    cases:
+      - {when: current_phase == null, value: []}
+      - {when: size(by_number) > 0, value: by_number}
+      - when: [size(title_stems(name)) > 0, current_phase.key in declarations_by_key, '!bears_name', namesake != null]
+        value:
+          - "state_file.front_matter_at.current_phase_name.merge({'what': 'the name of phase ' + namesake.key})"
+      - {value: []}
+
+  milestone_contradictions:
+    description: The places that name milestones, but not the one that the first place does.
+    for: stated_milestones.drop(1)
+    as: place
+    let:
+      versions: place.value.findAll(patterns.version)
+    when: [size(versions) > 0, 'versions.all(version, version_in(version) != current_milestone)']
+    value: {what: 'versions[0]', path: place.path, line: place.line}
+
+rules:
+  - code: X024
+    name: state-contradicts-itself
+    severity: warning
+    description: STATE.md gives two answers to one question. GSD goes by the front matter, and people by the body.
+    unless: conflict_in(state_file) != null
+    fix: Find out which is right, and make the other agree.
+    waits: true
+    checks:
+      - when: size(phase_contradictions) > 0
+        subject: phase
+        message: >-
+          STATE.md has phase {current_phase.key} on line {current_phase.line}, but
+          {phase_contradictions[0].what} on line {phase_contradictions[0].line}{in_workstream}
+        at: current_phase
+      - when: size(milestone_contradictions) > 0
+        subject: milestone
+        message: >-
+          STATE.md has the milestone {stated_milestones[0].value} on line {stated_milestones[0].line}, but
+          {milestone_contradictions[0].what} on line {milestone_contradictions[0].line}{in_workstream}
+        at: stated_milestones[0]
+      - let:
+          in_body: stated_statuses.drop(1).find(place, plain_status(place.value).matches(patterns.busy_status))
+        when: [size(phase_contradictions) == 0, status.matches(patterns.ended_status), in_body != null]
+        subject: status
+        message: >-
+          STATE.md has the status {toJson(stated_status.value)} on line {stated_status.line}, but
+          {toJson(in_body.value.shorten(params.quoted_width))} on line {in_body.line}{in_workstream}
+        at: stated_status
+    examples:
+      flags:
+        - files: {.planning/STATE.md: "---\ncurrent_phase: '03'\nmilestone: v1\n---\n**Fase:** 2 de 4\nCurrent milestone: v2.0"}
+          subjects: [phase, milestone]
+        - files:
+            .planning/ROADMAP.md: "### Phase 2: Loans\n### Phase 3: Fines"
+            .planning/STATE.md: "---\ncurrent_phase: 3\ncurrent_phase_name: loans\n---"
+          subjects: [phase]
+        - files: {.planning/STATE.md: "---\nstatus: completed\n---\nStatus: Executing phase 2"}
+          subjects: [status]
+      passes:
+        - files:
+            .planning/STATE.md: |
+              ---
+              current_phase: '02'
+              milestone: v1.1
+              ---
+              ## Current Position
+              Phase: 2 of 4
+              Milestone: v1.0 has shipped, and v1.1 is under way
+              ## History
+              Phase: 1
+
+  - code: X025
+    name: percentages-disagree
+    severity: info
+    description: The progress bar of STATE.md is far from the percentage in its front matter, so one of them is stale.
+    let:
+      in_front: whole_number(state.front_matter.?progress.?percent.orValue(null))
+      field: labelled(params.state_labels.progress).find(each, each.value.matches(patterns.percentage))
+      in_body: int(field.value.capture(patterns.percentage).whole)
+    when: [in_front != null, field != null, abs(in_front - in_body) > params.percent_slack]
+    unless: conflict_in(state_file) != null
+    subject: percent
+    message: STATE.md shows {in_body}% progress, but its front matter has {in_front}{in_workstream}
+    fix: Have GSD write both anew, with "gsd-tools state update-progress".
+    at: field
+    waits: true
+    examples:
+      flags:
+        - files: {.planning/STATE.md: "---\nprogress: {percent: 80}\n---\n**Fortschritt:** [█░░░] 20 %"}
+      passes:
+        - files: {.planning/STATE.md: "---\nprogress: {percent: 80}\n---\nProgress: [███░] 75%"}

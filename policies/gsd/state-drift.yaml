@@ -1,0 +1,302 @@
+# The position and the counters in STATE.md, against the disk.
+
+patterns:
+  # A status which says that the current phase has been carried out.
+  executed_status:
+    regex: '^(?:phase(?: \S+)? (?:completed?|done)|verifying|ready (?:for verification|to verify))(?&word_end)'
+    matches: [phase 3 complete, ready for verification]
+    rejects: [plan 02 complete, milestone complete]
+  # Words which say that the last plan waits for a person, although its summary is written.
+  checkpoint: '(?i)\b(?:checkpoint|awaiting|waiting|paused|blocked)\b'
+
+views:
+  state_is_comparable:
+    description: Whether STATE.md has one position. If not, X001 or X024 says so, and nothing is compared with it.
+    value: conflict_in(state_file) == null && size(phase_contradictions) == 0
+
+  current_work:
+    description: What the disk shows of the current phase; or null.
+    when: [current_phase != null, state_is_comparable, current_phase.key in comparable_keys]
+    value: phase_work[current_phase.key]
+
+  position_lag:
+    description: How the position is behind the disk, as words for a message; or null.
+    let:
+      work: current_work
+      overtaking: phase_work.values().filter(other, comes_after(other.key, work.key) && other.is_verified)
+      # A phase such as 2.1 is often inserted after later ones are done.
+      is_overtaken: size(overtaking) > 0 && is_finished(work.key) && !work.key.contains('.')
+      # After a verification that found gaps, the phase is planned and executed again.
+      is_over: work.is_executed && work.total > 0 && !work.has_gaps
+      is_paused: (stated_statuses + labelled(params.state_labels.plan)).exists(place, place.value.matches(patterns.checkpoint))
+    when: work != null
+    unless:
+      - is_ticked(work.key) && !status_is_finished  # W011
+      - status.matches(patterns.closed_status)
+    cases:
+      - when: is_overtaken
+        text: is on phase {work.key}, but that is finished, and so is phase {overtaking.map(other, other.key)}
+      - when: [is_over, status_is_unfinished, '!is_paused || work.is_verified']
+        text: has the status {toJson(stated_status.value)} in phase {work.key}, but {done_in_brief(work)}
+      - when: [stated_plan.?current.orValue(null) != null, stated_plan.current < work.done, '!status_is_finished']
+        text: is at plan {stated_plan.current} of phase {work.key}, but {done_in_brief(work)}
+
+  open_milestone_work:
+    description: The work of the phases in play that the roadmap does not put in another milestone than the current one.
+    for: phase_work.values()
+    as: work
+    when: >-
+      current_milestone == null
+      || live_declarations_of(work.key).all(each, each.milestone == null || version_in(each.milestone) == current_milestone)
+
+  is_on_shipped_milestone:
+    description: Whether STATE.md names a milestone that has shipped, while the work has gone on in another.
+    let:
+      under_way: version_in(milestone_under_way.?version.orValue(''))
+      has_shipped: >-
+        current_milestone in shipped_versions
+        || roadmap.prose.exists(part, part.text.contains(current_milestone) && written_mark(part.text) == 'shipped'
+          && version_in(part.text) == current_milestone && part.text.matches(patterns.milestone_line))
+      is_on_open_phase: current_phase != null && current_phase.key in live_keys && is_listed(current_phase.key)
+      another_is_open: under_way != null && comes_after(under_way, current_milestone) && !(under_way in shipped_versions)
+      has_new_work: phase_work.keys().exists(key, is_marked(key, 'open') || 'open' in covering_marks(key))
+    value: >-
+      current_milestone != null && state_is_comparable && size(milestone_contradictions) == 0 && has_shipped
+      && (another_is_open ? status_is_unfinished || is_on_open_phase || has_new_work
+        : status_is_unfinished && is_on_open_phase && !is_finished(current_phase.key))
+
+rules:
+  - code: X026
+    name: state-behind-disk
+    severity: warning
+    description: STATE.md is at a plan or a phase that the summaries show to be over, so a new session may redo it.
+    when: position_lag != null
+    subject: '{current_phase.key}'
+    message: STATE.md {position_lag}{in_workstream}
+    fix: Move STATE.md on to the first plan that has no summary, or to the verification, or to the next phase.
+    at: current_phase
+    waits: true
+    examples:
+      flags:
+        - given: executed_loans
+          files: {.planning/STATE.md: "Phase: 2 of 4\nStatus: Executing Phase 2"}
+          subjects: [2]
+        - given: verified_loans
+          files: {.planning/STATE.md: "**当前阶段：** 2\n**状态：** 进行中"}
+        - given: executed_loans
+          files: {.planning/phases/02-loans/02-03-PLAN.md: '', .planning/STATE.md: "Phase: 2\nPlan: 1 of 3"}
+        - about: Whatever the status says, a later phase has passed too.
+          given: verified_loans
+          files:
+            .planning/phases/01-shelves/01-01-SUMMARY.md: ''
+            .planning/phases/01-shelves/VERIFICATION.md: "---\nstatus: passed\n---"
+            .planning/ROADMAP.md: "### Phase 1: Hyllyt\n### Phase 2: Lainat"
+            .planning/STATE.md: "---\ncurrent_phase: 1\nstatus: kesken\n---"
+      passes:
+        - {given: executed_loans, files: {.planning/STATE.md: "Phase: 2\nPlan: 2 of 2\nStatus: Ready for verification"}}
+        - {given: half_done_loans, files: {.planning/STATE.md: "Phase: 2\nPlan: 1 of 2 complete\nStatus: In progress"}}
+        - {given: executed_loans, files: {.planning/STATE.md: "Phase: 2\nPlan: 2, at its checkpoint\nStatus: Executing"}}
+        - about: The gaps are being closed.
+          given: executed_loans
+          files:
+            .planning/phases/02-loans/02-VERIFICATION.md: "---\nstatus: gaps_found\n---"
+            .planning/STATE.md: "Phase: 2\nStatus: In progress"
+
+  - code: X027
+    name: wrong-plan-total
+    severity: warning
+    description: >-
+      STATE.md miscounts the plans of the current phase, so GSD ends the phase too early or too late. While more plans
+      may yet be written, this is information.
+    for: stated_plan_totals
+    as: count
+    let:
+      may_be_planning: current_work.done == 0 && count.total > current_work.total
+    when:
+      - current_work != null && current_work.total > 0
+      - '!(count.total in [current_work.total, size(plans_of(current_work.directory))])'
+    unless: [position_lag != null, status_is_finished && current_work.is_executed]
+    subject: '{current_phase.key}'
+    message: STATE.md gives phase {current_phase.key} {count.total} plans, but it has {current_work.total}{in_workstream}
+    fix: Correct the number, or restore the plans that are missing.
+    waits: true
+    repair: setPlanTotal
+    checks:
+      - {unless: may_be_planning}
+      - {when: may_be_planning, severity: info}
+    examples:
+      flags:
+        - given: half_done_loans
+          files: {.planning/STATE.md: "Phase: 2\n**Plan:** 1 of 1 in current phase\nTotal Plans in Phase: 5\n"}
+          subjects: [2]
+          repaired: {.planning/STATE.md: "Phase: 2\n**Plan:** 1 of 2 in current phase\nTotal Plans in Phase: 2\n"}
+        - files: {.planning/phases/02-loans/02-01-PLAN.md: '', .planning/STATE.md: "Phase: 2\nPlan: 1/3"}
+          repaired: {.planning/STATE.md: "Phase: 2\nPlan: 1/1"}
+      passes:
+        - {about: The phase is not planned yet., files: {.planning/phases/02-loans/: '', .planning/STATE.md: "Phase: 2\nPlan: 0 of 3"}}
+
+  - code: X028
+    name: state-ahead-of-disk
+    severity: warning
+    description: STATE.md calls the current phase complete although a plan has no summary, so that plan may be skipped.
+    when: [current_work != null, size(current_work.open) > 0, status.matches(patterns.executed_status)]
+    unless:
+      - is_called_finished(current_work.key)  # X008 or X016
+      - status.captureAll(patterns.mention).exists(found, found.short != null && choose_key(found) != current_work.key)
+    subject: '{current_work.key}'
+    message: >-
+      STATE.md has the status {toJson(stated_status.value)} in phase {current_work.key}, but there is no summary for
+      {current_work.open.map(plan, plan.file.name)}{in_workstream}
+    fix: Carry the plans out or mark them superseded; or set the status back to "In progress".
+    at: stated_status
+    items: current_work.open.map(plan, plan.file.name)
+    waits: true
+    examples:
+      flags:
+        - {given: half_done_loans, files: {.planning/STATE.md: "Phase: 2\nStatus: Phase complete"}, subjects: [2]}
+      passes:
+        - {given: half_done_loans, files: {.planning/STATE.md: "Phase: 2\nStatus: Phase 1 complete"}}
+
+  - code: X029
+    name: stale-counters
+    severity: warning
+    description: >-
+      The counters in STATE.md's front matter do not fit the plans of the milestone, so its progress misleads. A
+      counter may leave out directories that are gone, or count those of earlier milestones.
+    let:
+      progress: state.front_matter.?progress.orValue(null)
+      done: open_milestone_work.map(work, work.done).sum()
+      real:
+        value:
+          completed_plans: done
+          total_plans: open_milestone_work.map(work, work.total).sum()
+          completed_phases: open_milestone_work.count(work, work.is_verified && is_called_finished(work.key))
+      is_all_here: >-
+        size(shipped_versions) == 0 && size(archived_keys) == 0 && size(open_milestone_work) == size(directories)
+        && live_keys.all(key, key in phase_work || !has_finishing_mark(key))
+      wrong:
+        for: real.entries()
+        as: counter
+        let:
+          stated: whole_number(progress[?counter.key].orValue(null))
+          is_too_high: >-
+            counter.key == 'completed_plans' && is_all_here && real.total_plans > 0
+            && stated > [done, size(plan_files) - size(plans)].max()
+        when: [stated != null, stated < counter.value || is_too_high]
+        value: {name: counter.key, stated: stated, real: counter.value}
+    for: '[wrong]'
+    as: counters
+    when: [progress != null, state_is_comparable, size(counters) > 0]
+    unless:
+      - position_lag != null || is_on_shipped_milestone || size(milestone_contradictions) > 0
+      - current_milestone in shipped_versions || status.matches(patterns.preparing_status)
+      - size(impossible_counters) > 0
+      # The milestone is only a part of the phases in play, and the roadmap does not say which.
+      - whole_number(progress.?total_phases.orValue(null)) in range(1, size(open_milestone_work))
+    subject: progress
+    message: >-
+      STATE.md has {counters.map(each, each.name + ' ' + string(each.stated))}, but the disk shows
+      {counters.map(each, each.real)}{in_workstream}
+    fix: Correct the counters under "progress".
+    at: state_file.front_matter_at.progress
+    items: counters.map(each, each.name)
+    waits: true
+    repair: recountProgress
+    examples:
+      flags:
+        - given: half_done_loans
+          files:
+            .planning/ROADMAP.md: '### Phase 2: Loans'
+            .planning/STATE.md: "---\nprogress:\n  total_plans: 0\n  completed_plans: 0\n---\n"
+          repaired: {.planning/STATE.md: "---\nprogress:\n  total_plans: 2\n  completed_plans: 1\n---\n"}
+        - given: half_done_loans
+          files:
+            .planning/ROADMAP.md: '### Phase 2: Loans'
+            .planning/STATE.md: "---\nprogress:\n  total_plans: 2\n  completed_plans: 2\n---\n"
+          repaired: {.planning/STATE.md: "---\nprogress:\n  total_plans: 2\n  completed_plans: 1\n---\n"}
+      passes:
+        - about: The directory of phase 1 is gone, and its plans still count.
+          given: half_done_loans
+          files:
+            .planning/ROADMAP.md: "- [x] Phase 1: Shelves\n- [ ] Phase 2: Loans"
+            .planning/STATE.md: "---\nprogress: {total_plans: 5, completed_plans: 4}\n---"
+
+  - code: X030
+    name: state-on-shipped-milestone
+    severity: warning
+    description: STATE.md names a milestone that has shipped, so GSD counts and archives the new work under the old name.
+    when: is_on_shipped_milestone
+    subject: '{current_milestone}'
+    message: STATE.md is on the milestone {stated_milestones[0].value}, which has shipped{in_workstream}
+    fix: Name the milestone under way, and count the progress for that one.
+    at: stated_milestones[0]
+    waits: true
+    examples:
+      flags:
+        - files:
+            .planning/ROADMAP.md: "- ✅ v1.0 Shelves\n- 🚧 v1.1 Lending"
+            .planning/STATE.md: "---\nmilestone: v1.0\nstatus: executing\n---"
+          subjects: [v1]
+        - files:
+            .planning/milestones/v1.0-ROADMAP.md: '### Phase 1: Shelves'
+            .planning/ROADMAP.md: '- [ ] Phase 2: Loans'
+            .planning/STATE.md: "Milestone: v1.0 Shelves\nPhase: 2\nStatus: In progress"
+      passes:
+        - about: The next milestone has not begun.
+          files:
+            .planning/ROADMAP.md: "- ✅ v1.0 Shelves\n- 🚧 v1.1 Lending"
+            .planning/STATE.md: "---\nmilestone: v1.0\nstatus: shipped\n---"
+
+  - code: X035
+    name: unusable-position
+    severity: info
+    description: >-
+      Work is under way, but STATE.md names no current phase, or is executing one that has no directory. GSD's state
+      commands then cannot go on. Between milestones no phase is due, and before planning no directory is.
+    when: [has_content(state_file), state_is_comparable]
+    unless: status_is_finished || between_milestones
+    checks:
+      - when: [current_phase == null, 'phase_work.values().exists(work, work.total > 0 && !is_finished(work.key))']
+        subject: STATE.md
+        message: STATE.md names no current phase{in_workstream}
+        fix: 'Under "## Current Position", write a line such as "Phase: 2 of 5 (Loans)".'
+        at: state_file
+      - when: [current_phase != null, status_is_busy, is_listed(current_phase.key), '!has_directory(current_phase.key)']
+        unless: is_ticked(current_phase.key)
+        subject: '{current_phase.key}'
+        message: STATE.md is executing phase {current_phase.key}, which has no directory{in_workstream}
+        fix: Restore the directory, or set the status to "Ready to plan".
+        at: current_phase
+    waits: true
+    examples:
+      flags:
+        - given: half_done_loans
+          files: {.planning/ROADMAP.md: '### Phase 2: Loans', .planning/STATE.md: "Phase: the next one\nStatus: Executing"}
+          subjects: [STATE.md]
+        - files: {.planning/ROADMAP.md: '### Phase 2: Loans', .planning/STATE.md: "Phase: 2\nStatus: Executing"}
+          subjects: [2]
+      passes:
+        - files: {.planning/ROADMAP.md: '### Phase 2: Loans', .planning/STATE.md: "Phase: 2\nStatus: Ready to plan"}
+
+repairs:
+  setPlanTotal:
+    description: Give the number of plans that the current phase has on disk.
+    safety: safe
+    as: count
+    steps:
+      - replace_in_line: '{count.path}'
+        line: count.line
+        pattern: count.pattern
+        new: '{current_work.total}'
+
+  recountProgress:
+    description: Set the counters of STATE.md to what the disk shows.
+    safety: safe
+    as: counters
+    when: state_file.front_matter_error == null
+    steps:
+      - set_front_matter: '{state_file.path}'
+        for: counters
+        as: counter
+        keys: "['progress', counter.name]"
+        value: counter.real
