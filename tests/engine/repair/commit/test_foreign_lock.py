@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from policy_check.repair.commit.foreign_lock import ForeignLock, LockHeldError, require_free
@@ -44,3 +46,21 @@ def test_a_held_lock_stops_an_undo(target, lock):
 def test_asking_whether_a_lock_is_free_creates_nothing(target, lock):
     require_free([lock])
     assert contents(target) == {"log": b"old"}
+
+
+def test_a_lock_file_that_is_replaced_while_it_is_locked_is_locked_again(target, lock, monkeypatch):
+    flock, replacements = fcntl.flock, [None]
+
+    def flock_and_replace(descriptor, operation):
+        flock(descriptor, operation)
+        if os.path.exists(lock.file) and replacements:
+            replacements.pop()
+            os.replace(build(target, {"other": ""}) / "other", lock.file)
+
+    def try_to_write():
+        with open(lock.file) as file, pytest.raises(BlockingIOError):
+            flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    monkeypatch.setattr(fcntl, "flock", flock_and_replace)
+    repair(target, EDIT, lock=lock, meanwhile=try_to_write)
+    assert (replacements, (target / "log").read_text()) == ([], "new")

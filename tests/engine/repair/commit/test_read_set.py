@@ -75,3 +75,9 @@ def test_the_first_look_counts_even_if_the_step_looks_again(target, look, intrus
     with pytest.raises(RepairError, match="changed after it was read"):
         plan()
     assert (target / name).read_text() == "theirs"
+
+
+def test_a_file_that_was_deleted_after_planning_does_not_come_back(target):
+    with pytest.raises(RepairError, match="changed after it was read"):
+        repair(build(target, FILES), STEPS, meanwhile=(target / "b").unlink)
+    assert not (target / "b").exists()

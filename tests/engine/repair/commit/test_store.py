@@ -131,3 +131,12 @@ def test_a_damaged_journal_is_named(target):
     build(format_1_store(target), {"000001-r/000001.unit.json": "{"})
     with pytest.raises(RepairError, match=r"000001\.unit\.json is damaged"):
         undo_run("r")
+
+
+@pytest.mark.parametrize("damaged", ["000001-r/000001.unit.json", "target.json"])
+def test_a_damaged_run_is_listed_with_the_way_out_and_does_not_keep_others_from_being_dropped(target, damaged):
+    folder = build(format_1_store(target), {damaged: "{"})
+    repair(build(target.parent / "another", {}), EDIT, run="sound")
+    assert [run.id for run in drop_runs(stored_runs())] == ["sound"]
+    [left] = stored_runs()
+    assert f"delete {folder / '000001-r'}" in left.damage
