@@ -8,13 +8,14 @@ from typing import Any
 
 import anyio
 import mcp_types as types
+from mcp import MCPError
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from policy_check.base.errors import PolicyCheckError
 from policy_check.base.version import VERSION
 from policy_check.report.printable import printable
-from policy_check_cli.mcp_tools import Tool, Toolbox
+from policy_check_cli.mcp_tools import Tool, Toolbox, UnknownToolError
 from policy_check_cli.registry import PROGRAM
 
 INSTRUCTIONS = (
@@ -54,6 +55,8 @@ def _described(tool: Tool) -> types.Tool:
 def _result(toolbox: Toolbox, call: types.CallToolRequestParams) -> types.CallToolResult:
     try:
         report = toolbox.call(call.name, call.arguments or {})
+    except UnknownToolError as error:
+        raise MCPError(types.INVALID_PARAMS, printable(str(error))) from error
     except (PolicyCheckError, OSError) as error:
         text = printable(str(error), keep_lines=True)
         return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,15 +16,26 @@ from policy_check.policy.texts import bundled_names, is_bundled
 from policy_check.policy.values import checked
 from policy_check.repair.request import RepairRequest
 from policy_check.run.api import run
-from policy_check.run.discovery import Project, configured
+from policy_check.run.discovery import Project, configured, narrowed
 from policy_check.tree.disk import DiskTree
+from policy_check_cli.mcp_answers import DEFAULT_CHARACTERS, MIN_CHARACTERS, first_findings, fitted
 
 PATH = Flag("path", ValueType("string"), "The folder or file to work on. Leave it out for the usual one.", "")
 DRY_RUN = Flag("dry_run", ValueType("boolean"), "Show the changes as a diff, and write nothing.", "", False)
-MAX_FINDINGS = Flag("max_findings", ValueType("integer", min=0), "How many of each severity to list.", "", 100)
-LISTS_OF_FINDINGS = ("errors", "warnings", "info", "waived")
+ONLY = Flag("only", ValueType("string"), "Only these rules: codes or names, with commas between.", "")
+OFFSET = Flag("offset", ValueType("integer", min=0), "How many findings to skip, to read on after a cut answer.", "")
+MAX_CHARACTERS = Flag(
+    "max_characters", ValueType("integer", min=MIN_CHARACTERS), "How long the answer may be.", "", DEFAULT_CHARACTERS
+)
+MAX_FINDINGS = Flag(
+    "max_findings", ValueType("integer", min=0), "List this many of each severity, however long the answer gets.", ""
+)
 
 Json = dict[str, Any]
+
+
+class UnknownToolError(UsageError):
+    """The protocol reports this as its own error, not as a tool's."""
 
 
 class Tool(NamedTuple):
@@ -36,7 +48,7 @@ class Tool(NamedTuple):
 
     @property
     def name(self) -> str:
-        return f"{self.policy.name}_{self.word}".replace("-", "_").replace(".", "_")
+        return _identifier(f"{self.policy.name}_{self.word}")
 
     @property
     def description(self) -> str:
@@ -53,7 +65,7 @@ class Tool(NamedTuple):
 
     @property
     def arguments(self) -> dict[str, Flag]:
-        common = [PATH, *([DRY_RUN] if self.writes else []), MAX_FINDINGS]
+        common = [PATH, *([DRY_RUN] if self.writes else [OFFSET]), ONLY, MAX_CHARACTERS, MAX_FINDINGS]
         return {option.name: option for option in common} | self.options
 
     @property
@@ -75,9 +87,8 @@ class Tool(NamedTuple):
         active = {self.mode.name} if self.mode else set()
         if not (self.mode and self.mode.replaces_default):
             active.add(DEFAULT_MODE)
-        users = {name for name, mode in modes.items() if option.name in mode.needs + mode.accepts} or set(
-            option.read_by
-        )
+        askers = {name for name, mode in modes.items() if option.name in mode.needs + mode.accepts}
+        users = askers or set(option.read_by)
         return bool(users & active) if users else self.writes or self.mode is None
 
 
@@ -107,26 +118,42 @@ class Toolbox:
         self._boundary = Path(project.start, project.file or "") if path is not None else None
         self._allowed_paths = allowed_paths
         self._allowed_variables = allowed_variables
-        self.tools: dict[str, Tool] = {}
-        for policy in [*project.policies(references), *map(project.load, [] if references else bundled_names())]:
-            for tool in tools_of(policy):
-                if allow_repair or not tool.writes:
-                    self.tools.setdefault(tool.name, tool)
+        self._allow_repair = allow_repair
+        self._project = project
+        # Away from any project, a tool is given its path, so any policy may be wanted.
+        self.tools = self._tools_of(project.policies(references) or map(project.load, bundled_names()))
+        self._unlisted = [] if references else bundled_names()
 
     def call(self, name: str, given: Mapping[str, Any]) -> Json:
         """The JSON report. Raises PolicyCheckError if the arguments are wrong, or the check cannot run."""
-        if name not in self.tools:
-            raise UsageError(f"there is no tool `{name}`", did_you_mean(name, self.tools))
-        tool = self.tools[name]
+        tool = self.tools.get(name) or self._unlisted_tool(name)
         values = _checked_arguments(tool, given)
         options = {option: values.pop(option) for option in tool.options if option in values}
         if tool.mode:
             options.setdefault(tool.mode.name, True)
         jobs = configured(self._jobs(tool.policy, values.get(PATH.name)), {}, options)
-        report = run(
-            jobs, DiskTree(), Scheduler(), RepairRequest(repair=tool.repairs, dry_run=values.get(DRY_RUN.name, False))
-        )
-        return _shortened(report.to_json(), values.get(MAX_FINDINGS.name, MAX_FINDINGS.default))
+        jobs = narrowed(jobs, values.get(ONLY.name, "").replace(",", " ").split())
+        request = RepairRequest(repair=tool.repairs, dry_run=values.get(DRY_RUN.name, False))
+        report = run(jobs, DiskTree(), Scheduler(), request).to_json()
+        if MAX_FINDINGS.name in values:
+            report = first_findings(report, values[MAX_FINDINGS.name])
+        usual = sys.maxsize if values.get(MAX_FINDINGS.name) else DEFAULT_CHARACTERS
+        characters = values.get(MAX_CHARACTERS.name, usual)
+        return fitted(report, characters, values.get(OFFSET.name, 0), can_page=not tool.writes)
+
+    def _tools_of(self, policies: Iterable[Policy]) -> dict[str, Tool]:
+        tools: dict[str, Tool] = {}
+        for tool in (tool for policy in policies for tool in tools_of(policy)):
+            if self._allow_repair or not tool.writes:
+                tools.setdefault(tool.name, tool)
+        return tools
+
+    def _unlisted_tool(self, name: str) -> Tool:
+        """A client that knows another bundled policy's tool may still call it."""
+        owners = (policy for policy in self._unlisted if name.startswith(f"{_identifier(policy)}_"))
+        if tool := self._tools_of(map(self._project.load, owners)).get(name):
+            return tool
+        raise UnknownToolError(f"there is no tool `{name}`", did_you_mean(name, self.tools))
 
     def _jobs(self, policy: Policy, path: str | None) -> list[Job]:
         """The policy is loaded again, with the overrides that the target has now."""
@@ -169,10 +196,5 @@ def _checked_arguments(tool: Tool, given: Mapping[str, Any]) -> Json:
     return values
 
 
-def _shortened(report: Json, limit: int) -> Json:
-    """Thousands of findings would fill a model's context."""
-    for key in LISTS_OF_FINDINGS:
-        if len(report[key]) > limit:
-            report["notices"].append(f"`{key}` lists {limit} of {len(report[key])}; raise max_findings for more")
-            del report[key][limit:]
-    return report
+def _identifier(name: str) -> str:
+    return name.replace("-", "_").replace(".", "_")

@@ -11,6 +11,9 @@
 #           That folder is in the project. With --user it is named by `variable`, or else is in the home folder.
 # files     What else install writes in the folder, and from which file beside this one.
 # note      What the user must still do after an install.
+#
+# `reads_context: false` says that no policy can read this agent's log. `sandboxed: true` says that its hooks may be unable
+# to write outside the project; the hook then keeps its notes in the agent's folder there.
 
 # After each tool, a policy that has this mode runs it, with these facts of the event as its options.
 context:
@@ -67,6 +70,7 @@ agents:
       file: settings.json
       # Milliseconds.
       entry: {hooks: [{type: command, command: $command, timeout: 60000}]}
+    note: Gemini CLI runs a project's hooks only in a folder that you have trusted.
 
   cursor:
     title: Cursor
@@ -91,9 +95,10 @@ agents:
     fields: *fields
     signs: {transcript_path: '^$|session(\.v\d+)?\.jsonl\.zstd$'}
     replies: *replies
+    sandboxed: true
     settings: {folder: .dsh, variable: DSH_HOME, file: hooks.json, entry: *entry}
     note: |
-      DSH reads this file through a plugin. Add this to cordis.patch.yml in DSH's home folder, and restart DSH:
+      DSH reads this file through a plugin. Add this to ~/.dsh/cordis.patch.yml, which amends cordis.yml, and restart DSH:
         - insert:
             - name: '@deepseek-ai/dsh-hooks-claude-code'
               config: {configPath: $file}

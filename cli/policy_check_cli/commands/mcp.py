@@ -19,7 +19,7 @@ def mcp(
     allowed_paths: AllowedPaths = None,
     allowed_variables: AllowedVariables = None,
 ) -> None:
-    """Offer each policy's check and modes as tools, by the Model Context Protocol on standard input and output."""
+    """Offer the project's policies as tools, by the Model Context Protocol on standard input and output."""
     require_extra("mcp")
     from policy_check_cli.mcp_server import serve
 

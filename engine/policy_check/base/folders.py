@@ -1,6 +1,5 @@
 """Where policy-check keeps its own files: never in the checked tree, which could plant code there."""
 
-import hashlib
 import os
 import sys
 
@@ -29,17 +28,6 @@ def cache_folder() -> str:
 def state_folder() -> str:
     """The ledger and the backup store."""
     return _folder("state", ".local/state")
-
-
-def hook_folder() -> str:
-    """What the hook knows of agents' sessions."""
-    return os.path.join(state_folder(), "hook")
-
-
-def hook_record(target: str) -> str:
-    """The file in which the hook notes which session caused each finding of a target. Policies can read it."""
-    digest = hashlib.sha256(target.encode(errors="surrogatepass")).hexdigest()
-    return os.path.join(hook_folder(), digest[:32], "seen.json")
 
 
 def make_private(folder: str | os.PathLike[str]) -> None:

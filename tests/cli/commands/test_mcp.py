@@ -1,16 +1,17 @@
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 
 import anyio
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 
 from policy_check.base.errors import UsageError
 from policy_check_cli import registry
-from policy_check_cli.mcp_tools import Toolbox
+from policy_check_cli.mcp_tools import Toolbox, UnknownToolError
 from support.cli import run
 from support.disks import linux_only, posix_only
 from support.policies import write
@@ -32,7 +33,13 @@ def converse(flags, *calls):
         server = StdioServerParameters(command=sys.executable, args=[*COMMAND, *flags], env=dict(os.environ))
         async with Client(server) as client:
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-            return tools, *[await client.call_tool(name, arguments) for name, arguments in calls]
+            return tools, *[await call(client, name, arguments) for name, arguments in calls]
+
+    async def call(client, name, arguments):
+        try:
+            return await client.call_tool(name, arguments)
+        except MCPError as error:
+            return error
 
     return anyio.run(talk)
 
@@ -55,7 +62,7 @@ def test_a_client_can_check_and_use_modes_after_mistakes_but_cannot_repair(proje
     assert tools["sample_head"].description == "Show the start of a list. (Policy sample: Checks shopping lists.)"
     assert all(tool.annotations.read_only_hint for tool in tools.values())
     assert (wrong.is_error, wrong.content[0].text) == (True, "limit must be at least 1, not 0")
-    assert repair.is_error
+    assert (repair.code, repair.message.startswith("there is no tool `sample_repair`")) == (-32602, True)
     assert failed.is_error
     assert failed.structured_content["status"] == "incomplete"
     assert not check.is_error
@@ -85,7 +92,8 @@ def test_a_name_that_is_not_utf8_does_not_break_the_connection(project):
 
 def test_a_tool_takes_just_the_options_that_make_a_difference_to_it():
     schemas = {name: tool.input_schema() for name, tool in toolbox().tools.items()}
-    own = {name: schema["properties"].keys() - {"path", "max_findings"} for name, schema in schemas.items()}
+    common = {"path", "only", "offset", "max_characters", "max_findings"}
+    own = {name: schema["properties"].keys() - common for name, schema in schemas.items()}
     assert own == {
         "sample_check": set(),
         "sample_repair": {"dry_run", "sign"},
@@ -98,10 +106,17 @@ def test_a_tool_takes_just_the_options_that_make_a_difference_to_it():
     assert schemas["sample_head"]["properties"]["limit"] == limit
 
 
-def test_without_a_named_policy_the_bundled_ones_follow_the_projects_own():
-    names = list(toolbox(policies=()).tools)
-    assert names[0] == "sample_check"
-    assert {"gsd_check", "gsd_context", "dsh_sessions_blame"} <= set(names)
+def test_only_the_policies_that_apply_are_listed_but_a_bundled_one_can_still_be_called(project):
+    tools = toolbox(policies=())
+    assert {name.partition("_")[0] for name in tools.tools} == {"sample"}
+    assert tools.call("gsd_context", {"tokens_used": 1, "context_window": 4})["percent"] == 25
+    with pytest.raises(UnknownToolError):
+        toolbox().call("gsd_check", {})
+
+
+def test_away_from_any_project_every_bundled_policy_is_listed(tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    assert {"gsd_check", "gsd_context", "dsh_sessions_blame"} <= toolbox(policies=()).tools.keys()
 
 
 @pytest.mark.parametrize(
@@ -131,12 +146,35 @@ def test_started_with_a_path_no_tool_leaves_it(project):
             tools.call("sample_repair", {"path": path})
 
 
-def test_a_long_list_of_findings_is_cut_with_a_notice(project):
+def test_a_long_list_of_findings_fits_and_can_be_read_in_pages(project):
     write(project, {"lists/a.txt": "gold\n" * 150})
-    report = toolbox().call("sample_check", {})
-    assert len(report["errors"]) == 100
-    assert report["notices"] == ["`errors` lists 100 of 150; raise max_findings for more"]
-    assert len(toolbox().call("sample_check", {"max_findings": 200})["errors"]) == 150
+    everything = toolbox().call("sample_check", {"max_findings": 200})
+    assert len(everything["errors"]) == 150
+    found, offset = [], "0"
+    while offset:
+        page = toolbox().call("sample_check", {"offset": int(offset)})
+        assert len(json.dumps(page)) <= 16_000
+        found += page["errors"] + page["warnings"]
+        offset = "".join(re.findall(r"call again with offset (\d+)", " ".join(page["notices"])))
+    assert found == everything["errors"] + everything["warnings"]
+
+
+def test_max_findings_and_only_narrow_the_answer(project):
+    write(project, {"lists/a.txt": "gold\n" * 150})
+    report = toolbox().call("sample_check", {"max_findings": 3})
+    assert (len(report["errors"]), report["notices"]) == (3, ["`errors` lists 3 of 150; raise max_findings for more"])
+    code = report["warnings"][0]["code"]
+    assert toolbox().call("sample_check", {"only": code})["errors"] == []
+
+
+@pytest.mark.parametrize(("line", "lines"), [("tea " * 20_000, 1), ("tea", 9000)], ids=["long text", "long list"])
+def test_a_long_output_is_cut_and_says_how_to_get_the_rest(project, line, lines):
+    write(project, {"lists/a.txt": f"{line}\n" * lines})
+    arguments = {"head": "a.txt", "limit": lines}
+    report = toolbox().call("sample_head", arguments)
+    assert 10_000 < len(json.dumps(report)) <= 16_000
+    assert report["notices"] == ["these keys are cut short: head; raise max_characters for all of them"]
+    assert toolbox().call("sample_head", arguments | {"max_characters": 10**6})["head"] == [line] * lines
 
 
 @posix_only

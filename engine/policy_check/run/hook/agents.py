@@ -31,6 +31,7 @@ class Agent(NamedTuple):
     signs: Mapping[str, str] = {}
     ignores: Mapping[str, str] = {}
     reads_context: bool = True
+    sandboxed: bool = False
     files: Mapping[str, str] = {}
     note: str = ""
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from policy_check.base.errors import PolicyCheckError
+from policy_check.base.folders import state_folder
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.job import Job
 from policy_check.evaluate.parallel.scheduler import Scheduler
@@ -18,7 +20,7 @@ from policy_check.run.discovery import Project, UnrecognisedError
 from policy_check.run.hook import wording
 from policy_check.run.hook.agents import Event, Protocols
 from policy_check.run.hook.session import Account, Session
-from policy_check.run.hook.store import Store, StoreError, open_store, update_record
+from policy_check.run.hook.store import Store, StoreError, open_store, store_folder
 from policy_check.tree import paths
 from policy_check.tree.protocol import Tree
 
@@ -57,15 +59,18 @@ class _Answering:
     def __init__(self, event: Event, protocols: Protocols, choices: Choices, tree: Tree) -> None:
         self.event, self.protocols, self.choices, self.tree = event, protocols, choices, tree
         self.key = ("session", event.session, choices.policies)
+        self.folder = store_folder(event)
         self.problems = [choices.mistake] if choices.mistake else []
         self.jobs = self._find_jobs()
         self.reports = list(self._check())
         self.context = self._check_context()
 
     def answer(self) -> Answer:
-        if not (self.reports or self.problems or self.event.moment == "start"):
+        # A session that starts outside any project is noted too, but that must leave nothing in its folder.
+        is_noted = self.event.moment == "start" and self.folder.startswith(state_folder())
+        if not (self.reports or self.problems or is_noted):
             return Answer()
-        with open_store() as store:
+        with open_store(self.folder) as store:
             session = store.load(*self.key) or Session()
             for report in self.reports:
                 self._take_in(report, session, store)
@@ -86,9 +91,9 @@ class _Answering:
         """Where no marker shows a project, the session's own still counts: it may have gone into a subfolder."""
         project = Project(folder, self.choices.allowed_paths, self.tree)
         jobs = self._jobs_in(project)
-        if any(project.is_marked_for(job.policy) for job in jobs):
+        if any(project.is_marked_for(job.policy) for job in jobs) or not os.path.isdir(self.folder):
             return jobs
-        with open_store() as store:
+        with open_store(self.folder) as store:
             session = store.load(*self.key) or Session()
         for target, account in session.accounts.items():
             if paths.contains(target, project.start):
@@ -138,7 +143,8 @@ class _Answering:
         if report.target not in session.accounts:
             session.accounts[report.target] = Account(blank if report.target in session.started_in else report)
         has_acted = self.event.moment in ("tool", "stop")
-        update_record(report, self.event, session.accounts[report.target].update(report, previous, has_acted=has_acted))
+        caused = session.accounts[report.target].update(report, previous, has_acted=has_acted)
+        store.update_record(report, self.event, caused)
 
     def _answer_for(self, session: Session) -> Answer:
         accounts = [session.accounts[report.target] for report in self.reports]
