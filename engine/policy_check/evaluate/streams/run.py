@@ -37,6 +37,8 @@ class StreamRun:
             else:
                 self._pass = StreamPass(environment, file, selection)
                 _read_through(self._pass, file)
+            if file:
+                self._pass.refuse_unread(file)
         except PolicyCheckError as error:
             self._error = error
         for name in selection.state:

@@ -22,14 +22,14 @@ LAST_COMMIT = "state: {last_commit: {initial: 0, updates: [{on: [commit], set: e
     ],
 )
 def test_on_chooses_the_records(tmp_path, on, lines):
-    body = "params: {types: {default: [b], description: Types.}}" + rules(A=f"on: {on}")
+    body = "params: {types: {default: [b], description: Types.}}" + rules(A=f"on: {on}", B="on: $invalid, when: false")
     assert found(check_log(tmp_path, body, MIXED, "header: true")) == [("A", line) for line in lines]
 
 
 def test_a_record_tells_its_fields(tmp_path):
     body = rules(A="on: [$any, $invalid], details: {whole: event, torn: event.torn, error: event.error}")
-    log = frame('{"type":"a","n":7.0}\n\n') + frame('{"type":"a","n":7.0}\n{')[:-1]
-    first, blank, last = (finding.details for finding in check_log(tmp_path, body, log).findings)
+    log = frame('{"type":"a","n":7.0}\n?\n') + frame('{"type":"a","n":7.0}\n{')[:-1]
+    first, invalid, last = (finding.details for finding in check_log(tmp_path, body, log).findings)
     assert first["whole"] == {
         "value": {"type": "a", "n": 7},
         "error": None,
@@ -40,7 +40,7 @@ def test_a_record_tells_its_fields(tmp_path):
         "text": '{"type":"a","n":7.0}',
         "repeats": None,
     }
-    assert (blank["error"], blank["whole"]["key"]) == ("it is blank", None)
+    assert (invalid["error"], invalid["whole"]["key"]) == ("expecting value at column 1", None)
     assert (last["torn"], last["error"], last["whole"]["repeats"]) == (True, None, 1)
 
 
