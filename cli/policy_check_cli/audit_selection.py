@@ -16,7 +16,9 @@ MOST_RUNS = 10**9
 AGE = re.compile(r"(?P<count>\d{1,6})(?P<unit>[hdw])")
 
 RunName = Annotated[str, typer.Argument(metavar="RUN", help="A run's id, or its start, or `latest`.")]
-Target = Annotated[str | None, typer.Option("--target", metavar="DIR", help="Only runs on this folder.")]
+Target = Annotated[
+    str | None, typer.Option("--target", metavar="DIR", help="Only runs of this project: its name, or any checkout.")
+]
 Code = Annotated[str | None, typer.Option("--code", metavar="CODE", help="Only runs in which this rule fired.")]
 PolicyVersion = Annotated[
     str | None, typer.Option("--policy", metavar="NAME[@VERSION]", help="Only runs with this policy as a layer.")

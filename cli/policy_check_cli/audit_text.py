@@ -43,17 +43,21 @@ def runs(summaries: Sequence[Data]) -> list[str]:
             run["status"],
             "{errors}/{warnings}/{info}".format_map(run["counts"]),
             " ".join([_policies(run), *map(flag_of, run["options"])]),
-            run["target"],
+            run["branch"] or "",
+            run["project"],
         )
         for run in summaries
     ]
-    heading = ("RUN", "TIME", "STATUS", "E/W/I", "POLICY", "TARGET")
+    heading = ("RUN", "TIME", "STATUS", "E/W/I", "POLICY", "BRANCH", "PROJECT")
     return table([heading, *rows]) if rows else ["No such run is recorded."]
 
 
 def record(run: Data) -> Iterator[str]:
     flags = " ".join(f"{flag_of(name)}={_value_text(value)}" for name, value in run["options"].items())
-    facts = [(key, run[key]) for key in ("id", "time", "target", "commit", "engine", "status")] + [("flags", flags)]
+    facts = [
+        (key, run[key]) for key in ("id", "time", "project", "target", "commit", "branch", "job", "engine", "status")
+    ]
+    facts += [("changes", run["uncommitted"] and "uncommitted"), ("flags", flags)]
     yield from table((key, value) for key, value in facts if value)
     for policy in run["policies"]:
         layers = ((_named(layer), layer["digest"], display(layer["path"])) for layer in policy["layers"])
@@ -70,21 +74,25 @@ def record(run: Data) -> Iterator[str]:
 
 
 def explanation(why: Data) -> Iterator[str]:
-    yield f"{why['rule']['code']} {why['rule']['name']}, in {printable(why['target'])}"
+    yield f"{why['rule']['code']} {why['rule']['name']}, in {printable(why['project'])}"
     yield from _appearance("First raised", why)
     if why["returned"]:
         yield from _appearance("Raised again, after it had gone,", why["returned"])
+    if why["regraded"]:
+        yield from _appearance(
+            f"Its severity became {why['regraded']['findings'][0]['severity']}", why["regraded"], "had another"
+        )
     yield from ["", f"Raised in {counted(why['runs'], 'run')}, last in {_run(why['last_run'])}."]
-    yield from section("Raised in other targets too (choose one with --target)", _few(why["other_targets"]))
+    yield from section("Raised in other projects too (choose one with --target)", _few(why["other_targets"]))
 
 
-def _appearance(lead: str, why: Data) -> Iterator[str]:
+def _appearance(lead: str, why: Data, formerly: str = "was not raised") -> Iterator[str]:
     yield from ["", f"{lead} in {_run(why['run'])}, under {_named(why['policy'])}"]
     yield from (INDENT + line for line in _few(map(finding_line, why["findings"])))
     previous = why["previous_run"]
     yield from ["", f"Cause: {CAUSES[why['cause']]}."]
     if previous:
-        yield f"It was not raised in {_run(previous)}, under {_policies(previous)}."
+        yield f"It {formerly} in {_run(previous)}, under {_policies(previous)}."
     changed = [setting for setting in why["settings"] if setting["changed"]]
     unchanged = [setting for setting in why["settings"] if not setting["changed"]]
     changes = [*map(_setting, changed), *map(change_row, why["policy_changes"])]
@@ -93,6 +101,40 @@ def _appearance(lead: str, why: Data) -> Iterator[str]:
     yield from section("Its other settings" if changed else "Its settings", table(map(_setting, unchanged)))
     text = why["rule"]["text"].partition(f"\n{INDENT}examples:")[0]
     yield from section(f"The rule as it stood, at {why['rule']['source']}", text.split("\n"))
+
+
+def run_changes(changes: Data) -> Iterator[str]:
+    """Shows `audit diff` and `audit why RUN`."""
+    old, new = changes["previous_run"], changes["run"]
+    yield printable(" and ".join(dict.fromkeys(run["project"] for run in (old, new) if run)))
+    yield from _step(changes)
+    if changes.get("turned"):
+        yield from ["", f"It has been {new['status']} since:"]
+        yield from _step(changes["turned"])
+
+
+def _step(changes: Data) -> Iterator[str]:
+    for label, run in (("From", changes["previous_run"]), ("To  ", changes["run"])):
+        if run:
+            yield f"{label} {_run(run)}: {printable(run['status'])} under {_policies(run)}"
+            yield from [f"     {printable(run['job'])}"] if run["job"] else []
+    yield from ["", f"Cause: {CAUSES[changes['cause']]}." if changes["cause"] != "none" else "No finding differs."]
+    for kind in ("gained", "lost", "changed"):
+        yield from section(kind.capitalize(), _few(_change_line(each, changes["cause"]) for each in changes[kind]))
+    if changes["cause"] != "none":
+        yield from section("Changed in the policy", _few(table(map(change_row, changes["policy_changes"]))))
+        yield from section("Changed in the project", _few(changes["changed_inputs"]))
+
+
+def _change_line(finding: Data, overall_cause: str) -> str:
+    notes = [finding["severity"]]
+    if finding.get("old_severity", finding["severity"]) != finding["severity"]:
+        notes = [f"{finding['old_severity']} -> {finding['severity']}"]
+    if "old_items" in finding and set(finding["old_items"]) != set(finding.get("items", ())):
+        notes.append(_transition(finding["old_items"], finding.get("items", [])))
+    if finding["cause"] != overall_cause:
+        notes.append(f"cause: {finding['cause']}")
+    return f"{finding_line(finding)}  {'; '.join(notes)}"
 
 
 def _setting(setting: Data) -> tuple[str, str, str]:
@@ -124,6 +166,10 @@ def pruning(pruned: Pruned, *, dry_run: bool) -> Iterator[str]:
             for backup in backups
         )
         yield from section(heading, table(rows))
+
+
+def size_limit(size: int, limit: int | None) -> str:
+    return f"The ledger takes {_size(size)}, and " + (f"keeps to {_size(limit)}." if limit else "has no limit.")
 
 
 def change_row(change: Data) -> tuple[str, str, str]:
@@ -178,8 +224,9 @@ def _few(items: Iterable[str]) -> list[str]:
 
 
 def _run(run: Data) -> str:
-    commit = f", commit {run['commit'][:10]}" if run["commit"] else ""
-    return f"run {run['id']} ({run['time']}{commit})"
+    commit = run["commit"] and f"commit {run['commit'][:10]}"
+    facts = run["time"], run["branch"], commit, run["uncommitted"] and "with uncommitted changes"
+    return printable(f"run {run['id']} ({', '.join(filter(None, facts))})")
 
 
 def _policies(run: Data) -> str:

@@ -32,6 +32,7 @@ rules:
     for: recipes
     when: size(item.checkboxes) > params.max_steps
     subject: '{{item.name}}'
+    items: item.checkboxes.map(step, step.text)
     message: '{{item.name}} has {{size(item.checkboxes)}} steps'
   - code: R2
     name: no-units
@@ -63,9 +64,13 @@ def write(name, text):
 
 
 def policy_check(*arguments):
-    environment = os.environ | {"HOME": str(WORK), "POLICY_CHECK_HOME": str(WORK)}
+    environment = os.environ | {"HOME": str(WORK), "POLICY_CHECK_HOME": str(WORK), "CI_JOB_URL": "https://ci.example/7"}
     done = subprocess.run([sys.executable, "-m", "policy_check_cli", *arguments], cwd=PROJECT, env=environment)
     assert done.returncode in (0, 1)
+
+
+def git(*arguments):
+    subprocess.run(["git", *arguments], cwd=PROJECT, env=os.environ | {"HOME": str(WORK)}, check=True)
 
 
 def tell_the_story():
@@ -74,6 +79,10 @@ def tell_the_story():
     write("recipes.yaml", POLICY.format(version="1.0.0", max_steps=3))
     write("book.json", '{"title": "Soups"}\n')
     write("recipes/leek.md", "- [ ] chop\n- [ ] fry\n- [ ] simmer\n")
+    git("init", "--initial-branch=main")
+    git("remote", "add", "origin", "https://git.example/kitchen/soups.git")
+    git("add", ".")
+    git("-c", "user.name=Example", "-c", "user.email=example@example.invalid", "commit", "-m", "Start")
     policy_check()
     policy_check()
     write("recipes.yaml", POLICY.format(version="1.1.0", max_steps=2))
@@ -83,6 +92,8 @@ def tell_the_story():
     policy_check("--set", "max_steps=1")
     policy_check("audit", "prune", "--keep", "4")
     policy_check("audit", "export", str(WORK / "export.zip"))
+    policy_check("audit", "export", str(WORK / "export-no-content.zip"), "--no-content")
+    policy_check("audit", "limit", "100")
 
 
 def main():
@@ -92,9 +103,10 @@ def main():
             sys.exit(f"{new} exists already")
     try:
         tell_the_story()
-        shutil.copytree(PROJECT, folder / "project")
+        shutil.copytree(PROJECT, folder / "project", ignore=shutil.ignore_patterns(".git"))
         shutil.copytree(WORK / "state", folder / "state", ignore=shutil.ignore_patterns("lock"))
-        shutil.copy(WORK / "export.zip", folder)
+        for export in WORK.glob("*.zip"):
+            shutil.copy(export, folder)
     finally:
         for scratch in (PROJECT, WORK):
             shutil.rmtree(scratch, ignore_errors=True)

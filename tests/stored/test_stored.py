@@ -61,12 +61,20 @@ def test_the_ledger_survives_a_migration(release, monkeypatch):
     assert sql("SELECT * FROM later") == []
 
 
-def test_the_export_holds_the_ledgers_runs(release):
-    recorded = listed()
-    shutil.rmtree(state_folder())
+def test_migration_keeps_the_head_of_the_chain(release):
+    ((head,),) = sql("SELECT link FROM head")
 
-    assert run("audit", "import", release / "export.zip").status == 0
-    assert (listed(), verdict()["ok"]) == (recorded, True)
+    assert (verdict()["head"], run("audit", "verify", "--head", head).status) == (head, 0)
+
+
+def test_each_export_holds_the_ledgers_runs(release):
+    recorded = run_json("audit", "list").json
+    for export in sorted(release.glob("export*.zip")):
+        assert run_json("audit", "import", export).json == {"imported": 0, "known": 4}
+        shutil.rmtree(state_folder())
+
+        assert run("audit", "import", export).status == 0
+        assert (run_json("audit", "list").json, verdict()["ok"]) == (recorded, True)
 
 
 def test_the_baseline_still_waives_its_finding(release):

@@ -90,18 +90,32 @@ def show(
 
 @app.command()
 def why(
-    what: Annotated[str, typer.Argument(metavar="CODE|FINGERPRINT", help="A rule's code or name, or a fingerprint.")],
+    what: Annotated[str, typer.Argument(metavar="CODE|FINGERPRINT|RUN", help="A rule, a finding or a run.")],
     target: Target = None,
     format_name: DataFormat = "text",
 ) -> None:
-    """Show the run that first raised a finding, and what had changed."""
+    """Show when a finding was first raised, or why a run differs from the one before."""
     from policy_check.audit.why import explain
 
     explanation = explain(what, target)
     if format_name == "json":
         print_json(explanation)
-    else:
+    elif "rule" in explanation:
         say(*audit_text.explanation(explanation))
+    else:
+        say(*audit_text.run_changes(explanation))
+
+
+@app.command()
+def diff(old: RunName, new: RunName, format_name: DataFormat = "text") -> None:
+    """Show the findings that differ between two runs, and the cause."""
+    from policy_check.audit.run_changes import diff_runs
+
+    changes = diff_runs(old, new)
+    if format_name == "json":
+        print_json(changes)
+    else:
+        say(*audit_text.run_changes(changes))
 
 
 @app.command()
@@ -156,16 +170,21 @@ def export(
     policy: PolicyVersion = None,
     since: Since = None,
     before: Before = None,
+    no_content: Annotated[
+        bool, typer.Option("--no-content", help="Leave out the checked files; the runs cannot be replayed then.")
+    ] = False,
     format_name: DataFormat = "text",
 ) -> None:
     """Write runs to a file, with all that a replay needs."""
     from policy_check.audit.exchange import export_runs
 
-    count = export_runs(file, runs or (), selection_of(target, code, policy, since, before))
+    count = export_runs(file, runs or (), selection_of(target, code, policy, since, before), content=not no_content)
     if format_name == "json":
-        print_json({"exported": count, "file": str(file)})
+        print_json({"exported": count, "file": str(file), "content": not no_content})
     else:
         say(f"Exported {counted(count, 'run')} to {file}")
+    if not no_content:
+        complain(f"{file} holds the content of the checked files, any keys in them too; --no-content leaves it out")
 
 
 @app.command("import")
@@ -213,3 +232,22 @@ def prune(
         say(*audit_text.pruning(pruned, dry_run=dry_run))
     if not dry_run and bounds.max_bytes is not None and pruned.size > bounds.max_bytes:
         complain("the ledger is still larger than --max-size: its tables, policy versions and backed-up runs stay")
+
+
+@app.command()
+def limit(
+    size: Annotated[
+        int | None, typer.Argument(metavar="[MIB]", min=0, max=2**40, help="0 for no limit. By default, only show it.")
+    ] = None,
+    format_name: DataFormat = "text",
+) -> None:
+    """Give the ledger a size to keep to: past it, a check drops the oldest runs."""
+    from policy_check.audit.size_limit import set_size_limit, size_and_limit
+
+    if size is not None:
+        set_size_limit(size * MEBIBYTE or None)
+    taken, allowed = size_and_limit()
+    if format_name == "json":
+        print_json({"size": taken, "limit": allowed})
+    else:
+        say(audit_text.size_limit(taken, allowed))

@@ -1,5 +1,6 @@
 """`policy-check diff`."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -70,18 +71,37 @@ def _changes(difference: Data) -> Iterator[str]:
 
 
 def _impact(impact: Data) -> Iterator[str]:
-    runs = impact["runs"]
-    for run in runs:
-        lines = [f"+ {finding_line(finding)}" for finding in run["gained"]]
-        lines += [f"- {finding_line(finding)}" for finding in run["lost"]]
-        lines += [f"~ {finding_line(f)}  {f['old_severity']} -> {f['severity']}" for f in run["regraded"]]
-        lines += [printable(f"? {f['code'] or 'not replayed'}: {f['message']}") for f in run["not_evaluated"]]
-        yield from section(f"Run {run['id']} ({run['time']}) in {printable(run['target'])}", lines)
-    gained, lost, regraded = (sum(len(run[key]) for run in runs) for key in ("gained", "lost", "regraded"))
+    """Tells each finding once for each project, however many of its runs had it."""
+    lines: dict[str, dict[tuple[str, ...], str]] = {project["project"]: {} for project in impact["projects"]}
+    for run in (*impact["projects"], *impact["runs"]):
+        when = "" if run in impact["projects"] else f"  (in the earlier run {run['id']})"
+        for key, line in _impact_lines(run):
+            lines[run["project"]].setdefault(key, line + when)
+    for project, told in lines.items():
+        yield from section(f"In {printable(project)}", told.values())
+    statuses = ((each["project"], _transition(each), f"run {each['id']}") for each in impact["projects"])
+    yield from section("Status of each project", table(statuses))
+    signs = Counter(key[0] for told in lines.values() for key in told)
     summary = (
-        f"Impact on {counted(len(runs), 'run')}: {gained:,} gained, {lost:,} lost, {regraded:,} with another severity"
+        f"Impact on {counted(len(impact['runs']), 'run')} of {counted(len(lines), 'project')}:"
+        f" {signs['+']:,} gained, {signs['-']:,} lost, {signs['~']:,} with another severity"
     )
-    unsure = sum(bool(run["not_evaluated"]) for run in runs)
+    unsure = sum(bool(run["not_evaluated"]) for run in impact["runs"])
     yield from ["", summary + (f"; {counted(unsure, 'run')} not replayed in full." if unsure else ".")]
     if impact["more"]:
         yield "There are older runs; --limit 0 replays all."
+
+
+def _impact_lines(run: Data) -> Iterator[tuple[tuple[str, ...], str]]:
+    for sign, kind in (("+", "gained"), ("-", "lost"), ("~", "regraded")):
+        for finding in run[kind]:
+            grades = f"  {finding['old_severity']} -> {finding['severity']}" if kind == "regraded" else ""
+            yield (sign, finding["fingerprint"]), f"{sign} {finding_line(finding)}{grades}"
+    for failure in run["not_evaluated"]:
+        line = printable(f"? {failure['code'] or 'not replayed'}: {failure['message']}")
+        yield ("?", line), line
+
+
+def _transition(project: Data) -> str:
+    before, after = project["before"] or "unknown", project["after"] or "unknown"
+    return f"{before} -> {after}" if before != after else f"stays {after}"

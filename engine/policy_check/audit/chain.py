@@ -7,7 +7,7 @@ from policy_check.audit.contents import encoded, sha256
 
 
 class Run(NamedTuple):
-    """A link is a hash of these fields in this order, so never change or reorder them."""
+    """A link is a hash of these fields in this order, so never change or reorder them. Add only at the end."""
 
     id: str
     time: float
@@ -22,6 +22,17 @@ class Run(NamedTuple):
     """This and the next two are the keys of contents."""
     inputs: str
     report: str
+    project: str | None = None
+    """The repository and the subfolder, if they are not simply the target."""
+    branch: str | None = None
+    uncommitted: int | None = None
+    """1 if the files that it looked at had uncommitted changes, 0 if not, and None outside a repository."""
+    job: str | None = None
+    """The address of the CI job."""
+
+    @property
+    def project_name(self) -> str:
+        return self.project or self.target
 
     @property
     def when(self) -> str:
@@ -35,7 +46,11 @@ class Link(NamedTuple):
     digest: str
 
     def followed_by(self, run: Run) -> "Link":
-        return Link(self.number + 1, sha256(encoded([self.number, self.digest, *run])))
+        """Optional fields that are empty at the end are left out, so links from before they existed still hold."""
+        fields = list(run)
+        while fields and fields[-1] is None:
+            fields.pop()
+        return Link(self.number + 1, sha256(encoded([self.number, self.digest, *fields])))
 
 
 START = Link(0, "")

@@ -10,11 +10,15 @@ from policy_check.base.errors import PolicyCheckError
 T = TypeVar("T")
 
 Fetch = Callable[[str], bytes]
-"""Gives the content that has a key, or raises DamageError."""
+"""Gives the content that has a key, or raises DamageError; or NotRecordedError, if an export left it out."""
 
 
 class DamageError(PolicyCheckError):
     """Something in a ledger or an export is missing, altered or malformed."""
+
+
+class NotRecordedError(PolicyCheckError):
+    """The record has no answer. This is no OSError or EvaluationError, so that no policy can absorb it."""
 
 
 class StoredContent(NamedTuple):

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from functools import cache
 from typing import Any, NamedTuple
 
 from policy_check.audit.chain import Run
 from policy_check.audit.index import term
-from policy_check.audit.ledger import Ledger, path_bytes, reading
+from policy_check.audit.ledger import Ledger, reading
+from policy_check.audit.projects import history_named
 from policy_check.audit.recorded_tree import RecordedTree
 from policy_check.audit.reports import report_of
 from policy_check.audit.setups import stored_jobs, stored_policy
 from policy_check.base.errors import UsageError
 from policy_check.report.model import Report
-from policy_check.tree import paths
 
 NEWEST_FIRST = "ORDER BY time DESC, number DESC"
 OLDEST_FIRST = "ORDER BY time, number"
@@ -29,7 +28,7 @@ class RunFilter(NamedTuple):
     """The runs that meet every condition given."""
 
     target: str | None = None
-    """A folder, which need not exist any more."""
+    """A project's name, or the folder of any of its checkouts, which need not exist any more."""
     code: str | None = None
     """The code or name of a rule that raised a finding."""
     policy: str | None = None
@@ -37,28 +36,22 @@ class RunFilter(NamedTuple):
     since: float | None = None
     before: float | None = None
 
-    def condition(self) -> tuple[str, list[Any]]:
+    def condition(self, ledger: Ledger) -> tuple[str, list[Any]]:
         """The SQL condition and its arguments."""
         conditions = {
-            "target = ?": self.target and path_bytes(real_target(self.target)),
             mentions("report"): self.code and term("rule", self.code),
             mentions("setup"): self.policy and term("policy", self.policy),
             "time >= ?": self.since,
             "time < ?": self.before,
         }
         given = {condition: value for condition, value in conditions.items() if value is not None}
-        return " AND ".join(given) or "1", list(given.values())
+        project, names = history_named(ledger, self.target).condition() if self.target else ("1", [])
+        return " AND ".join([project, *given]), [*names, *given.values()]
 
 
 def mentions(column: str) -> str:
     """The condition that a run's setup or report has a term."""
     return f"EXISTS (SELECT 1 FROM terms WHERE content = runs.{column} AND instr(terms, ?))"
-
-
-def real_target(folder: str) -> str:
-    """Resolves a folder. A path of another operating system, from an imported run, is left as it is."""
-    is_foreign = not os.path.isabs(folder) and (folder.startswith("/") or folder[1:3] == ":/")
-    return folder if is_foreign else paths.from_native(os.path.realpath(os.path.expanduser(folder)))
 
 
 def list_runs(selection: RunFilter, limit: int | None = None) -> list[dict[str, Any]]:
@@ -80,11 +73,14 @@ def record_of(name: str) -> dict[str, Any]:
         policies = [stored_policy(ledger.fetch, job["policy"]) for job in stored_jobs(ledger.fetch, run.setup)]
         for brief, policy in zip(summary["policies"], policies, strict=True):
             brief |= {"params": policy["params"], "set_by_caller": policy["set_by_caller"]}
-        return summary | {"files": RecordedTree(ledger.fetch, run).files()}
+        files = RecordedTree(ledger.fetch, run).files()
+        for file in files:
+            file["stored"] &= not ledger.is_withheld(f"file/{file['sha256']}")
+        return summary | {"files": files}
 
 
 def select(ledger: Ledger, selection: RunFilter, limit: int | None = None) -> list[Run]:
-    condition, arguments = selection.condition()
+    condition, arguments = selection.condition(ledger)
     return list(ledger.runs(f"WHERE {condition} {NEWEST_FIRST} LIMIT ?", [*arguments, limit or -1]))
 
 
@@ -128,7 +124,11 @@ def summaries(ledger: Ledger, runs: Iterable[Run]) -> list[dict[str, Any]]:
             "id": run.id,
             "time": run.when,
             "target": run.target,
+            "project": run.project_name,
             "commit": run.git_commit,
+            "branch": run.branch,
+            "uncommitted": None if run.uncommitted is None else bool(run.uncommitted),
+            "job": run.job,
             "engine": run.engine,
             "status": run.status,
             "counts": {"errors": run.errors, "warnings": run.warnings, "info": run.info},

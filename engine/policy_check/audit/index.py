@@ -12,7 +12,7 @@ from policy_check.policy.texts import display, is_bundled
 
 
 def store(ledger: Ledger, content: StoredContent) -> None:
-    """Stores a content and its parts. A stored content has all its parts, so an unchanged tree costs one look-up."""
+    """Stores a content and its parts. A stored content has its parts, so an unchanged tree costs one look-up."""
     if ledger.has(content.key):
         return
     for part in content.parts:

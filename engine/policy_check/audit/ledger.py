@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from policy_check.audit import schema
 from policy_check.audit.chain import Link, Run
-from policy_check.audit.contents import DamageError, damaged, require_unaltered
+from policy_check.audit.contents import DamageError, NotRecordedError, damaged, require_unaltered
 from policy_check.base.errors import PolicyCheckError
 from policy_check.base.folders import make_private, state_folder
 
@@ -33,6 +33,11 @@ class LedgerError(PolicyCheckError):
 
 def ledger_file() -> str:
     return os.path.join(state_folder(), "ledger.sqlite3")
+
+
+def is_emptied() -> bool:
+    """Whether the file has lost its content. SQLite takes a file of one byte or none for a new database."""
+    return os.path.isfile(ledger_file()) and os.path.getsize(ledger_file()) <= 1
 
 
 class Ledger:
@@ -56,12 +61,24 @@ class Ledger:
 
     def append(self, run: Run) -> None:
         link = self.head().followed_by(run)
-        row = (*link, *(run._asdict() | {"target": path_bytes(run.target)}).values())
+        blobs = {"target": path_bytes(run.target), "project": run.project and path_bytes(run.project)}
+        row = (*link, *(run._asdict() | blobs).values())
         self.execute(f"INSERT INTO runs (number, link, {RUN_COLUMNS}) VALUES ({', '.join('?' * len(row))})", row)
         self.execute("UPDATE head SET number = ?, link = ?", link)
 
     def has(self, key: str) -> bool:
         return bool(self.value("SELECT 1 FROM contents WHERE key = ?", key))
+
+    def is_withheld(self, key: str) -> bool:
+        return bool(self.value("SELECT 1 FROM withheld WHERE key = ?", key)) and not self.has(key)
+
+    def size(self) -> int:
+        size: int = self.value("PRAGMA page_count") * self.value("PRAGMA page_size")
+        return size
+
+    def size_limit(self) -> int | None:
+        limit = self.value("SELECT size_limit FROM settings")
+        return limit if isinstance(limit, int) else None
 
     def insert(self, key: str, data: bytes) -> None:
         self.execute("INSERT INTO contents VALUES (?, ?)", (key, self._compressor.compress(data)))
@@ -70,6 +87,8 @@ class Ledger:
         import zstandard
 
         data = self.value("SELECT data FROM contents WHERE key = ?", key)
+        if data is None and self.is_withheld(key):
+            raise NotRecordedError("the run was exported with --no-content, so its files are not here")
         if data is None:
             raise damaged(key, "is missing")
         try:
@@ -89,13 +108,16 @@ def path_bytes(path: str) -> bytes:
 
 
 def run_of(row: Sequence[Any]) -> Run:
-    identifier, seconds, target, *rest = row
-    # Damage must still give a run, for `verify` to report.
+    run = Run(*row)
+    return run._replace(target=_path_text(run.target), project=None if run.project is None else _path_text(run.project))
+
+
+def _path_text(blob: Any) -> str:
+    """Damage must still give a text, for `verify` to report."""
     try:
-        target = target.decode(errors="surrogatepass")
-    except (AttributeError, UnicodeDecodeError):
-        target = repr(target)
-    return Run(identifier, seconds, target, *rest)
+        return str(blob, errors="surrogatepass")
+    except (TypeError, UnicodeDecodeError):
+        return repr(blob)
 
 
 @contextmanager
@@ -123,9 +145,8 @@ def compact() -> None:
 def _connect() -> sqlite3.Connection:
     make_private(state_folder())
     file = ledger_file()
-    # SQLite would make it readable to all. It gives its side files the mode of this one.
-    with suppress(FileExistsError):
-        os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
+    if not os.path.exists(file):
+        _create(file)
     if not os.access(file, os.W_OK):
         # SQLite would leave read-only side files, which would stay so when the ledger no longer is.
         raise PermissionError("it is read-only")
@@ -143,13 +164,32 @@ def _connect() -> sqlite3.Connection:
     return database
 
 
+def _create(file: str) -> None:
+    """Only its owner can read the file and, as SQLite copies the mode, its side files.
+
+    It has content from the start, so that an empty file is a sign of damage and not of a run that was killed.
+    """
+    unfinished = f"{file}.{os.urandom(6).hex()}"
+    with closing(sqlite3.connect(":memory:")) as blank:
+        blank.execute("PRAGMA user_version = 0")
+        content = blank.serialize()
+    with open(unfinished, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
+        stream.write(content)
+    with suppress(OSError):
+        os.link(unfinished, file)
+    os.remove(unfinished)
+    # Not every file system has hard links.
+    with suppress(FileExistsError):
+        os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
+
+
 def _connect_to_read() -> sqlite3.Connection:
     file = ledger_file()
-    if os.access(file, os.W_OK) and os.access(state_folder(), os.W_OK):
+    if not is_emptied() and os.access(file, os.W_OK) and os.access(state_folder(), os.W_OK):
         return _connect()
-    # A ledger that is absent or read-only is neither made nor migrated in place.
+    # A ledger that is absent, emptied or read-only is neither made nor migrated in place.
     database = sqlite3.connect(":memory:", isolation_level=None)
-    if os.path.exists(file):
+    if os.path.exists(file) and not is_emptied():
         from pathlib import Path
 
         mode = "mode=ro" if os.path.exists(f"{file}-wal") else "immutable=1"

@@ -25,6 +25,8 @@ class Bounds(NamedTuple):
     since: float | None = None
     max_bytes: int | None = None
     """Of the ledger, and of the backups too if they may be dropped."""
+    spared: int = 0
+    """This many of the newest runs are kept whatever their size."""
 
 
 class Pruned(NamedTuple):
@@ -84,14 +86,14 @@ def _count_within(ledger: Ledger, runs: list[Run], bounds: Bounds, backup_sizes:
     if bounds.max_bytes is None:
         return count
     sizes = dict(ledger.execute("SELECT key, length(data) + ? FROM contents", [_BYTES_PER_CONTENT]).fetchall())
-    actual = ledger.value("PRAGMA page_count") * ledger.value("PRAGMA page_size")
+    actual = ledger.size()
     scale = actual / max(1, sum(sizes.values()) + len(runs) * _BYTES_PER_RUN)
     seen: set[str] = set()
     total = scale * sum(sizes.get(key, 0) for key in reached(ledger.fetch, _versions(ledger), seen))
     for index, run in enumerate(runs[:count]):
         added = _BYTES_PER_RUN + sum(sizes.get(key, 0) for key in reached(ledger.fetch, roots_of(run), seen))
         total += scale * added + backup_sizes.get(run.id, 0)
-        if math.floor(total) > bounds.max_bytes:
+        if math.floor(total) > bounds.max_bytes and index >= bounds.spared:
             return index
     return count
 
@@ -125,6 +127,8 @@ def _drop(ledger: Ledger, doomed: Collection[str], needed: set[str]) -> None:
     unused = [row for row in ledger.execute("SELECT key FROM contents") if row[0] not in needed]
     ledger.execute_many("DELETE FROM contents WHERE key = ?", unused)
     ledger.execute_many("DELETE FROM terms WHERE content = ?", unused)
+    unnamed = [row for row in ledger.execute("SELECT key FROM withheld") if row[0] not in needed]
+    ledger.execute_many("DELETE FROM withheld WHERE key = ?", unnamed)
 
 
 def _merged(gaps: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:

@@ -8,18 +8,13 @@ from contextlib import ExitStack
 from typing import Any, BinaryIO
 
 from policy_check.audit.chain import Run
-from policy_check.audit.contents import Fetch
+from policy_check.audit.contents import Fetch, NotRecordedError
 from policy_check.audit.file_digests import digest_of
 from policy_check.audit.inputs import FileDigest, stored_answers, stored_inputs
-from policy_check.base.errors import PolicyCheckError
 from policy_check.tree import paths
 from policy_check.tree.disk import DiskTree, read_whole
 from policy_check.tree.protocol import Facts, GitAnswer, Host, Kind, Stamp, Tree
 from policy_check.tree.recording import Refusal, git_question
-
-
-class NotRecordedError(PolicyCheckError):
-    """The record has no answer. This is no OSError or EvaluationError, so that no policy can absorb it."""
 
 
 class RecordedTree:

@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import chain
 
 from policy_check.audit.chain import Run
 from policy_check.audit.contents import sha256
 from policy_check.audit.index import store, version_warnings
 from policy_check.audit.inputs import FileDigest, inputs_content
 from policy_check.audit.ledger import Ledger, path_bytes, writing
+from policy_check.audit.origin import with_origin
 from policy_check.audit.reports import report_content
 from policy_check.audit.setups import setup_content
 from policy_check.base.errors import PolicyCheckError
 from policy_check.base.folders import cache_folder, state_folder
+from policy_check.base.limits import MEBIBYTE
 from policy_check.base.version import VERSION
 from policy_check.evaluate.job import Job
 from policy_check.report.model import Report
 from policy_check.tree.protocol import Stamp, Tree
-from policy_check.tree.recording import Answers, RecordingTree
+from policy_check.tree.recording import Answers, RecordingTree, Refusal
 
 NOT_RECORDED = "this run was not recorded: {}"
+LARGE_LEDGER_BYTES = 500 * MEBIBYTE
+
+_ABOUT_PATHS = ("facts", "listing", "read", "open")
 
 
 def record_run(report: Report, jobs: Sequence[Job], tree: RecordingTree, *, repeats: bool = True) -> Report:
@@ -42,8 +48,11 @@ def record_again(report: Report, earlier_id: str, jobs: Sequence[Job], tree: Tre
             earlier = next(ledger.runs("WHERE id = ?", [earlier_id]), None)
             if earlier is None:
                 return None
-            ledger.append(earlier._replace(id=report.run_id, time=tree.host.now, git_commit=commit))
+            run = earlier._replace(id=report.run_id, time=tree.host.now, git_commit=commit)
+            ledger.append(with_origin(run, tree, None))
             notices = _version_warnings(ledger, jobs)
+            size, limit = ledger.size(), ledger.size_limit()
+        notices += _keep_to_size(size, limit)
     except PolicyCheckError as error:
         notices = [NOT_RECORDED.format(error)]
     return report._replace(notices=[*report.notices, *notices])
@@ -71,12 +80,29 @@ def _record(report: Report, jobs: Sequence[Job], tree: RecordingTree, repeats: b
         inputs=inputs.key,
         report=result.key,
     )
+    found = (
+        question[1]
+        for question, answer in answers.items()
+        if question[0] in _ABOUT_PATHS and type(answer) is not Refusal
+    )
+    policy_files = (text.path for job in jobs for text in job.policy.texts)
+    run = with_origin(run, tree.base, chain(found, policy_files))
     with writing() as ledger:
         if repeats or not _is_repeat(ledger, run):
             for content in (setup, inputs, result):
                 store(ledger, content)
             ledger.append(run)
-        return _version_warnings(ledger, jobs)
+        notices = _version_warnings(ledger, jobs)
+        size, limit = ledger.size(), ledger.size_limit()
+    return notices + _keep_to_size(size, limit)
+
+
+def _keep_to_size(size: int, limit: int | None) -> list[str]:
+    if size <= (limit or LARGE_LEDGER_BYTES):
+        return []
+    from policy_check.audit.size_limit import handle_overgrowth
+
+    return handle_overgrowth(size, limit)
 
 
 def _is_repeat(ledger: Ledger, run: Run) -> bool:

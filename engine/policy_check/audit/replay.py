@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from policy_check.audit.chain import Run
+from policy_check.audit.contents import Fetch, NotRecordedError
 from policy_check.audit.history import run_named
 from policy_check.audit.ledger import Ledger, reading
-from policy_check.audit.recorded_tree import NotRecordedError, RecordedTree
+from policy_check.audit.recorded_tree import RecordedTree
 from policy_check.audit.reports import report_of
 from policy_check.audit.restoring import job_with, rebased, restored_job
 from policy_check.audit.setups import StoredJob, stored_jobs, stored_policy
@@ -17,7 +18,7 @@ from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.job import Job
 from policy_check.evaluate.waivers import waived_by_base
 from policy_check.policy.model import Policy
-from policy_check.report.comparison import compare, identity
+from policy_check.report.comparison import Identity, compare, identity
 from policy_check.report.model import Failure, PolicyStamp, Report, combined
 from policy_check.report.printable import counted
 
@@ -33,20 +34,25 @@ def replay(name: str, policy: Policy | None = None, *, keep_overrides: bool = Fa
             jobs = [restored_job(ledger.fetch, job) for job in stored_jobs(ledger.fetch, run.setup)]
         else:
             jobs, notices = _jobs_under(ledger, run, policy, keep_overrides)
-        report = evaluated(jobs, RecordedTree(ledger.fetch, run), run.id)
+        report = evaluate_again(ledger.fetch, run, jobs)
         recorded = report_of(ledger.fetch, run)
-    if jobs[0].base:
-        # The base's files are not recorded, but which findings it had is.
-        in_base = {identity(each) for each in recorded.waived if each.waiver and each.waiver["by"] == "base"}
-        report = waived_by_base(
-            report, jobs, {each.fingerprint for each in report.findings if identity(each) in in_base}
-        )
     news = _against_the_record(run, recorded, report, same_policy=policy is None)
     return report._replace(notices=[*report.notices, *notices, news])
 
 
-def evaluated(jobs: Sequence[Job], tree: RecordedTree, run_id: str) -> Report:
-    return combined([_report(job, tree, run_id) for job in jobs])
+def evaluate_again(fetch: Fetch, run: Run, jobs: Sequence[Job]) -> Report:
+    tree = RecordedTree(fetch, run)
+    report = combined([_report(job, tree, run.id) for job in jobs])
+    if not jobs[0].base:
+        return report
+    # The base's files are not recorded, but which findings it had is.
+    old = in_base(report_of(fetch, run))
+    return waived_by_base(report, jobs, {each.fingerprint for each in report.findings if identity(each) in old})
+
+
+def in_base(report: Report) -> set[Identity]:
+    """The findings that did not count because the run's base had them too."""
+    return {identity(finding) for finding in report.waived if finding.waiver and finding.waiver["by"] == "base"}
 
 
 def job_using(ledger: Ledger, setup: str, names: Sequence[str]) -> StoredJob | None:

@@ -33,7 +33,19 @@ _FIRST_VERSION = (
     )""",
 )
 
-MIGRATIONS: Sequence[Sequence[str]] = (_FIRST_VERSION,)
+_SECOND_VERSION = (
+    "ALTER TABLE runs ADD COLUMN project BLOB",
+    "ALTER TABLE runs ADD COLUMN branch TEXT",
+    "ALTER TABLE runs ADD COLUMN uncommitted INTEGER",
+    "ALTER TABLE runs ADD COLUMN job TEXT",
+    "CREATE INDEX runs_by_project ON runs (coalesce(project, target), time)",
+    # The checked files that an imported run names, but that its export left out.
+    "CREATE TABLE withheld (key TEXT PRIMARY KEY)",
+    "CREATE TABLE settings (size_limit INTEGER)",
+    "INSERT INTO settings VALUES (NULL)",
+)
+
+MIGRATIONS: Sequence[Sequence[str]] = (_FIRST_VERSION, _SECOND_VERSION)
 """Step N takes a ledger from version N to N + 1, and an empty file has version 0. Add steps; never change one."""
 
 

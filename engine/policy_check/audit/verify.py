@@ -10,7 +10,7 @@ from typing import NamedTuple
 from policy_check.audit.chain import START, Link, Run
 from policy_check.audit.contents import DamageError, kind_of
 from policy_check.audit.index import terms_of, versions_in
-from policy_check.audit.ledger import RUN_COLUMNS, Ledger, reading, run_of
+from policy_check.audit.ledger import RUN_COLUMNS, Ledger, is_emptied, ledger_file, reading, run_of
 from policy_check.audit.parts import parts_of, roots_of
 
 
@@ -35,6 +35,8 @@ def verify(earlier_head: str | None = None) -> Verdict:
         problems = [
             f"the file is damaged: {row[0]}" for row in ledger.execute("PRAGMA integrity_check") if row[0] != "ok"
         ]
+        if is_emptied():
+            problems.append(f"the file {ledger_file()} is empty: whatever it recorded is lost")
         problems += chain_problems(ledger)
         problems += _content_problems(ledger)
         if earlier_head is not None and not _has_link(ledger, earlier_head):
@@ -96,7 +98,7 @@ def _content_problems(ledger: Ledger) -> Iterator[str]:
     @cache
     def problems_in(key: str) -> tuple[str, ...]:
         try:
-            if kind_of(key) == "file":
+            if kind_of(key) == "file" and not ledger.is_withheld(key):
                 ledger.fetch(key)
             problems = [problem for part in parts_of(ledger.fetch, key) for problem in problems_in(part)]
             return tuple(problems or _index_problems(ledger, key))

@@ -2,28 +2,32 @@
 
 from __future__ import annotations
 
-import os
 import re
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from policy_check.audit.cause import Side, cause_of
+from policy_check.audit.cause import Difference, Side, explain_rule
 from policy_check.audit.chain import Run
 from policy_check.audit.contents import DamageError
-from policy_check.audit.history import NEWEST_FIRST, OLDEST_FIRST, RunFilter, mentions, real_target, summaries
+from policy_check.audit.history import LATEST, NEWEST_FIRST, OLDEST_FIRST, mentions, summaries
 from policy_check.audit.index import term
-from policy_check.audit.ledger import Ledger, path_bytes, reading
-from policy_check.audit.replay import job_using
+from policy_check.audit.ledger import Ledger, reading
+from policy_check.audit.projects import PROJECT, History, current_history, history_named, history_of_run
+from policy_check.audit.replay import in_base, job_using
 from policy_check.audit.reports import report_of
 from policy_check.audit.restoring import restored_job
-from policy_check.audit.setups import StoredJob, stored_policy
+from policy_check.audit.run_changes import explain_run, runs_like, side_of
+from policy_check.audit.setups import StoredJob
 from policy_check.base.errors import UsageError
+from policy_check.report.comparison import identity
 from policy_check.report.model import Finding
-from policy_check.tree import paths
 
 FINGERPRINT = re.compile(r"[0-9a-f]{6,16}")
 
 _VERIFY = "run `policy-check audit verify`"
-_RAISING = f"WHERE target = ? AND {mentions('report')}"
+_PROJECTS_SHOWN = 5
+_RUN_EXISTS = "SELECT 1 FROM runs WHERE id GLOB ?"
 
 
 class _Sought(NamedTuple):
@@ -42,18 +46,29 @@ class _Sought(NamedTuple):
 
 
 def explain(word: str, target: str | None = None) -> dict[str, Any]:
-    """`word` is a rule's code or name, or a fingerprint or its start.
+    """`word` is a rule's code or name, a fingerprint or its start, or a run, which `explain_run` explains.
 
-    Without a target it is the current project, if that ever had the finding; else the one that had it last.
+    Without a target it is the current project. Away from any project, it is the one that had the finding last.
     """
     with reading() as ledger:
+        wanted = history_named(ledger, target) if target else current_history(ledger)
+        others: list[Run] = []
         for sought in _readings_of(word.lower()):
-            if targets := _targets_with(ledger, sought, target):
-                return _FindingHistory(ledger, sought, targets[0]).explanation() | {"other_targets": targets[1:]}
-    where = f" of {real_target(target)}" if target else ""
-    raise UsageError(
-        f"no recorded run{where} raised `{word}`", "give a rule's code or name, or a finding's fingerprint"
-    )
+            latest = _latest_of_each_project(ledger, sought)
+            own = [run for run in latest if wanted is None or run.project_name in wanted.names]
+            if own:
+                history = history_of_run(ledger, own[0])
+                rest = [run.target for run in latest if run.project_name not in history.names and not target]
+                return _FindingHistory(ledger, sought, history).explanation() | {"other_targets": rest}
+            others += latest
+        is_run = word == LATEST or (word.isascii() and word.isalnum() and ledger.value(_RUN_EXISTS, f"{word.lower()}*"))
+    if is_run:
+        return explain_run(word, target)
+    problem = f"no recorded run{f' of {target}' if target else ' of this project' if wanted else ''} raised `{word}`"
+    if others:
+        names = ", ".join(run.project_name for run in others[:_PROJECTS_SHOWN])
+        raise UsageError(problem, f"choose another project with --target: {names}")
+    raise UsageError(problem, "give a rule's code or name, a finding's fingerprint, or a run")
 
 
 def _readings_of(word: str) -> list[_Sought]:
@@ -62,80 +77,94 @@ def _readings_of(word: str) -> list[_Sought]:
     return [as_rule, _Sought(word, is_fingerprint=True)] if FINGERPRINT.fullmatch(word) else [as_rule]
 
 
-def _targets_with(ledger: Ledger, sought: _Sought, target: str | None) -> list[str]:
-    condition, arguments = RunFilter(target).condition()
+def _latest_of_each_project(ledger: Ledger, sought: _Sought) -> list[Run]:
+    """The last run of each project that raised the finding, newest first."""
     # Every run has to be looked at, and then one pass over the terms is quicker than a look-up for each.
     raising = "report IN (SELECT content FROM terms WHERE instr(terms, ?))"
-    clauses = f"NOT INDEXED WHERE {raising} AND {condition} GROUP BY target ORDER BY max(time) DESC"
-    targets = [run.target for run in ledger.runs(clauses, [sought.term, *arguments])]
-    here = real_target(os.curdir)
-    return sorted(targets, key=lambda folder: -len(folder) if paths.contains(folder, here) else 0)
+    return list(ledger.runs(f"NOT INDEXED WHERE {raising} GROUP BY {PROJECT} ORDER BY max(time) DESC", [sought.term]))
 
 
 class _FindingHistory:
-    """The history of one finding, or of one rule's findings, in one target."""
+    """The history of one finding, or of one rule's findings, in one project."""
 
-    def __init__(self, ledger: Ledger, sought: _Sought, target: str) -> None:
+    def __init__(self, ledger: Ledger, sought: _Sought, history: History) -> None:
         self._ledger = ledger
         self._sought = sought
-        self._target = target
-        self._raising_arguments = path_bytes(target), sought.term
+        project, names = history.condition()
+        self._where = f"WHERE {project} AND {mentions('report')}"
+        self._arguments = *names, sought.term
 
     def explanation(self) -> dict[str, Any]:
-        first, last = self._raising(OLDEST_FIRST), self._raising(NEWEST_FIRST)
+        first, last = self._first(OLDEST_FIRST), self._first(NEWEST_FIRST)
         # If a run between those two did not raise it, it went away and came back.
-        not_raising = f"AND NOT {mentions('report')} AND time > ?"
-        gone = self._comparable_before(last, not_raising, self._sought.term, first.time)
-        returned = gone and self._raising(f"AND time >= ? {OLDEST_FIRST}", gone[0].time)
+        gone = self._without_it_before(last, "AND time > ?", first.time)
+        returned = gone and self._first(f"AND time >= ? {OLDEST_FIRST}", gone.time)
         return {
-            "target": self._target,
+            "target": last.target,
+            "project": last.project_name,
             **self._appearance(first),
-            "runs": self._ledger.value(f"SELECT count(*) FROM runs {_RAISING}", *self._raising_arguments),
+            "runs": self._ledger.value(f"SELECT count(*) FROM runs {self._where}", *self._arguments),
             "last_run": self._summary(last),
             "returned": returned and self._appearance(returned),
+            "regraded": self._latest_regrading(),
         }
 
-    def _raising(self, clauses: str, *arguments: Any) -> Run:
-        for run in self._ledger.runs(f"{_RAISING} {clauses} LIMIT 1", [*self._raising_arguments, *arguments]):
+    def _raising(self, clauses: str, *arguments: Any) -> Iterator[Run]:
+        return self._ledger.runs(f"{self._where} {clauses}", [*self._arguments, *arguments])
+
+    def _first(self, clauses: str, *arguments: Any) -> Run:
+        for run in self._raising(f"{clauses} LIMIT 1", *arguments):
             return run
         raise DamageError("the ledger's index contradicts its runs", _VERIFY)
 
     def _appearance(self, run: Run) -> dict[str, Any]:
-        findings, job = self._findings(run)
-        earlier = self._comparable_before(run)
-        now = Side(run, restored_job(self._ledger.fetch, job))
-        before = earlier and Side(earlier[0], restored_job(self._ledger.fetch, earlier[1]))
+        differences = [Difference(None, finding) for finding in self._matching(run)]
+        return self._event(self._without_it_before(run), run, differences)
+
+    def _latest_regrading(self) -> dict[str, Any] | None:
+        """The last time that another policy or setting came with another severity for the finding."""
+        compared = set()
+        for run, previous in pairwise(self._raising(NEWEST_FIRST)):
+            if run.setup != previous.setup and (run.setup, previous.setup) not in compared:
+                compared.add((run.setup, previous.setup))
+                before = {identity(finding): finding for finding in self._matching(previous)}
+                pairs = ((before.get(identity(finding)), finding) for finding in self._matching(run))
+                if regraded := [Difference(was, now) for was, now in pairs if was and was.severity != now.severity]:
+                    return self._event(previous, run, regraded)
+        return None
+
+    def _event(self, previous: Run | None, run: Run, differences: list[Difference]) -> dict[str, Any]:
+        now = Side(run, [restored_job(self._ledger.fetch, self._job(run, differences[0].finding))])
         return {
             "run": self._summary(run),
-            "previous_run": before and self._summary(before.run),
-            "findings": [finding.to_json() for finding in findings],
-            **cause_of(self._ledger.fetch, findings, before, now),
+            "previous_run": previous and self._summary(previous),
+            "findings": [difference.finding.to_json() for difference in differences],
+            **explain_rule(self._ledger.fetch, differences, previous and side_of(self._ledger, previous), now),
         }
 
-    def _findings(self, run: Run) -> tuple[list[Finding], StoredJob]:
-        """The findings of the first rule that matches, and the job that raised them."""
+    def _matching(self, run: Run) -> list[Finding]:
+        """The run's findings of the first policy that has any which are sought."""
         matching = list(filter(self._sought.matches, report_of(self._ledger.fetch, run).findings))
+        if not matching:
+            raise DamageError(f"the record of run {run.id} contradicts itself", _VERIFY)
         if self._sought.is_fingerprint and len(matching) > 1:
             fingerprints = ", ".join(finding.fingerprint for finding in matching)
             raise UsageError(f"several fingerprints start with `{self._sought.word}`", f"choose from {fingerprints}")
-        job = job_using(self._ledger, run.setup, [matching[0].policy]) if matching else None
-        if job is None:
-            raise DamageError(f"the record of run {run.id} contradicts itself", _VERIFY)
-        return [finding for finding in matching if finding.policy == matching[0].policy], job
+        return [finding for finding in matching if finding.policy == matching[0].policy]
 
-    def _comparable_before(self, run: Run, condition: str = "", *arguments: Any) -> tuple[Run, StoredJob] | None:
-        """The latest run before this one that was of its kind: a policy of the same family, and the same flags."""
-        _, job = self._findings(run)
-        layers = stored_policy(self._ledger.fetch, job["policy"])["layers"]
-        names = [layer["name"] for layer in layers if layer["version"]]
-        clauses = f"WHERE target = ? AND time < ? {condition} {NEWEST_FIRST}"
-        unlike = set()
-        for earlier in self._ledger.runs(clauses, [path_bytes(self._target), run.time, *arguments]):
-            if earlier.setup not in unlike:
-                other = job_using(self._ledger, earlier.setup, names)
-                if other and (other["file"], other["options"].keys()) == (job["file"], job["options"].keys()):
-                    return earlier, other
-                unlike.add(earlier.setup)
+    def _job(self, run: Run, finding: Finding) -> StoredJob:
+        if job := job_using(self._ledger, run.setup, [finding.policy]):
+            return job
+        raise DamageError(f"the record of run {run.id} contradicts itself", _VERIFY)
+
+    def _without_it_before(self, run: Run, condition: str = "", *arguments: Any) -> Run | None:
+        """The latest earlier run of the same kind that did not have the finding, even as one that its base had."""
+        job = self._job(run, self._matching(run)[0])
+        not_raising = f"AND NOT {mentions('report')} {condition}"
+        for earlier in runs_like(self._ledger, run, job, not_raising, self._sought.term, *arguments):
+            report = report_of(self._ledger.fetch, earlier)
+            if in_base(report).isdisjoint(map(identity, filter(self._sought.matches, report.waived))):
+                return earlier
         return None
 
     def _summary(self, run: Run) -> dict[str, Any]:

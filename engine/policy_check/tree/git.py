@@ -65,6 +65,11 @@ def find_commit(folder: str, revision: str) -> str | None:
     return found if _COMMIT_ID.fullmatch(found) else None
 
 
+def find_branch(root: str) -> str | None:
+    """The branch that is checked out, or None if HEAD is detached."""
+    return _Repository(root, root, None).branch()
+
+
 def run_git(folder: str, *arguments: str) -> str | None:
     """Returns the output, or None for exit status 1, which is git's "no"."""
     import subprocess
@@ -120,6 +125,13 @@ class _Repository:
         if head.startswith("ref: refs/") and ".." not in head:
             head = self._read(head.removeprefix("ref: "))
         return head if self._is_plain() and _COMMIT_ID.fullmatch(head) else find_commit(self._folder, "HEAD")
+
+    def branch(self) -> str | None:
+        head = self._read("HEAD")
+        # A repository that keeps its references in a table has this placeholder in the file.
+        if not self._is_plain() or head.endswith("/.invalid"):
+            head = f"ref: {(run_git(self._root, 'symbolic-ref', '--quiet', 'HEAD') or '').strip()}"
+        return head.removeprefix("ref: refs/heads/") if head.startswith("ref: refs/heads/") else None
 
     def worktrees(self, _: str) -> list[dict[str, Any]]:
         if self._is_plain() and not os.path.lexists(self._inside("worktrees")):

@@ -116,7 +116,7 @@ def test_impact_lists_what_each_distinct_run_gains_and_loses(notes):
     assert impact(notes.policy, new) == [{"lost": ["asap"], "regraded": ["a.md"]}, {"gained": ["a.md"]}]
     text = run("diff", notes.policy, new, "--impact", "--limit", "1").out
     assert "  - N2  notes/b.md:1  asap is banned" in text
-    assert "Impact on 1 run: 0 gained, 1 lost, 1 with another severity.\nThere are older runs" in text
+    assert "Impact on 1 run of 1 project: 0 gained, 1 lost, 1 with another severity.\nThere are older runs" in text
     assert impact(notes.policy, new, "--target", notes.project.parent) == []
 
 

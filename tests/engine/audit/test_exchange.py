@@ -112,7 +112,7 @@ def test_an_export_holds_only_the_chosen_runs_and_their_inputs(notes, exported):
         (lambda m: m.update({RUNS: b"[" * 100_000}), "its list of runs is not JSON"),
         (lambda m: m.pop(RUNS), "it has no runs.json"),
         (lambda m: m.pop(MANIFEST), "not an export"),
-        (lambda m: m.update({MANIFEST: b'{"format": 2}'}), "it has format 2; upgrade"),
+        (lambda m: m.update({MANIFEST: b'{"format": 3}'}), "it has format 3; upgrade"),
         (lambda m: forge(m, id="../../x"), "is malformed"),
         (lambda m: forge(m, time=float("nan")), "is malformed"),
         (lambda m: forge(m, errors=2**70), "is malformed"),
@@ -204,3 +204,33 @@ def test_a_text_that_a_record_calls_bundled_is_validated(project, exported, monk
     run("audit", "import", exported())
 
     assert "`rules` must be a list" in run("audit", "replay", "latest").err
+
+
+def test_an_export_says_that_it_holds_the_checked_files(notes, tmp_path):
+    notes.check()
+
+    assert "holds the content of the checked files" in run("audit", "export", tmp_path / "all.zip").err
+    assert run("audit", "export", tmp_path / "bare.zip", "--no-content").err == ""
+
+
+def test_without_content_an_export_has_findings_and_causes_but_no_checked_file(notes, exported, tmp_path):
+    notes.write(a=TWO_OPEN + "sk-secret")
+    notes.check()
+    notes.revise(("severity: warning", "severity: error"))
+    checked = notes.check()
+    run("audit", "export", tmp_path / "whole.zip")
+    file = exported("--no-content")
+    run("audit", "import", file)
+    run("audit", "export", tmp_path / "again.zip")
+
+    for each in (file, tmp_path / "again.zip"):
+        with ZipFile(each) as archive:
+            assert not any(b"sk-secret" in archive.read(name) for name in archive.namelist())
+    assert (verdict()["ok"], run_json("audit", "show", "latest").findings) == (True, checked.findings)
+    assert run_json("audit", "why", "latest").json["cause"] == "policy"
+    assert [file["stored"] for file in run_json("audit", "show", "latest", "--record").json["files"]] == [False]
+    replayed = run("audit", "replay", "latest")
+    assert (replayed.status, "exported with --no-content" in replayed.out) == (2, True)
+
+    run("audit", "import", tmp_path / "whole.zip")
+    assert run_json("audit", "replay", "latest").findings == checked.findings

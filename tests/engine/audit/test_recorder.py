@@ -15,7 +15,7 @@ EVERY_FILE = """
 sources:
   files: {text: '**/*'}
 rules:
-  - {code: F1, name: empty-file, severity: info, for: files, when: "item.text == ''", message: empty}
+  - {code: F1, name: empty, severity: info, for: files, when: "item.error == null && item.text == ''", message: empty}
 """
 
 
@@ -99,7 +99,7 @@ def test_a_ledger_inside_the_target_is_not_stored_in_itself(project, monkeypatch
     policy = write_policy(project.parent, EVERY_FILE)
     write(project, {"a.txt": "text"})
     for _ in range(3):
-        assert run_json("--policy", policy).json["notices"] == []
+        assert run_json("--policy", policy, "--no-cache").json["notices"] == []
 
     files = run_json("audit", "show", "latest", "--record").json["files"]
     assert {"path": "own/state/ledger.sqlite3", "stored": False} in [

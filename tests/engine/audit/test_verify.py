@@ -1,7 +1,10 @@
+import os
+
 import pytest
 import zstandard
 
 from policy_check.audit.chain import Run
+from policy_check.audit.ledger import ledger_file
 from support.cli import run
 from support.ledgers import TWO_OPEN, ledger_path, sql, verdict
 
@@ -92,3 +95,12 @@ def test_a_head_that_was_kept_elsewhere_exposes_a_ledger_that_was_made_anew(runs
     notes.check()
     assert verdict()["ok"]
     assert run("audit", "verify", "--head", head).status == 1
+
+
+@pytest.mark.parametrize("size", [0, 1])
+def test_a_ledger_that_was_cut_to_nothing_is_not_intact_however_often_it_is_read(notes, size):
+    notes.check()
+    os.truncate(ledger_file(), size)
+
+    for _ in range(2):
+        assert "is empty" in verdict()["problems"][0]

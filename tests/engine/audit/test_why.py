@@ -125,7 +125,7 @@ def test_a_finding_that_an_earlier_release_missed_is_blamed_on_the_engine(notes,
     with monkeypatch.context() as earlier:
         earlier.setattr(recorder, "VERSION", "0.0.1")
         earlier.setattr("policy_check.evaluate.waivers.Waivers.sort_into", lambda *_: None)
-        notes.check()
+        notes.check("--no-cache")
     notes.check()
 
     assert why()["cause"] == "engine"

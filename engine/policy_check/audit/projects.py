@@ -1,0 +1,78 @@
+"""Finding the runs of a project, which is known by its repository and subfolder and may have many checkouts."""
+
+from __future__ import annotations
+
+import os
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from policy_check.audit.chain import Run
+from policy_check.audit.ledger import Ledger, path_bytes
+from policy_check.audit.origin import project_name
+from policy_check.tree import paths
+from policy_check.tree.checkout import Checkout
+from policy_check.tree.git import GitError, find_root
+
+PROJECT = "coalesce(project, target)"
+"""In SQL, the name by which a run's project is known."""
+
+
+class History(NamedTuple):
+    """The names under which the ledger has runs of one project. Runs from before it had a remote go by its folder."""
+
+    names: tuple[str, ...]
+
+    def condition(self) -> tuple[str, list[Any]]:
+        return f"{PROJECT} IN ({', '.join('?' * len(self.names))})", list(map(path_bytes, self.names))
+
+
+def history_of_run(ledger: Ledger, run: Run) -> History:
+    return _recorded(ledger, run.project_name, run.target)
+
+
+def history_named(ledger: Ledger, name: str) -> History:
+    """Takes a project's name, or the folder of a checkout, which need not exist any more."""
+    folder = real_target(name)
+    if os.path.isdir(folder) and (root := find_root(folder)):
+        return _recorded(ledger, project_name(_repository(root), root, folder), folder)
+    for run in ledger.runs("WHERE target = ? ORDER BY time DESC LIMIT 1", [path_bytes(folder)]):
+        return history_of_run(ledger, run)
+    return _recorded(ledger, name.rstrip("/"), folder)
+
+
+def current_history(ledger: Ledger) -> History | None:
+    """The runs of the project that holds the current folder; else, in a repository, those of its projects.
+
+    Returns None if the current folder is in no repository and in no project that has runs.
+    """
+    folder = real_target(os.curdir)
+    root = find_root(folder)
+    repository = _repository(root) if root else ""
+    while True:
+        found = _recorded(ledger, project_name(repository, root, folder) if root else folder, folder)
+        if found.names:
+            return found
+        if folder == root or not paths.split(folder)[1]:
+            break
+        folder = paths.split(folder)[0]
+    if root is None:
+        return None
+    names = (run.project_name for run in ledger.runs(f"GROUP BY {PROJECT}"))
+    return History(tuple(name for name in names if paths.contains(repository, name) or paths.contains(root, name)))
+
+
+def real_target(folder: str) -> str:
+    """Resolves a folder. A path of another operating system, from an imported run, is left as it is."""
+    is_foreign = not os.path.isabs(folder) and (folder.startswith("/") or folder[1:3] == ":/")
+    return folder if is_foreign else paths.from_native(os.path.realpath(os.path.expanduser(folder)))
+
+
+def _repository(root: str) -> str:
+    with suppress(GitError):
+        return Checkout(root).repository()
+    return root
+
+
+def _recorded(ledger: Ledger, *names: str) -> History:
+    has_runs = f"SELECT 1 FROM runs WHERE {PROJECT} = ?"
+    return History(tuple(name for name in dict.fromkeys(names) if ledger.value(has_runs, path_bytes(name))))

@@ -1,0 +1,4 @@
+format: 1
+policies:
+  ./recipes.yaml:
+    rules: {R3: warning}
