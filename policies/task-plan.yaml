@@ -29,6 +29,7 @@ include:
   - task-plan/style.yaml
   - task-plan/envelope.yaml
   - task-plan/lessons.yaml
+  - task-plan/presence.yaml
   # The repairs, in the order of one round.
   - task-plan/repairs/fill.yaml
   - task-plan/repairs/merge.yaml

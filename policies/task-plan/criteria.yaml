@@ -11,12 +11,22 @@ params:
     ]
 
 patterns:
-  unit: '%|毫秒|秒|次|个|条|(?i:ms|s|kb|mb|gb)(?!\w)'
-  # A number after a comparison, or before a unit: "≤ 1", "200 ms".
-  quantity: '[<>≤≥=] ?\d|\d ?(?&unit)'
+  unit:
+    description: A unit of a quantity.
+    regex: '%|毫秒|秒|次|个|条|(?i:ms|s|kb|mb|gb)(?!\w)'
+    whole: true
+    matches: ['%', 毫秒, ms, KB]
+    rejects: [mass, steps]
+  quantity:
+    description: A number after a comparison, or before a unit.
+    regex: '[<>≤≥=] ?\d|\d ?(?&unit)'
+    matches: [≤ 1, 200 ms, 95%, 3次]
+    rejects: [2 steps, version 3]
 
 views:
-  verifiable_verb: any_word(params.verifiable_verbs)
+  verifiable_verb:
+    description: A regular expression that finds any of the verifiable verbs.
+    value: any_word(params.verifiable_verbs)
 
 rules:
   - code: TP18

@@ -22,9 +22,16 @@ constants:
     - classDef unknown stroke:#d32f2f,stroke-dasharray:4
 
 patterns:
-  mermaid_markup: '["#$%&*:<>\\`\p{Cc}\p{Zl}\p{Zp}]'
-  # Mermaid takes any line that holds `direction LR` or the like for that statement, even between quotes.
-  mermaid_direction: 'direction(?=\p{Z})'
+  mermaid_markup:
+    description: A character that Mermaid could read as markup in a label.
+    regex: '["#$%&*:<>\\`\p{Cc}\p{Zl}\p{Zp}]'
+    matches: ['"', '#', <]
+    rejects: [a, 登, /]
+  mermaid_direction:
+    description: Mermaid takes any line that holds `direction LR` or the like for that statement, even in quotes.
+    regex: 'direction(?=\p{Z})'
+    matches: [direction LR]
+    rejects: [directions]
 
 views:
   plan_node:
@@ -36,11 +43,14 @@ views:
     value: cycles.flatMap(number, cycle, cycle.map(id, [id, number])).toMap()
 
   diagram_nodes:
+    description: A Mermaid line for each subtask.
     for: subtasks
     as: subtask
     text: '{node_of(subtask)}["{escaped(subtask.id)}"]{subtask.id in cycle_of ? '':::cycle'' : ''''}'
 
-  diagram_arrows: subtasks.flatMap(subtask, arrows_to(subtask))
+  diagram_arrows:
+    description: A Mermaid line for each dependency.
+    value: subtasks.flatMap(subtask, arrows_to(subtask))
 
   diagram_conflicts:
     description: Each shared file is a node, tied to its owners.

@@ -65,7 +65,10 @@ rules:
           - {when: file.error != null, text: 'cannot be used: {file.error}'}
           - {when: file.exists, text: is not a JSON object}
           - {text: is missing}
-    unless: isMap(content_of(file))
+    unless:
+      - isMap(content_of(file))
+      # A draft need not belong to a task yet.
+      - is_draft && options.task == null && !is_there(file)
     subject: '{file.name}'
     at: {path: file.path, line: file.error_line}
     message: '{file.name} {cause}'

@@ -108,9 +108,8 @@ rules:
     name: invalid-complexity
     severity: error
     description: '`estimated_complexity` is not exactly `low`, `medium` or `high`.'
-    for: subtasks
+    select: subtasks[?complexity != '']
     as: subtask
-    when: subtask.complexity != ''
     unless: subtask.complexity in constants.complexities
     subject: '{name_of(subtask)}'
     at: place_of(subtask, ['estimated_complexity'])

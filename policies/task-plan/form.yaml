@@ -9,6 +9,7 @@ constants:
 
 views:
   why_unreadable:
+    description: Why task.json is no plan, if it has no list of subtasks.
     cases:
       - {when: plan.error != null, value: plan.error}
       - {when: '!isMap(plan.value)', text: it is not a JSON object}

@@ -14,7 +14,9 @@ params:
       new-feature: [添加, 新增, 实现, 开发, 功能]
 
 sources:
-  lessons_file: {json: .lazygophers/lessons.json}
+  lessons_file:
+    description: What the project's finished tasks have taught.
+    json: .lazygophers/lessons.json
 
 views:
   lesson_list:
@@ -27,22 +29,26 @@ views:
       - {when: 'isList(content.?lessons.orValue(null))', value: {entries: content.lessons, keys: "['lessons']"}}
 
   task_goal:
+    description: The goal in align.json; empty if it has none.
     let:
       written: align.?task_goal.orValue(null)
     value: "isString(written) ? written : ''"
 
   task_type:
+    description: The type in align.json, or else the one that the goal suggests; or null.
     cases:
       - {when: 'is_text(align.?task_type.orValue(null))', value: align.task_type}
       - {value: 'params.task_types.find(type, task_goal.matches(any_word(params.task_types[type])))'}
 
   related_paths:
+    description: The modules and files that context.json ties to the task.
     let:
       related: context.?task_related.orValue(null)
     for: texts_in(related.?modules.orValue(null)) + texts_in(related.?files.orValue(null))
     value: normal_path(item)
 
   relevant_lessons:
+    description: The entries that bear on this task, each with the `reasons` why and its `advice`.
     for: range(size(lesson_list.?entries.orValue([])))
     as: index
     let:

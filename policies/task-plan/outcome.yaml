@@ -32,7 +32,9 @@ modes:
         - {value: 'output.plans.map(each, each.message)'}
 
 views:
-  prefix: {text: '[flow·{task_id}·plan]'}
+  prefix:
+    description: How the plugin's messages about this plan start.
+    text: '[flow·{task_id}·plan]'
 
 functions:
   errors_among:

@@ -1,8 +1,11 @@
 # Where a subtask's files may be. Paths are compared as text: no link is followed, and no glob expanded.
 
 patterns:
-  # /etc/a, C:/b, ~/c, ../d
-  outside_project: '^(?:/|[A-Za-z]:|(?:~|\.\.)(?:/|$))'
+  outside_project:
+    description: A normalised path that is absolute, in the home folder, or above the project.
+    regex: '^(?:/|[A-Za-z]:|(?:~|\.\.)(?:/|$))'
+    matches: [/etc/a, 'C:/b', ~/c, ../d]
+    rejects: [src/a, ..b, ~c]
 
 views:
   declared_folders:

@@ -19,7 +19,9 @@ constants:
   retrying_strategies: [retry_with_fix, simplify_goal]
 
 views:
-  side_effect_word: {text: '(?!{any_word(params.harmless_phrases)}){any_word(params.side_effect_keywords)}'}
+  side_effect_word:
+    description: A regular expression that finds a keyword, unless it starts a harmless phrase.
+    text: '(?!{any_word(params.harmless_phrases)}){any_word(params.side_effect_keywords)}'
 
   unordered_against:
     description: From each id to the ids that are neither before nor after it.

@@ -101,6 +101,23 @@ rules:
                   dependencies: []
                 - {id: docs, files: [README.md], dependencies: [model]}
               metadata: {total_tasks: 2, generated_at: '2026-01-15T12:00:00.000Z'}
+        - about: The second subtask's notes are kept. Its agent is named in the report.
+          files:
+            .lazygophers/tasks/login/task.json:
+              subtasks:
+                - {id: form, files: [a.py], agent: frontend, notes: Ask design}
+                - {id: api, files: [a.py], agent: backend, notes: Mind the cache, ticket: 7}
+          repaired:
+            .lazygophers/tasks/login/task.json:
+              subtasks:
+                - id: form
+                  files: [a.py]
+                  agent: frontend
+                  notes: Ask design
+                  ticket: 7
+                  merged_from: [{id: api, notes: Mind the cache}]
+                  dependencies: []
+              metadata: {total_tasks: 1, generated_at: '2026-01-15T12:00:00.000Z'}
       passes:
         - about: Case matters, a folder is not its files, and a subtask does not conflict with itself.
           files:

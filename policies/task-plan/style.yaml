@@ -1,11 +1,31 @@
 # The plan follows the project's style.
 
 patterns:
-  snake_case: '^[a-z][a-z0-9]*(?:_[a-z0-9]+)*$'
-  kebab_case: '^[a-z][a-z0-9]*(?:-[a-z0-9]+)*$'
-  camel_case: '^[a-z][A-Za-z0-9]*$'
-  pascal_case: '^[A-Z][A-Za-z0-9]*$'
-  convention_name: '(?i)snake_case|kebab-case|camelCase|PascalCase'
+  snake_case:
+    description: An id in snake_case.
+    regex: '^[a-z][a-z0-9]*(?:_[a-z0-9]+)*$'
+    matches: [read_form, step2]
+    rejects: [read__form, _form, readForm]
+  kebab_case:
+    description: An id in kebab-case.
+    regex: '^[a-z][a-z0-9]*(?:-[a-z0-9]+)*$'
+    matches: [read-form, step2]
+    rejects: [read_form, form-, 2-send]
+  camel_case:
+    description: An id in camelCase.
+    regex: '^[a-z][A-Za-z0-9]*$'
+    matches: [readForm, readHTTP]
+    rejects: [ReadForm, read_form]
+  pascal_case:
+    description: An id in PascalCase.
+    regex: '^[A-Z][A-Za-z0-9]*$'
+    matches: [ReadForm, HTTP]
+    rejects: [readForm, Read-Form]
+  convention_name:
+    description: The name of a naming convention, in any case.
+    regex: '(?i)snake_case|kebab-case|camelCase|PascalCase'
+    matches: [use snake_case, CAMELCASE]
+    rejects: [snake case]
 
 constants:
   generic_agent: general-purpose

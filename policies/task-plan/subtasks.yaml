@@ -13,7 +13,9 @@ constants:
   cannot_be_empty: [acceptance_criteria, files]
 
 views:
-  has_subtask_list: isList(content_of(plan).?subtasks.orValue(null))
+  has_subtask_list:
+    description: Whether task.json is an object with a `subtasks` list.
+    value: isList(content_of(plan).?subtasks.orValue(null))
 
   elements:
     description: The items of `subtasks`, whatever they are.
@@ -47,9 +49,17 @@ views:
       complexity: fields.estimated_complexity
       on_failure: fields.on_failure
 
-  subtask_by_id: subtasks.indexBy(subtask, subtask.id)
-  repeated_ids: subtasks.map(subtask, subtask.id).duplicates()
-  listed_paths: "subtasks.flatMap(subtask, subtask.paths.map(path, {'subtask': subtask, 'path': path}))"
+  subtask_by_id:
+    description: From each id to the first subtask that has it.
+    value: subtasks.indexBy(subtask, subtask.id)
+
+  repeated_ids:
+    description: The ids that several subtasks have.
+    value: subtasks.map(subtask, subtask.id).duplicates()
+
+  listed_paths:
+    description: Each `subtask` with each `path` that it lists.
+    value: "subtasks.flatMap(subtask, subtask.paths.map(path, {'subtask': subtask, 'path': path}))"
 
   dependency_graph:
     description: From each id to those it depends on. A repeated id makes that ambiguous, and leaves the graph empty.

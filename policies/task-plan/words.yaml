@@ -2,7 +2,11 @@
 # one may not touch a letter, digit or underscore: `pass` is not in `password`, but `return` is in `应return空值`.
 
 patterns:
-  ascii_only: '^[\x00-\x7f]*$'
+  ascii_only:
+    description: Text that is all ASCII.
+    regex: '^[\x00-\x7f]*$'
+    matches: [rm -rf]
+    rejects: [发布, café]
 
 functions:
   any_word:

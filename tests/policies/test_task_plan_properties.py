@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from policy_check import check
+from support.losses import lost_values
 from support.task_plans import read_plan, subtask, write_task
 
 NAMINGS = ["snake_case", "kebab-case", "camelCase", "PascalCase", "as the code around it"]
@@ -119,3 +120,44 @@ def test_malformed_files_give_findings_and_never_a_failure(project, arguments, f
     report = check(project, "task-plan", audit=False, **arguments)
     assert not report.failures
     assert all("上下文缺失" in attempt["error"] for attempt in report.repairs_performed if not attempt["success"])
+
+
+NUMBERS = ["123456789012345678901234", "123456789012345678901235", "1.10", "1E3", "1e999", "0.1000000000000000000001"]
+
+
+def with_own_values(chance, each, number):
+    """Keys that the policy does not know, and values that no other subtask has."""
+    extras = {
+        "agent": f"agent{number}",
+        "notes": f"note{number}",
+        "ticket": {"numbers": [f"#{chance.choice(NUMBERS)}#", number + 100]},
+        "merged_from": f"earlier{number}",
+        "retryable": True,
+    }
+    return each | {key: value for key, value in extras.items() if chance.random() < 0.6}
+
+
+def test_every_value_is_still_there_after_the_repairs_or_is_named(project):
+    used = set()
+    for seed in range(40):
+        chance = random.Random(seed)
+        ids = [f"{chance.choice(ID_STEMS)}{number}" for number in range(chance.randint(2, 5))]
+        old = [with_own_values(chance, random_subtask(chance, number, ids), number) for number in range(len(ids))]
+        style = {"naming": chance.choice(NAMINGS)}
+        file = write_task(project, old, style=style, code_style=chance.choice([style, {"quotes": "single"}]))
+        file.write_text(file.read_text("utf-8").replace('"#', "").replace('#"', ""), "utf-8")
+        before = file.read_bytes()
+
+        attempts = check(project, "task-plan", repair=True, audit=False).repairs_performed
+
+        assert lost_values([before], [file.read_bytes()], attempts) == set(), seed
+        used |= {attempt["action"] for attempt in attempts if attempt["success"]}
+    assert used >= {"mergeCycles", "mergeOwners", "splitSubtasks", "isolateSideEffects", "copyStyle", "renameSubtasks"}
+
+
+def test_two_long_numbers_that_round_alike_are_told_apart(project):
+    first, second = (int(number) for number in NUMBERS[:2])
+    file = write_task(project, [subtask("a", files=["f"], ours=first), subtask("b", files=["f"], theirs=second)])
+    check(project, "task-plan", repair=True, audit=False)
+    [merged] = read_plan(file)["subtasks"]
+    assert (merged["ours"], merged["theirs"]) == (first, second)

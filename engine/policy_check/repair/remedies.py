@@ -10,7 +10,9 @@ from policy_check.base.errors import PolicyCheckError
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.findings import Match, Occurrence, about, applicable_repair
 from policy_check.expr.values import plain
+from policy_check.repair.edit.numbers import with_numbers_from
 from policy_check.repair.edit.step import Step
+from policy_check.snapshot.json_document import Json
 
 
 class Remedy(NamedTuple):
@@ -43,7 +45,7 @@ def remedies_of(match: Match, repair: str) -> Iterator[Remedy]:
     """A remedy for each occurrence that this repair applies to, evaluated only when it is asked for."""
     for occurrence in _occurrences_for(match, repair):
         with match.environment.fresh_budget():
-            evaluated = plain(about(match.environment, occurrence, f"repair {repair} remedy"))
+            evaluated = _exact(match.environment, about(match.environment, occurrence, f"repair {repair} remedy"))
         yield _remedy(match.environment, repair, evaluated)
 
 
@@ -54,8 +56,15 @@ def joint_remedies(matches: Collection[Match], repair: str, among: Collection[Ma
         items = [occurrence.item for match in own for occurrence in _occurrences_for(match, repair)]
         findings = [match.finding.to_json() for match in among if match.environment is environment]
         with environment.fresh_budget():
-            evaluated = plain(environment.call(f"repair {repair} remedy", items, findings))
+            evaluated = _exact(environment, environment.call(f"repair {repair} remedy", items, findings))
         yield _remedy(environment, repair, evaluated)
+
+
+def _exact(environment: Environment, evaluated: Any) -> Any:
+    """Plain data, in which a number from a JSON file that the repair can have read is spelled as it is there."""
+    own = (item for value in environment.values() for item in (value if type(value) is list else [value]))
+    values = [*own, *(environment.parent or {}).values()]
+    return plain(with_numbers_from((value for value in values if isinstance(value, Json)), evaluated))
 
 
 def _remedy(environment: Environment, repair: str, evaluated: Any) -> Remedy:

@@ -15,6 +15,7 @@ repairs:
   fillFields:
     description: Give absent fields their defaults, and copy a goal and a description from each other.
     safety: safe
+    independent: true
     as: gap
     when: is_repairable
     unless: is_blank(filling_for(gap))
@@ -29,7 +30,8 @@ repairs:
   copyStyle:
     description: Copy the agreed style from align.json into the plan.
     safety: safe
+    independent: true
     when: is_repairable
     steps:
       - {set: '{plan.path}', keys: [], value: "plan_with(elements).merge({'code_style': align.code_style_follow})"}
-    detail: copied code_style from align.json
+    detail: copied code_style from align.json, in place of {toJson(plan.value.code_style)}

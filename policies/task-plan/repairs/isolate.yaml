@@ -26,10 +26,21 @@ functions:
       changes: {value: {retryable: false, dependencies: subtask.dependencies + waits}}
     value: "strategies == subtask.on_failure ? changes : changes.merge({'on_failure': strategies})"
 
+  isolation_described:
+    args: [subtask]
+    let:
+      retrying: subtask.on_failure.entries().filter(entry, entry.value in constants.retrying_strategies)
+      retryable: subtask.written.?retryable.orValue(null)
+      losses: >-
+        retrying.map(entry, 'on_failure ' + entry.key + ': ' + entry.value)
+        + (retryable in [null, false] ? [] : ['retryable: ' + toJson(retryable)])
+    text: '{subtask.id}{dropping(losses)}'
+
 repairs:
   isolateSideEffects:
     description: Forbid retries of each subtask with a side effect, and order it against all the others.
     safety: safe
+    independent: true
     when: is_repairable
     together: risky
     let:
@@ -39,4 +50,4 @@ repairs:
       changes: schedule.waits.transformMap(id, waits, isolation_of(subtask_by_id[id], waits))
     steps:
       - {set: '{plan.path}', keys: [], value: plan_after(changes), when: 'cycles == []'}
-    detail: isolated {ids}
+    detail: isolated {ids.map(id, isolation_described(subtask_by_id[id]))}

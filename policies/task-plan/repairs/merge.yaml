@@ -5,7 +5,9 @@ views:
     description: The ids, each after those it depends on. Ties, and the members of a cycle, keep the plan's order.
     value: graph.order(dependency_graph)
 
-  rank_of: dependency_order.transformList(rank, id, [id, rank]).toMap()
+  rank_of:
+    description: From each id to its place in the dependency order.
+    value: dependency_order.transformList(rank, id, [id, rank]).toMap()
 
 functions:
   mergeable_groups:
@@ -40,24 +42,69 @@ functions:
     value: plan_with(remaining)
 
   merged:
-    description: One subtask that does the work of all the members. Of a key that is not united, the first value wins.
+    description: >-
+      One subtask that does the work of all the members. The first agent does it. Of a key that this policy does not
+      know, the first value wins too, and the others are kept under `merged_from`.
     args: [members, heirs]
     let:
       first: members[0].written
-      first_values: members.fold(found, member, {}, found.merge(member.written.without(found.keys())))
       needs: members.flatMap(member, member.dependencies).map(id, heirs[?id].orValue(id)).except([first.id])
-      by_complexity: members.sortBy(member, constants.complexities.indexOf(member.complexity))
-      united:
-        value:
-          description: texts_in(members.map(member, member.description)).distinct().join('; ')
-          goal: texts_in(members.map(member, member.goal)).distinct().join('; ')
-          acceptance_criteria: members.flatMap(member, member.criteria).distinct()
-          files: distinct_files(members.flatMap(member, member.files))
-          estimated_complexity: by_complexity.last().value().complexity
-          on_failure: united_strategies(members)
-          retryable: members.all(member, member.written.?retryable.orValue(true) != false)
-      fields: 'size(members) == 1 ? first : first_values.merge(united.pick(first_values.keys()))'
+      kept: first_values(members)
+      earlier: kept.?merged_from.orValue([])
+      set_aside: values_set_aside(members)
+      record: "set_aside == [] ? {} : {'merged_from': (isList(earlier) ? earlier : [earlier]) + set_aside}"
+      fields: 'size(members) == 1 ? first : kept.merge(united(members).pick(kept.keys())).merge(record)'
     value: "fields.merge({'dependencies': needs})"
+
+  first_values:
+    description: Each key of any member, with the first value that is given for it.
+    args: [members]
+    value: members.fold(found, member, {}, found.merge(member.written.without(found.keys())))
+
+  united:
+    description: The value of each key that this policy knows, for all the members as one.
+    args: [members]
+    let:
+      by_complexity: members.sortBy(member, constants.complexities.indexOf(member.complexity))
+    value:
+      description: texts_in(members.map(member, member.description)).distinct().join('; ')
+      goal: texts_in(members.map(member, member.goal)).distinct().join('; ')
+      acceptance_criteria: members.flatMap(member, member.criteria).distinct()
+      files: distinct_files(members.flatMap(member, member.files))
+      agent: first_values(members).?agent.orValue(null)
+      estimated_complexity: by_complexity.last().value().complexity
+      on_failure: united_strategies(members)
+      retryable: members.all(member, member.written.?retryable.orValue(true) != false)
+
+  values_set_aside:
+    description: The `id` of each member whose values lose to an earlier member's, with those values.
+    args: [members]
+    let:
+      winners: first_values(members)
+      settled: united(members).keys() + ['id', 'dependencies']
+      own: member.written.without(settled).transformMap(key, value, value != winners[key], value)
+    for: members
+    as: member
+    when: size(own) > 0
+    value: "{'id': member.id}.merge(own)"
+
+  values_outweighed:
+    description: For the detail, each member's agent, complexity, `retryable` and strategies that give way in the union.
+    args: [members]
+    let:
+      union: united(members)
+      of_each:
+        for: members
+        as: member
+        let:
+          settings: member.written.pick(['agent', 'estimated_complexity', 'retryable']).entries()
+          lost_settings: settings.filter(entry, !is_blank(entry.value) && entry.value != union[entry.key])
+          strategies: member.on_failure.entries()
+          lost_strategies: strategies.filter(entry, entry.value != union.on_failure[?entry.key].orValue(null))
+        value: >-
+          lost_settings.map(entry, entry.key + ' ' + show(entry.value) + ' of ' + member.id)
+          + lost_strategies.map(entry, 'on_failure ' + entry.key + ': ' + entry.value + ' of ' + member.id)
+    value: of_each.flatten()
 
   distinct_files:
     description: The first spelling of each path.
@@ -80,15 +127,21 @@ functions:
       sentences:
         for: groups
         as: group
+        let:
+          members: group.map(id, subtask_by_id[id])
+          keys: values_set_aside(members).flatMap(values, values.keys()).except(['id'])
+          aside: "keys == [] ? '' : ', keeping their ' + show(keys) + ' under merged_from'"
+          losses: values_outweighed(members) + respellings_dropped(members)
         cases:
           - {when: size(group) == 1, text: 'dropped the dependency of {group[0]} on itself'}
-          - {text: 'merged {group.drop(1)} into {group[0]}'}
+          - {text: 'merged {group.drop(1)} into {group[0]}{aside}{dropping(losses)}'}
     value: sentences.join('; ')
 
 repairs:
   mergeCycles:
     description: Merge the subtasks of each cycle, and drop a subtask's dependency on itself.
     safety: safe
+    independent: true
     when: is_repairable
     together: found_cycles
     let:
@@ -100,6 +153,7 @@ repairs:
   mergeOwners:
     description: Merge the subtasks that share a file, with all that lie between them.
     safety: safe
+    independent: true
     when: is_repairable
     together: files
     let:

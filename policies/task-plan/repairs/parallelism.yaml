@@ -36,6 +36,7 @@ repairs:
   limitParallelism:
     description: Add dependencies until no more subtasks can run at once than are allowed.
     safety: safe
+    independent: true
     when: is_repairable
     let:
       empty_lane: {value: {length: 0, tail: []}}

@@ -1,8 +1,11 @@
 # Spells ids in the first convention that the style mentions.
 
 patterns:
-  # Where the words of an id part: read_form, readForm, HTTPForm.
-  word_break: '[^A-Za-z0-9]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])'
+  word_break:
+    description: Where the words of an id part.
+    regex: '[^A-Za-z0-9]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])'
+    matches: [read_form, readForm, HTTPForm]
+    rejects: [form, HTTP, form2]
 
 functions:
   conventional:
@@ -22,6 +25,7 @@ repairs:
   renameSubtasks:
     description: Rename each id to the style's first convention, wherever it is used.
     safety: safe
+    independent: true
     as: subtask
     when:
       - is_repairable

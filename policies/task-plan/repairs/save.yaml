@@ -17,21 +17,26 @@ views:
   has_begun:
     description: Whether the plan has a checkpoint, or a subtask that is no longer pending.
     let:
-      statuses: subtasks.map(subtask, subtask.written.?status.orValue(null))
+      statuses: {select: 'subtasks[].written.status'}
     value: >-
       !is_blank(plan.value.?checkpoint.orValue(null))
       || statuses.exists(status, !is_blank(status) && status != 'pending')
 
-  is_malformed: >-
-    elements == [] || size(subtasks) < size(elements) || repeated_ids != []
-    || subtasks.exists(subtask, size(subtask.mistyped) > 0)
+  is_malformed:
+    description: Whether the plan has no subtasks, a repeated id, or a subtask or field of the wrong type.
+    value: >-
+      elements == [] || size(subtasks) < size(elements) || repeated_ids != []
+      || subtasks.exists(subtask, size(subtask.mistyped) > 0)
 
   obstacle_to_repair:
+    description: Why no repair may touch the plan; null if they may.
     cases:
       - {when: is_malformed, text: the plan is malformed}
       - {when: has_begun, text: execution has begun}
 
-  is_repairable: obstacle_to_repair == null
+  is_repairable:
+    description: Whether repairs may touch the plan.
+    value: obstacle_to_repair == null
 
   reserved_ids:
     description: A new id must not be one of these. It would otherwise answer an unknown dependency by accident.
@@ -71,6 +76,19 @@ functions:
         value: {dependencies: 'subtask.dependencies.map(id, new_ids[?id].orValue(id)).distinct()'}
       - value: {}
 
+  respellings_dropped:
+    description: For a repair's detail, the second spellings of a path that these subtasks list; empty if none.
+    args: [members]
+    let:
+      files: members.flatMap(member, member.files)
+      dropped: files.except(distinct_files(files))
+    value: "dropped == [] ? [] : ['the second spelling ' + show(dropped)]"
+
+  dropping:
+    description: The end of a sentence of a repair's detail, which names what the plan no longer says.
+    args: [losses]
+    value: "losses == [] ? '' : ' (dropped ' + show(losses) + ')'"
+
   plan_with:
     description: The plan with these subtasks, their count, and a style and a date if it had none. All else is kept.
     args: [new_subtasks]
@@ -95,7 +113,8 @@ repairs:
   recount:
     description: Set `total_tasks` to the number of subtasks.
     safety: safe
+    independent: true
     when: is_repairable
     steps:
       - {set: '{plan.path}', keys: [], value: plan_with(elements)}
-    detail: set total_tasks to {size(elements)}
+    detail: changed total_tasks from {toJson(plan.value.metadata.total_tasks)} to {size(elements)}

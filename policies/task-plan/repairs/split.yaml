@@ -42,12 +42,13 @@ functions:
     args: [subtask]
     let:
       caveat: "size(subtask.criteria) > params.max_criteria ? ' (review: an early part may not meet its criteria)' : ''"
-    text: split {subtask.id} into {part_count(subtask)} parts{caveat}
+    text: split {subtask.id} into {part_count(subtask)} parts{caveat}{dropping(respellings_dropped([subtask]))}
 
 repairs:
   splitSubtasks:
     description: Split each subtask that is too large into a chain of parts.
     safety: safe
+    independent: true
     as: subtask
     when: is_repairable
     unless:

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from policy_check.repair.edit.json_layout import JsonNode, Member, Style, margin_at, members, parse, style_of
+from policy_check.repair.edit.numbers import with_numbers_of
 from policy_check.repair.errors import RepairError
 
 Keys = Sequence[str | int]
@@ -31,7 +32,7 @@ def _edit(text: str, keys: Keys, value: Any, style: Style | None) -> str:
     root = parse(text)
     splicer = _Splicer(text, style or style_of(text))
     try:
-        rewritten = splicer.rewrite(root, _updated(root.value, keys, value), may_spread=True)
+        rewritten = splicer.rewrite(root, _updated(root.value, keys, with_numbers_of(text, value)), may_spread=True)
     except RecursionError:
         raise RepairError("it is nested too deeply to edit") from None
     return text[: root.start] + rewritten + text[root.end :]

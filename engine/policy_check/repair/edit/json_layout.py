@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 from typing import Any, NamedTuple
 
+from policy_check.repair.edit.numbers import SpelledNumber, map_doubles
 from policy_check.repair.errors import RepairError
 
 SPACE = re.compile(r"[ \t\r\n]*")
@@ -55,12 +57,26 @@ class Style(NamedTuple):
         """The value as JSON, on several lines that start with `margin`, or on one line if that is None."""
         indent = None if margin is None else self.indent
         separators = (self.comma if indent is None else ",", self.colon)
+        token, spellings = os.urandom(16).hex(), []
+
+        def stand_in(number: float) -> Any:
+            """The encoder has no way to write a number as it is told."""
+            if not isinstance(number, SpelledNumber):
+                return number
+            spellings.append(number.spelling)
+            return token
+
         try:
             text = json.dumps(
-                value, indent=indent, separators=separators, ensure_ascii=self.ascii_only, allow_nan=False
+                map_doubles(value, stand_in),
+                indent=indent,
+                separators=separators,
+                ensure_ascii=self.ascii_only,
+                allow_nan=False,
             )
         except (ValueError, TypeError) as error:
             raise RepairError(f"the value cannot be written as JSON: {error}") from error
+        text = "".join(map(str.__add__, text.split(f'"{token}"'), [*spellings, ""]))
         text = LONE_SURROGATE.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
         return text.replace("\n", f"{self.line_end}{margin}")
 

@@ -115,3 +115,8 @@ def test_the_edited_text_always_means_the_new_value(old, new, indent):
     assert json.dumps(json.loads(edited), sort_keys=True) == json.dumps({"k": new}, sort_keys=True)
     assert ("\n" in edited) == (indent is not None)
     assert set_value(edited, ["k"], new) == edited
+
+
+def test_a_number_that_is_set_from_elsewhere_in_the_text_keeps_its_spelling():
+    text = '{"a":123456789012345678901234,"b":1.10}'
+    assert set_value(text, ["c"], [1.2345678901234569e23, 1.1]) == text[:-1] + ',"c":[123456789012345678901234,1.10]}'
