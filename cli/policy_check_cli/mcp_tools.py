@@ -163,6 +163,9 @@ class Toolbox:
         jobs = Project(path, self._allowed_paths).jobs([reference], self._allowed_variables)
         for job in jobs:
             self._inside(Path(job.target, job.file or ""))
+            if "/" in (job.file or ""):
+                # The policy reads the whole project around such a file.
+                self._inside(Path(job.target))
         return jobs
 
     def _inside(self, path: Path) -> str:

@@ -18,8 +18,13 @@ sources:
 
   hook_record:
     description: What `policy-check hook` has seen in this project.
-    json: '{host.state}/hook/{sha256(target.path).take(constants.hook_folder_length)}/seen.json'
+    json: '{host.state}/hook/{hook_record_name}'
     outside: true
+    private: true
+
+  sandboxed_hook_record:
+    description: The same under DSH, whose sandbox lets a hook write only in the project.
+    json: '.dsh/policy-check/{hook_record_name}'
     private: true
 
 constants:
@@ -30,6 +35,10 @@ views:
   logged_agent_sessions:
     description: Every session that may be this project's, the last changed first. No log is opened for this.
     value: (claude_sessions + codex_sessions + dsh_sessions).sortBy(session, -session.log_modified)
+
+  hook_record_name:
+    description: Where this project's record is, in a folder of the hook's.
+    text: '{sha256(target.path).take(constants.hook_folder_length)}/seen.json'
 
   hook_memory:
     description: The hook's record; empty if there is none, or if it is damaged.

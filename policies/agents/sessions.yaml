@@ -43,4 +43,7 @@ views:
 
   findings_seen_by_hook:
     description: By fingerprint, the `agent`, `session`, `time` and `tool` at which the hook saw each finding appear.
-    value: hook_memory.?findings.orValue({})
+    let:
+      sandboxed: 'sandboxed_hook_record.error == null ? sandboxed_hook_record.value : null'
+      in_sandbox: 'isMap(sandboxed) && isMap(sandboxed.?findings.orValue(null)) ? sandboxed.findings : {}'
+    value: in_sandbox.merge(hook_memory.?findings.orValue({}))
