@@ -20,7 +20,15 @@ from policy_check.policy.loading import load_policy
 from policy_check.policy.model import Policy, PolicyText
 from policy_check.policy.parameters import with_params
 from policy_check.policy.places import parsed
-from policy_check.policy.texts import BUNDLED, BUNDLED_FOLDER, Read, current_folder, is_bundled, resolve
+from policy_check.policy.texts import (
+    BUNDLED,
+    BUNDLED_FOLDER,
+    BUNDLED_SCHEMAS,
+    Read,
+    current_folder,
+    is_bundled,
+    resolve,
+)
 from policy_check.policy.validation import validate
 
 RECORDED_VERSION = re.compile(r"(?P<name>[\w.-]+)@(?P<version>\d[\w.+-]*)", re.ASCII)
@@ -101,7 +109,8 @@ def _texts(fetch: Fetch, stored: StoredPolicy) -> list[PolicyText]:
     texts = [PolicyText(text["path"], fetch(text["content"]), text["referrer"]) for text in stored["texts"]]
     # The compiler takes a bundled file on trust, but a record may call anything bundled.
     for text in texts:
-        if is_bundled(text.path) and _installed().get(text.path) != text.content:
+        is_policy = is_bundled(text.path) and not text.path.startswith(BUNDLED_SCHEMAS)
+        if is_policy and _installed().get(text.path) != text.content:
             validate(parsed(text.path, text.content).at(), "policy")
     return texts
 

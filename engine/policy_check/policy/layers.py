@@ -12,10 +12,11 @@ from policy_check.policy.model import Layer, PolicyText
 from policy_check.policy.override_file import sections_of
 from policy_check.policy.parameters import digest_of
 from policy_check.policy.places import Place, blaming, parsed
-from policy_check.policy.texts import BUNDLED, OVERRIDE_FILE, Read, beside, is_bundled, resolve_from
+from policy_check.policy.texts import BUNDLED, BUNDLED_SCHEMAS, OVERRIDE_FILE, Read, beside, is_bundled, resolve_from
 from policy_check.policy.validation import validate
 
 REQUIRED_KEYS = ("format", "name", "version")
+FILE_KEY = "$file"
 KEYS_OF_THE_MAIN_FILE = (*REQUIRED_KEYS, "extends", "target", "overrides")
 
 
@@ -69,7 +70,7 @@ class LayerReader:
         self.texts[path] = PolicyText(path, self.read(path, referrer), referrer)
         root = parsed(path, self.texts[path].content).at()
         # The tests validate the bundled files, which spares every user's first run the time.
-        if not is_bundled(path):
+        if not is_bundled(path) or path.startswith(BUNDLED_SCHEMAS):
             validate(root, schema)
         return root
 
@@ -83,9 +84,7 @@ class LayerReader:
     def _parts(self, main: Place) -> list[Place]:
         parts = []
         for include in main.each("include"):
-            name = posixpath.normpath(include.value.removeprefix(BUNDLED).replace("\\", "/"))
-            if name.split("/")[0] in ("", "..") or ":" in name:
-                raise include.error("an included file must be beside or below this one")
+            name = _relative_name(include)
             if is_bundled(include.value) and BUNDLED + name in self.texts:
                 continue  # A parent has it already.
             with blaming(include):
@@ -95,7 +94,25 @@ class LayerReader:
                     "policy",
                 )
             parts += self._parts(_as_part(part))
-        return [*parts, main]
+        return [*parts, self._with_constant_files(main)]
+
+    def _with_constant_files(self, part: Place) -> Place:
+        """The part, with the content of its file in place of each constant that is written `{$file: NAME}`."""
+        loaded = {}
+        for name, constant in part.entries("constants"):
+            if reference := constant.find(FILE_KEY):
+                path = beside(part.file.path, _relative_name(reference))
+                with blaming(reference):
+                    self.texts.setdefault(path, PolicyText(path, self.read(path, part.file.path), part.file.path))
+                loaded[name] = parsed(path, self.texts[path].content).at().value
+        return part._replace(value=part.value | {"constants": part.get("constants") | loaded}) if loaded else part
+
+
+def _relative_name(reference: Place) -> str:
+    name = posixpath.normpath(str(reference.value).removeprefix(BUNDLED).replace("\\", "/"))
+    if name.split("/")[0] in ("", "..") or ":" in name:
+        raise reference.error("an included file must be beside or below this one")
+    return name
 
 
 def _as_part(part: Place) -> Place:

@@ -16,6 +16,8 @@ from policy_check.tree.protocol import Tree
 # Bundled files go by a name that is the same in every installation, so that a record of them is portable.
 BUNDLED = "bundled:"
 BUNDLED_FOLDER = data_folder("policies")
+# To a bundled policy, as to a copy of it, the schemas are in a folder beside its main file.
+BUNDLED_SCHEMAS = BUNDLED + "schemas/"
 OVERRIDE_FILE = ".policy-check.yaml"
 
 Read = Callable[[str, str | None], bytes]
@@ -139,4 +141,6 @@ def _require_small_file(path: str, is_regular: bool, size: int) -> None:
 
 
 def _on_disk(path: str) -> str:
+    if path.startswith(BUNDLED_SCHEMAS):
+        return os.path.join(data_folder("schemas"), path.removeprefix(BUNDLED_SCHEMAS))
     return os.path.join(BUNDLED_FOLDER, path.removeprefix(BUNDLED)) if is_bundled(path) else path

@@ -11,6 +11,10 @@ def misfit(value, shape):
     return evaluate("misfit(value, shape)", value=value, shape=shape)
 
 
+def misfits(value, shape):
+    return evaluate("misfits(value, shape)", value=value, shape=shape)
+
+
 @pytest.mark.parametrize(
     ("shape", "fitting", "others"),
     [
@@ -91,3 +95,21 @@ def test_a_mistake_in_the_shape_is_an_error(shape, message):
 
 def test_shapes_that_are_built_on_the_fly_are_never_mistaken_for_each_other():
     assert evaluate("range(3000).all(n, misfit({'a': n}, {'a': n}) == null)") is True
+
+
+def test_misfits_lists_every_place_with_what_a_repair_needs():
+    shape = {"id": "count", "(note)": "text", "lines": [{"$by": "kind", "book": {"title": "text"}}]}
+    value = {"note": None, "lines": [{"kind": "book", "title": "Emma", "mine": 1}, {"kind": "pen"}]}
+    assert [(each["keys"], each["problem"], each["required"], each["shape"]) for each in misfits(value, shape)] == [
+        (["id"], "missing", True, "count"),
+        (["note"], "wrong", False, "text"),
+        (["lines", 0, "mine"], "unexpected", False, None),
+        (["lines", 1, "kind"], "wrong", True, "=book"),
+    ]
+    assert misfits(value, shape)[0]["message"] == misfit(value, shape)
+    assert misfits({"id": 1, "lines": []}, shape) == []
+
+
+def test_a_choice_may_allow_a_map_without_its_tag():
+    shape = {"$by": "kind", "book": {"title": "text"}, "...": {"(kind)": "any"}}
+    assert [misfit(value, shape) for value in ({}, {"kind": 7}, {"kind": "book"})] == [None, None, "`title` is missing"]

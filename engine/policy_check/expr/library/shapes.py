@@ -5,7 +5,7 @@ A shape is plain data. It is turned once into a function that gives a value's fi
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from policy_check.base.errors import EvaluationError, did_you_mean
@@ -14,8 +14,6 @@ from policy_check.expr.library.lists import all_strings, all_whole
 from policy_check.expr.library.registry import function
 from policy_check.expr.library.shape_notation import CHOOSE_BY, LARGEST_WHOLE, OTHER_KEYS, field_name
 from policy_check.expr.values import NUMBERS, Map, equal, is_map, show, to_json
-
-# Beyond this, a double no longer holds every whole number.
 
 _LONGEST_KEY_SHOWN = 40
 _MOST_SHAPES_KEPT = 1024
@@ -47,13 +45,52 @@ _checks: dict[int, tuple[Any, Check]] = {}
 
 @function("misfit")
 def misfit(value: Any, shape: Any) -> str | None:
-    known = _checks.get(id(shape))
-    if known is None:
-        if len(_checks) >= _MOST_SHAPES_KEPT:
-            _checks.clear()
-        known = _checks[id(shape)] = shape, _check_for(shape)
-    found = known[1](value)
+    found = (_checks.get(id(shape)) or _remember(shape))[1](value)
     return None if found is None else str(found)
+
+
+@function("misfits")
+def misfits(value: Any, shape: Any) -> list[Map]:
+    return list(_all_misfits(value, shape, (), required=True))
+
+
+def _all_misfits(value: Any, shape: Any, keys: tuple[Any, ...], *, required: bool) -> Iterator[Map]:
+    """Looks inside only what does not fit, so a sound value costs no more than with `misfit`."""
+    found = (_checks.get(id(shape)) or _remember(shape))[1](value)
+    if found is None:
+        return
+    if not found.keys:
+        yield _entry(Misfit(found.problem, keys), "wrong", shape, required=required)
+    elif type(shape) is list:
+        for index, item in enumerate(value):
+            yield from _all_misfits(item, shape[0], (*keys, index), required=True)
+    else:
+        yield from _misfits_in_map(value, _chosen(value, shape) if CHOOSE_BY in shape else shape, keys)
+
+
+def _misfits_in_map(value: Map, shape: Map, keys: tuple[Any, ...]) -> Iterator[Map]:
+    fields = {field_name(key)[0]: (field_name(key)[1], inner) for key, inner in shape.items() if key != OTHER_KEYS}
+    for name, (required, inner) in fields.items():
+        if required and name not in value:
+            yield _entry(Misfit(_MISSING.problem, (*keys, name)), "missing", inner, required=True)
+    for name, item in value.items():
+        if name in fields or OTHER_KEYS in shape:
+            required, inner = fields.get(name) or (False, shape[OTHER_KEYS])
+            yield from _all_misfits(item, inner, (*keys, name), required=required)
+        else:
+            yield _entry(Misfit(_UNEXPECTED.problem, (*keys, name)), "unexpected", None, required=False)
+
+
+def _entry(found: Misfit, problem: str, shape: Any, *, required: bool) -> Map:
+    charge(OBJECT_STEPS)
+    return {"keys": list(found.keys), "problem": problem, "required": required, "shape": shape, "message": str(found)}
+
+
+def _remember(shape: Any) -> tuple[Any, Check]:
+    if len(_checks) >= _MOST_SHAPES_KEPT:
+        _checks.clear()
+    known = _checks[id(shape)] = shape, _check_for(shape)
+    return known
 
 
 def _check_for(shape: Any) -> Check:
@@ -163,11 +200,24 @@ def _choice(shape: Map) -> Check:
     variants = {name: inner for name, inner in shape.items() if name != CHOOSE_BY}
     if type(tag) is not str or not all(type(name) is str and is_map(inner) for name, inner in variants.items()):
         raise EvaluationError(f"`{CHOOSE_BY}` in a shape names a key, and the keys beside it give a map for each value")
-    checks = {name: _map_of({tag: "string", **inner}) for name, inner in variants.items()}
-    check_other = checks.pop(OTHER_KEYS, None) or _map_of({tag: f"={'|'.join(checks)}", OTHER_KEYS: "any"})
+    checks = {name: _map_of(_variant(shape, name)) for name in variants if name != OTHER_KEYS}
+    check_other = _map_of(_variant(shape, OTHER_KEYS))
 
     def check(value: Any) -> Misfit | None:
         name = value.get(tag) if is_map(value) else None
         return checks.get(name, check_other)(value) if type(name) is str else check_other(value)
 
     return check
+
+
+def _chosen(value: Map, shape: Map) -> Map:
+    name = value.get(shape[CHOOSE_BY])
+    return _variant(shape, name if type(name) is str and name in shape and name != CHOOSE_BY else OTHER_KEYS)
+
+
+def _variant(shape: Map, name: str) -> Map:
+    """One of a choice's maps, with the tag in it. Without a map for other names, the tag must be a known one."""
+    tag = shape[CHOOSE_BY]
+    if name not in shape:
+        return {tag: f"={'|'.join(key for key in shape if key != CHOOSE_BY)}", OTHER_KEYS: "any"}
+    return dict(shape[name]) if f"({tag})" in shape[name] else {tag: "string", **shape[name]}
