@@ -1,9 +1,11 @@
 format: 1
 name: dsh-plugins
-version: 1.0.0
+version: 1.1.0
 description: >-
   Reads the JavaScript or TypeScript of a DeepSeek Harness (DSH) plugin as text, and warns of tools that would write
   session logs that DSH cannot load again.
+
+include: [dsh-plugins/reserved.yaml]
 
 params:
   skipped_folders:
@@ -85,12 +87,17 @@ functions:
       body: found.body
 
 views:
+  own_scripts:
+    description: The scripts outside the skipped folders.
+    value: scripts.filter(script, script.path.split('/').intersect(params.skipped_folders) == [])
+
   plugin_scripts:
-    for: scripts
-    as: script
-    when:
-      - script.path.split('/').intersect(params.skipped_folders) == []
-      - script.text.matches(patterns.defines_tools)
+    description: Those of them that define tools.
+    value: own_scripts.filter(script, script.readable && script.text.matches(patterns.defines_tools))
+
+modes:
+  default:
+    text: 'Scripts read: {size(own_scripts)}. With tools: {size(plugin_scripts)}.'
 
 rules:
   - code: PL-01
@@ -124,3 +131,33 @@ rules:
           files:
             index.js: |
               defineTool({name: 'upload', output: {render: (args, value) => describe(value)}})
+
+  - code: PL-02
+    name: no-scripts
+    severity: warning
+    description: There is no script to read, so nothing was checked. The folder is probably not a plugin's.
+    when: size(own_scripts) == 0
+    subject: plugin
+    message: there is no JavaScript or TypeScript in {target.path}, outside {params.skipped_folders}
+    fix: Name the plugin's own folder.
+    examples:
+      flags:
+        - files: {README.md: A plugin.}
+        - files: {node_modules/other/index.js: &tool "defineTool({name: 'upload'})"}
+      passes:
+        - files: {index.js: *tool}
+
+  - code: PL-03
+    name: unreadable-script
+    severity: warning
+    description: A script cannot be opened, or is not text, so a tool in it may have been overlooked.
+    select: own_scripts[?error]
+    as: script
+    subject: '{script.name}'
+    message: '{script.name} cannot be read: {script.error}'
+    fix: Check that you may read the file, and save it as UTF-8.
+    examples:
+      flags:
+        - files: {index.js: {base64: Y2Fm6Qo=}}
+      passes:
+        - files: {index.js: *tool}

@@ -1,6 +1,6 @@
 format: 1
 name: dsh-workspaces
-version: 1.0.1
+version: 1.1.0
 description: >-
   Checks the workspaces of DeepSeek Harness (DSH): recreates folders that have gone, and finds and digests the sessions
   that no workspace shows. It never writes the registry or a log.
@@ -22,6 +22,9 @@ params:
     default: sessions
     description: Where DSH keeps its sessions. The path is absolute, starts with `~`, or is from DSH's home.
 
+constants:
+  registry_schema: {$file: schemas/dsh-workspace-registry.schema.json}
+
 sources:
   dsh_home: {env: DSH_HOME}
 
@@ -32,11 +35,15 @@ include:
   - dsh-workspaces/registry.yaml
   - dsh-workspaces/folders.yaml
   - dsh-workspaces/membership.yaml
+  - dsh-workspaces/reading.yaml
   # What is printed.
   - dsh-workspaces/listings.yaml
   - dsh-workspaces/conversation.yaml
   - dsh-workspaces/digest.yaml
   - dsh-workspaces/fixtures.yaml
+
+  # For child policies
+  - dsh-workspaces/reserved.yaml
 
 functions:
   is_text:

@@ -4,8 +4,12 @@ params:
   digest_max_chars: {default: 1800, description: How long a digest may be without --max-chars.}
   digest_min_chars: {default: 400, min: 100, description: The smallest budget. A lower one is raised to this.}
   digest_tools: {default: 8, min: 0, description: How many of the most used tools a digest names.}
+  digest_language:
+    default: zh
+    choices: [zh, en]
+    description: The language of a digest's labels, Chinese or English.
   digest_labels:
-    description: Replacements for some or all of a digest's Chinese labels, by name.
+    description: Replacements for some or all of those labels, by name.
     items: string
     default: {}
 
@@ -28,6 +32,24 @@ constants:
     truncated: …（过长，已截断）
     imported: 导入自会话
     import_note: 把 body 发到新会话里即可接着做；没有写入任何文件。
+  english_labels:
+    heading: Summary of an earlier session
+    cwd: Folder
+    created: Started
+    counts: In all
+    turns: turns
+    requests: user messages
+    replies: replies
+    tools: distinct tools
+    damaged: The log is damaged, and this covers only what could be read
+    first_request: First request
+    last_requests: Last requests
+    last_replies: Last replies
+    top_tools: Most used tools
+    closing: This is a summary, not the whole record. The session's log was not changed.
+    truncated: … (cut short)
+    imported: Imported from session
+    import_note: Send the body to a new session to carry on. No file was written.
 
 options:
   max_chars: {type: integer, description: 'With --preview or --import, how long the digest may be.'}
@@ -56,7 +78,12 @@ modes:
     text: '{output.body}'
 
 views:
-  labels: constants.chinese_labels.merge(params.digest_labels)
+  labels:
+    description: The words of a digest.
+    let:
+      usual: "params.digest_language == 'en' ? constants.english_labels : constants.chinese_labels"
+    value: usual.merge(params.digest_labels)
+
   event_count:
     description: The lines of the log, less its header.
     value: '[chosen_session.log.lines - 1, 0].max()'

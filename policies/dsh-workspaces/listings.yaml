@@ -4,6 +4,9 @@ params:
   list_limit: {default: 30, min: 1, description: How many orphans --list shows without --limit.}
   max_list_limit: {default: 200, min: 1, description: How many orphans --list shows at most.}
 
+constants:
+  codes_in_listings: [WS01, WS02, WS03, WS13, WS14]
+
 options:
   limit: {type: integer, description: 'With --list, how many orphans to show.'}
 
@@ -80,4 +83,4 @@ functions:
   registry_notes:
     description: A listing shows no findings, except those that say why it may be empty or wrong.
     args: [findings]
-    value: findings.map(finding, finding.rule.startsWith('registry-'), finding.message)
+    value: findings.map(finding, finding.code in constants.codes_in_listings, finding.message)

@@ -2,21 +2,6 @@
 
 constants:
   registry_versions: [1, 2]
-  registry_shape:
-    unit: {name: =workspace, version: whole, ...: any}
-    tables:
-      (workspaces):
-        ...: {path: string, title: string, sessionIds: [string], createdAt: string, updatedAt: string, ...: any}
-      ...: any
-    ...: any
-  global_shape:
-    global:
-      initialized: bool
-      workspaceIds: [string]
-      (archivedSessionIds): [string]
-      (pendingMutation): {operation: =create|delete, workspaceId: string, ...: any}
-      ...: any
-    ...: any
 
 sources:
   registry: {json: '{with_home(params.registry_file)}', outside: true}
@@ -30,10 +15,14 @@ views:
     when: registry_version != 1
     value: registry.value.?global.orValue(null)
 
+  schema_faults:
+    description: What the registry's JSON Schema rejects. Version 1 is read as version 2 without its `global`.
+    let:
+      as_current: "registry.value.without(['global']).merge({'unit': registry.value.unit.merge({'version': 2})})"
+    value: 'schemaErrors(registry_version == 1 ? as_current : registry.value, constants.registry_schema)'
+
   registry_fault:
     description: Why the registry cannot be used, or null.
-    let:
-      shape_fault: misfit(registry.value, constants.registry_shape)
     cases:
       - {when: registry_is_absent, value: null}
       - {when: registry.error != null, value: registry.error}
@@ -41,8 +30,14 @@ views:
       - {when: registry.has_bom, text: it starts with a byte order mark}
       - when: registry_version != null && !(registry_version in constants.registry_versions)
         text: its version is {toJson(registry_version)}, and only {constants.registry_versions} are known
-      - {when: shape_fault != null, value: shape_fault}
-      - {when: written_global != null, value: 'misfit(registry.value, constants.global_shape)'}
+      - when: schema_faults != []
+        value: described_fault(schema_faults[0])
+
+  registry_fault_place:
+    description: The line of that fault.
+    cases:
+      - {when: registry.error == null && size(schema_faults) > 0, value: "locate(registry, schema_faults[0].path)"}
+      - {value: {path: registry.path, line: registry.error_line}}
 
   registry_is_usable: '!registry_is_absent && registry_fault == null'
   global_state: 'registry_is_usable ? written_global : null'
@@ -63,7 +58,20 @@ views:
     as: id
     value: "record_by_id[id].merge({'id': id})"
 
+  listed_sessions:
+    description: The id of each session in each workspace.
+    select: records[].sessionIds[]
+
 functions:
+  described_fault:
+    description: One of the schema's complaints, with the keys that lead to it.
+    args: [fault]
+    let:
+      place: "fault.path == [] ? 'its top level' : '`' + fault.path.map(key, show(key)).join('.') + '`'"
+    cases:
+      - {when: fault.keyword == 'type', text: '{place} has the wrong type'}
+      - {text: 'in {place}, {fault.message}'}
+
   place_of:
     description: The line of a field of a workspace's record.
     args: [workspace, field]
@@ -78,14 +86,14 @@ rules:
       at their next start.
     modes: [default, list]
     when: registry_fault == null
-    unless: registry_is_initialised
+    unless: [registry_is_initialised, home_is_empty]
     subject: registry
     at: registry
     message: "the workspace registry {registry_is_absent ? 'does not exist' : 'is not initialised'}"
     fix: If a profile keeps it elsewhere, name it with --set registry_file=PATH.
     examples:
       flags:
-        - files: {sessions/: null}
+        - {given: garden, files: {storages/workspace.json: null}}
         - files: {storages/workspace.json: {unit: &unit {name: workspace, version: 2}, global: null, tables: {}}}
       passes:
         - {given: garden}
@@ -95,13 +103,19 @@ rules:
   - code: WS02
     name: registry-unreadable
     severity: error
-    description: The registry is not in the form that DSH writes. DSH fails to start, and nothing is healed from it.
+    description: >-
+      The registry is not in the form that DSH writes, so DSH fails to start. Nothing is healed from it, unless its only
+      fault is to be of version 1.
     modes: [default, list]
-    when: registry_fault != null
     subject: registry
-    at: {path: registry.path, line: registry.error_line}
-    message: 'the workspace registry cannot be used: {registry_fault}'
     fix: Stop DSH, and correct the file or move it aside. DSH then rebuilds the workspaces whose folders exist.
+    checks:
+      - when: registry_fault != null
+        at: registry_fault_place
+        message: 'the workspace registry cannot be used: {registry_fault}'
+      - when: registry_fault == null && registry_version == 1
+        at: locate(registry, ['unit', 'version'])
+        message: the workspace registry is of version 1, which releases 0.1.0 to 0.2.1 of DSH refuse
     examples:
       flags:
         - files: {storages/workspace.json: ''}
@@ -109,6 +123,10 @@ rules:
         - files: {storages/workspace.json: {unit: {name: workspace, version: 3}, tables: {}}}
         - files: {storages/workspace.json: {unit: *unit, tables: {workspaces: {w1: {path: /work/garden}}}}}
         - files: {storages/workspace.json: {unit: *unit, global: {initialized: true}, tables: {}}}
+        - files: {storages/workspace.json: {unit: {name: workspace, version: 1}, tables: {}}}
+        - files:
+            storages/workspace.json:
+              {unit: *unit, global: {initialized: true, workspaceIds: [], pinnedSessionIds: null}, tables: {}}
       passes:
         - {given: garden}
         - files: {storages/workspace.json: {unit: *unit, global: null, tables: {other: 1}, note: unknown keys load}}
@@ -137,7 +155,7 @@ rules:
         subject: 'path {holders[0].path}'
         at: place_of(holders[1], 'path')
         message: '{size(holders)} workspaces have the path {holders[0].path}'
-      - for: records.flatMap(record, record.sessionIds).duplicates()
+      - for: listed_sessions.duplicates()
         let:
           holders: records.filter(record, item in record.sessionIds)
         subject: 'session {item}'

@@ -8,7 +8,12 @@ constants:
   latest_time: 253402300799000 # The end of the year 9999.
 
 sources:
-  log_files: {records: '{with_home(params.sessions_root)}/*/*/session*.jsonl*', outside: true, private: true}
+  log_files:
+    description: Every file in a session's folder that may be a log.
+    records: '{with_home(params.sessions_root)}/*/*/session*.jsonl*'
+    outside: true
+    private: true
+    strict: true
 
 views:
   newest_logs:
@@ -22,7 +27,7 @@ views:
     for: newest_logs
     as: log
     let:
-      first: log.first.?value.orValue(null)
+      first: 'log.readable ? log.first.?value.orValue(null) : null'
       header: "is_text(first.?id.orValue(null)) ? first : {'id': id_in_name(log.parent.basename())}"
       cwd: header.?cwd.orValue(null)
       created: header.?createdAt.orValue(null)

@@ -101,8 +101,24 @@ def test_only_known_versions_of_the_registry_are_healed_from(project, work, vers
     file = add_workspaces(project, work / "gone")
     tables = json.loads(file.read_text())["tables"]
     file.write_text(json.dumps({"unit": {"name": "workspace", "version": version}, "tables": tables}))
-    assert run_json(*POLICY, "--repair").codes == ([] if heals else ["WS02"])
+    assert run_json(*POLICY, "--repair").codes == ["WS02"]
     assert (work / "gone").is_dir() == heals
+
+
+def test_a_fault_of_the_registry_is_named_at_its_line(project, work):
+    file = add_workspaces(project, work)
+    registry = json.loads(file.read_text())
+    registry["global"]["pinnedSessionIds"] = None
+    file.write_text(json.dumps(registry, indent=2))
+    (finding,) = run_json(*POLICY).findings
+    assert "`global.pinnedSessionIds` has the wrong type" in finding["message"]
+    assert "pinnedSessionIds" in file.read_text().splitlines()[finding["line"] - 1]
+
+
+@pytest.mark.parametrize("policy", ["dsh-workspaces", "dsh-plugins", "dsh-sessions"])
+def test_a_wrong_folder_is_a_warning_that_says_where_we_looked(work, policy):
+    (finding,) = run_json(work, "--policy", policy).findings
+    assert (finding["severity"], work.as_posix() in finding["message"]) == ("warning", True)
 
 
 @pytest.mark.parametrize(

@@ -111,3 +111,10 @@ def test_conversation_reaches_no_ledger_cache_or_export(project, home):
     recorded = run_json("audit", "show", shown["run"]["id"])
     assert (recorded.json["run"]["id"], "zebra" in recorded.out) == (shown["run"]["id"], False)
     assert [file for file in home.rglob("*") if file.is_file() and b"zebra" in file.read_bytes()] == []
+
+
+def test_a_digest_in_english_has_no_chinese_label_even_when_it_is_cut(project):
+    SessionLog().turn("word " * 200).write(project / "sessions")
+    for flags in ("--preview", "s1"), ("--import", "s1", "--max-chars", "400"):
+        text = run(*POLICY, *flags, "--set", "digest_language=en").out
+        assert ("## First request" in text, text.replace("…", "").replace("×", "").isascii()) == (True, True)
