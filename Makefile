@@ -25,7 +25,7 @@ docs: $(VENV)/.installed
 
 # SUITES is a folder of outside test cases with their runner, which the repository does not ship.
 conformance: $(VENV)/.installed
-	for suite in gsd gsd-trees gsd-repair sessions sessions-repair workspaces task-plan; do \
+	for suite in gsd gsd-trees gsd-repair sessions sessions-repair dsh-reports workspaces task-plan; do \
 	    $(BIN)/python $(SUITES)/tools/conformance.py $$suite --command $(abspath $(BIN))/policy-check || exit; \
 	done
 

@@ -1,9 +1,9 @@
 format: 1
 name: dsh-sessions
-version: 1.0.1
+version: 1.1.0
 description: >-
-  Checks DeepSeek Harness (DSH) session logs, formats 0 to 4. An error means that DSH will not load the log,
-  a warning that it loads without some of its events.
+  Checks DeepSeek Harness (DSH) session logs, formats 0 to 4. An error means that the release which wrote a log will
+  not load it; a warning, that later releases will not, or that the session loads but is harmed.
 
 target:
   markers:
@@ -23,12 +23,14 @@ sources:
 # From the outside in, as DSH reads a log.
 include:
   - dsh-sessions/logs.yaml
+  - dsh-sessions/verdicts.yaml
   - dsh-sessions/store.yaml
   - dsh-sessions/frames.yaml
   - dsh-sessions/header.yaml
   - dsh-sessions/events.yaml
   - dsh-sessions/lines.yaml
   - dsh-sessions/numbering.yaml
+  - dsh-sessions/forks.yaml
   - dsh-sessions/envelope.yaml
   - dsh-sessions/event-types.yaml
   - dsh-sessions/messages.yaml
@@ -44,19 +46,19 @@ include:
   - dsh-sessions/retries.yaml
   - dsh-sessions/dispatches.yaml
   - dsh-sessions/bookkeeping.yaml
+  - dsh-sessions/usability.yaml
   - dsh-sessions/upgrade.yaml
+  - dsh-sessions/upgrade-first-step.yaml
+  - dsh-sessions/released-shapes.yaml
+  - dsh-sessions/released-values.yaml
   - dsh-sessions/upgrade-shapes.yaml
   - dsh-sessions/upgrade-to-v4.yaml
+  - dsh-sessions/upgrade-streams.yaml
   - dsh-sessions/blame.yaml
   - dsh-sessions/routes.yaml
 
-constants:
-  # The advice that many rules share.
-  advice:
-    restore: Restore the log from a backup.
-    repair: Run --repair. If that cannot mend it, restore the log from a backup.
-    report: Restore the log from a backup, and report this to the maker of the plugin or tool that wrote the event.
-    keep_release: Keep the release of DSH that wrote this session, and open it with that one.
+  # For child policies
+  - dsh-sessions/reserved.yaml
 
 functions:
   faults_by_tool:
@@ -70,8 +72,9 @@ functions:
     value: counts.sortBy(pair, -pair[1]).toMap()
 
   refused_count:
+    description: How many logs DSH refuses, in their own release or in a later one.
     args: [found]
-    value: size(found.map(f, f.severity == 'error', f.path).distinct())
+    value: size(found.map(f, is_refusal(f), f.path).distinct())
 
 modes:
   default:
@@ -79,24 +82,28 @@ modes:
       logs:
         value: {checked: size(checked_files), refused: refused_count(findings)}
       faults_by_tool: faults_by_tool(findings)
+      refused_only_by_later_releases: refused_count(findings) - refused_count(findings.filter(f, !is_forecast(f)))
     text:
       let:
-        total: {text: 'Logs checked: {size(checked_files)}. Refused: {refused_count(findings)}.'}
-        tools: faults_by_tool(findings).transformList(tool, count, tool + ' ' + string(count))
-      cases:
-        - {when: size(tools) > 0, text: '{total} Faults by tool: {tools}.'}
-        - {value: total}
+        total: {text: 'Logs checked: {output.logs.checked}. Refused: {output.logs.refused}.'}
+        later:
+          when: output.refused_only_by_later_releases > 0
+          text: 'Only by later releases: {output.refused_only_by_later_releases} (see --upgrade).'
+        tools:
+          when: size(output.faults_by_tool) > 0
+          text: "Faults by tool: {output.faults_by_tool.transformList(tool, count, tool + ' ' + string(count))}."
+      value: "[total, later, tools].filter(part, part != null).join(' ')"
 
   upgrade:
-    description: Also check that older logs survive the conversion that later releases make on opening them.
+    description: Judge older logs as the newest release does. What it refuses is then an error, which --repair mends.
     rules: also
 
 repairing:
   unit: log
   backup_root: '{root}'
-  keep_if: findings.all(finding, finding.severity != 'error')
+  keep_if: findings.all(finding, !spoils_repair(finding))
   failure: >-
-    DSH would still refuse it: {findings.map(f, f.severity == 'error', f.code + ' ' + f.message).join('; ')}
+    DSH would still refuse it: {findings.map(f, spoils_repair(f), f.code + ' ' + f.message).join('; ')}
   # The name that dsh-session-doctor gives it, for the scripts that look for one.
   backup_manifest: doctor-backup-manifest.json
   # DSH's writers hold this from release 0.1.5 on.

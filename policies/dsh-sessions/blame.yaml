@@ -65,7 +65,8 @@ views:
     cases:
       - {when: guilty_call != null, text: AGENT-CAUSED}
       - {when: latest_interruption != null, text: EXTERNAL}
-      - {when: log.first != null && version <= constants.newest_format, text: NO-ACCIDENT}
+      - when: log.readable && log.first != null && log.first.error == null && version <= constants.newest_format
+        text: NO-ACCIDENT
       - {text: UNREADABLE}
 
   blame_note:
@@ -90,6 +91,12 @@ state:
           tool: tool
           id: field('callId')
           arguments: field('arguments')
+
+  unread_lines:
+    description: How many lines are not JSON, and not blank.
+    initial: 0
+    updates:
+      - {on: [$invalid], unless: is_blank(event), add: 1}
 
   interruptions:
     initial: 0
@@ -125,6 +132,26 @@ rules:
           files: {session.jsonl: [{version: 4}, *kill, {type: assistant/message}, *interrupted]}
         - files:
             session.jsonl: [{version: 4}, {<<: *kill, data: {arguments: '{"command": "man pkill"}'}}, *interrupted]
+
+  - code: B-02
+    name: blame-unknown
+    severity: warning
+    description: A log cannot be read, or only in part, so an interruption in it may have been overlooked.
+    modes: [blame]
+    when: is_session
+    at: log
+    subject: '{log.name}'
+    fix: Check the log without --blame to see what is wrong with it, and whether it can be repaired.
+    checks:
+      - {when: verdict == 'UNREADABLE', message: 'nothing could be read from {log.absolute_path}'}
+      - when: verdict != 'UNREADABLE' && (log.fault != null || unread_lines > 0)
+        message: '{log.absolute_path} is damaged, and was read only in part'
+    examples:
+      flags:
+        - files: {session.jsonl: ''}
+        - files: {session.jsonl: [{type: session}, '{"type": "tool/ca']}
+      passes:
+        - files: {session.jsonl: [{type: session}]}
 
 modes:
   blame:

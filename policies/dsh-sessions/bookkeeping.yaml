@@ -5,13 +5,28 @@ constants:
     $by: mode
     one-shot: &entry {version: count, childId: string, childCreatedAt: count, (label): string, ...: any}
     continuable: {version: count, childId: string, childCreatedAt: count, label: string, ...: any}
-    unknown: {<<: *entry, version: 1}
-  newest_catalog_version: 1
+    unknown: *entry
+    external: *entry
+  catalog_versions: {one-shot: [0, 1], continuable: [0, 1], unknown: [1], external: [2]}
   delivery_marker: {(sessionFormatVersion): count, ...: any}
   offload: {targets: [{seq: count, imageIndexes: [count]}]}
 
 views:
   marks_this_format: data.?sessionFormatVersion.orValue(0) == version
+
+  images:
+    description: The images of a prompt, or of a tool's output.
+    let:
+      shown: "event.key == 'tool/result' ? output_blocks : content"
+    value: shown.filter(block, block.?type.orValue(null) == 'image')
+
+functions:
+  can_offload:
+    description: Whether an offload names, in order, images that a message on the surface still shows.
+    args: [named]
+    value: >-
+      named.seq in surface && named.imageIndexes != [] && named.imageIndexes.isAscending()
+      && named.imageIndexes.isSubsetOf(shown_images[?named.seq].orValue([]))
 
 state:
   command_ids:
@@ -23,6 +38,22 @@ state:
     initial: {}
     updates:
       - {on: [command/run, command/done], put: seq}
+
+  shown_images:
+    description: For each message with images, by seq, the positions of those that are not offloaded.
+    initial: {}
+    updates:
+      - on: [user/message, tool/result]
+        when: [version >= 3, is_ordered, size(images) > 0]
+        put: seq
+        value: images.transformList(index, image, image.?offloaded.orValue(null) != true, index)
+      - on: [image/offload]
+        requires: [T-10]
+        for: list_at(data, 'targets')
+        when: [version >= 3, is_ordered]
+        unless: derailed
+        put: item.seq
+        value: shown_images[item.seq].except(item.imageIndexes)
 
   children:
     description: The ids of the subagents in this session's own catalog.
@@ -43,6 +74,7 @@ rules:
     unless: derailed
     subject: command
     fix: '{order_advice}'
+    settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     checks:
       - on: [command/run]
         unless: has_text(data, 'commandId') && !(data.commandId in command_ids)
@@ -59,6 +91,12 @@ rules:
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, &done {type: command/done, seq: 0, time: 0, data: {commandId: k1}}]}
+        - files: {session.jsonl: [{version: 4}, &run {<<: *done, type: command/run}, {<<: *run, seq: 1}]}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - *run
+              - {<<: *done, seq: 1, data: {commandId: k1, kind: success, sourceEventSeq: 0}}
       passes:
         - files: {session.jsonl: [{version: 4}, {<<: *done, type: command/run}, {<<: *done, seq: 1}]}
 
@@ -68,24 +106,26 @@ rules:
     description: >-
       A system message comes first on the surface, or after one that does. The catalog of subagents has one
       well-formed entry for each. A delivery marker names this session and an earlier event. An image/offload names
-      messages on the surface.
+      images of messages on the surface.
     requires: [R-03]
     when: is_ordered
     unless: derailed
     subject: '{culprit}'
     fix: '{order_advice}'
+    settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     checks:
       - on: [system/message]
         when: [version >= 3, size(surface) > 0 && system_head == null]
         message: '{the_event} comes after a surface that began with no system message'
       - on: [subagent/catalog]
         unless: >-
-          misfit(data, constants.catalog_entry) == null && data.version <= constants.newest_catalog_version
+          misfit(data, constants.catalog_entry) == null && data.version in constants.catalog_versions[data.mode]
           && !(data.childId in children)
         subject: 'catalog entry {seq}'
         message: '{the_event} is malformed, or the second entry for its subagent'
-        settle: &inherited
+        settle:
           - {when: finding.details.seq < inherited_events, severity: off}
+          - &forecast {when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}
       - on: [session-log-deepseek/delivery-accepted]
         unless: >-
           misfit(data, constants.delivery_marker) == null
@@ -95,12 +135,14 @@ rules:
         when: marks_this_format && data.sessionId != header.?id.orValue(null)
         subject: 'delivery of {data.sessionId}'
         message: '{the_event} names another session'
-        settle: *inherited
+        settle:
+          - {when: has(header.parentSession) && finding.details.seq < inherited_events, severity: off}
+          - *forecast
       - on: [image/offload]
         when: version >= 3
         unless: >-
           misfit(data, constants.offload) == null && data.targets != []
-          && data.targets.all(each, each.imageIndexes != [] && each.seq in surface)
+          && data.targets.map(each, each.seq).duplicates() == [] && data.targets.all(each, can_offload(each))
         message: '{the_event} does not name images of messages on the surface'
     examples:
       flags:
@@ -111,5 +153,26 @@ rules:
                 {type: subagent/catalog, seq: 0, time: 0,
                  data: {version: 0, childId: s2, childCreatedAt: 0, mode: one-shot}}
               - {<<: *child, seq: 1}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - &prompt {type: user/message, seq: 0, time: 0, surfaceOp: append, data: {content: [{type: image}]}}
+              - {<<: *prompt, type: system/message, seq: 1}
+        - about: A delivery of an event to come.
+          files:
+            session.jsonl:
+              - {version: 0}
+              - &delivery {type: session-log-deepseek/delivery-accepted, seq: 0, time: 0,
+                 data: {sessionId: s2, throughSeq: 0}}
+        - about: A delivery of another session.
+          files: {session.jsonl: [{version: 0}, *prompt, {<<: *delivery, seq: 1}]}
+        - about: One image, offloaded twice.
+          files:
+            session.jsonl:
+              - {version: 4}
+              - *prompt
+              - &offload {type: image/offload, seq: 1, time: 0, data: {targets: [{seq: 0, imageIndexes: [0]}]}}
+              - {<<: *offload, seq: 2}
       passes:
         - files: {session.jsonl: [{version: 4}, *child]}
+        - files: {session.jsonl: [{version: 4}, *prompt, *offload]}

@@ -53,6 +53,7 @@ rules:
     unless: derailed
     subject: '{culprit}'
     fix: '{order_advice}'
+    settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     checks:
       - on: [assistant/message]
         unless: content.all(block, isMap(block))
@@ -97,11 +98,32 @@ rules:
                 seq: 2
                 time: 0
                 surfaceOp: append
-                data:
+                data: &data
                   turn: 1
                   step: 1
-                  message: {id: m1, role: assistant, source: {kind: model}, content: [{type: tool-call, id: c1}]}
+                  stream: []
+                  message: &message
+                    id: m1
+                    role: assistant
+                    source: {kind: model, provider: acme, model: chat}
+                    content: [{type: tool-call, id: c1}]
               - {<<: *step, type: step/end, seq: 3}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - *turn
+              - *step
+              - {<<: *reply, data: {<<: *data, message: {<<: *message, content: [hello]}}}
+        - files: {session.jsonl: [{version: 4}, *turn, *step, *reply, {<<: *reply, seq: 3}]}
+        - files: {session.jsonl: [{version: 4}, *turn, *step, {<<: *step, type: tool/call, seq: 2}]}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - *turn
+              - *step
+              - &result {type: tool/result, seq: 2, time: 0, surfaceOp: append, data: {turn: 1, step: 1,
+                 message: {id: m2, role: tool, source: {kind: tool, callId: c1}, content: []}}}
+        - files: {session.jsonl: [{version: 4}, *turn, *step, *reply, {<<: *result, seq: 3}]}
       passes:
         - about: A log may end with a call pending. DSH closes it on loading.
           files: {session.jsonl: [{version: 4}, *turn, *step, *reply]}

@@ -36,7 +36,7 @@ state:
     updates:
       - on: [turn/start, turn/end]
         when: compaction != null && crossing == null && !derailed
-        set: {path: event.path, line: event.line, seq: seq, type: event.key}
+        set: this_event
       - {on: [session/end-seed], when: compaction != null, set: null}
 
 rules:
@@ -50,6 +50,7 @@ rules:
     when: is_ordered
     subject: compaction
     fix: '{order_advice}'
+    settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     checks:
       - on: [compaction/start]
         unless: [derailed, crossing != null, compaction == null]
@@ -80,10 +81,15 @@ rules:
           - derailed
           - misfit(data, constants.shadow) == null && span != [] && span == data.shadowedSeqs && span[0] != system_head
         message: what {the_event} shadows is not a span of the surface after the system prompt
-      - when: crossing != null
+      - &crossing
+        when: crossing != null && !forecasting
         at: crossing
         details: {seq: crossing.seq, type: crossing.type, tool: null}
-        message: '{crossing.type} (seq {crossing.seq}) comes while a compaction is open'
+        message: '{crossing.name} comes while a compaction is open'
+      - <<: *crossing
+        when: crossing != null && forecasting
+        severity: warning
+        message: '{crossing.name} comes while a compaction is open; {refusal_note}'
     examples:
       flags:
         - files:
@@ -92,5 +98,28 @@ rules:
               - &start {type: compaction/start, seq: 0, time: 0, data: {compactionId: k1, turn: null}}
               - &turn {type: turn/start, seq: 1, time: 0, data: {turn: 1}}
         - files: {session.jsonl: [{version: 4}, *start, {<<: *start, type: compaction/end, seq: 1}]}
+        - files: {session.jsonl: [{version: 3}, *start, *turn]}
+        - files: {session.jsonl: [{version: 4}, *start, {<<: *start, seq: 1}]}
+        - files: {session.jsonl: [{version: 4}, {<<: *start, data: {turn: null}}]}
+        - files: {session.jsonl: [{version: 4}, {<<: *start, type: compaction/end}]}
+        - files: {session.jsonl: [{version: 4}, {<<: *start, data: {compactionId: k1, turn: 1}}]}
+        - files: {session.jsonl: [{version: 4}, {<<: *start, type: compaction/prune}]}
+        - about: A checkpoint without the id of its compaction.
+          files:
+            session.jsonl:
+              - {version: 4}
+              - *start
+              - &prompt {type: user/message, seq: 1, time: 0, surfaceOp: append, data: {}}
+              - {type: user/message, seq: 2, time: 0,
+                 surfaceOp: {op: replace, startSeq: 1, endSeq: 1}, sourceEventSeqs: [1],
+                 data: {source: {kind: compact-checkpoint}}}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - *start
+              - *prompt
+              - &summary {type: compaction/summary, seq: 2, time: 0, data: {compactionId: k1,
+                 shadowedRange: {start: 1, end: 1}, shadowedSeqs: [1]}}
+              - {<<: *summary, seq: 3}
       passes:
         - files: {session.jsonl: [{version: 4}, *start, *turn, {type: session/end-seed, seq: 2, time: 0, data: {}}]}

@@ -15,7 +15,16 @@ constants:
           reasoning: {text: string}
           tool-call: {id: text, name: text, arguments: string}
           tool-result: {toolCallId: text, content: list, (isError): bool}
-          image: {attachment: &image {attachmentId: text, mediaType: text, bytes: count, ...: any}}
+          image:
+            attachment: &image
+              attachmentId: text
+              mediaType: =image/png|image/jpeg|image/webp|image/gif
+              bytes: count
+              width: positive
+              height: positive
+              (name): string
+              (originalDimensions): {width: positive, height: positive, ...: any}
+              ...: any
           ...: {type: text, ...: any}
   system_message_v4:
     turn: positive
@@ -42,8 +51,17 @@ functions:
   types_streamed:
     description: The types of the blocks that these entries of a stream start or end.
     args: [entries]
-    value: >-
-      entries.map(entry, has(entry.chunk), entry.chunk.?blockType.orValue(entry.chunk.?block.?type.orValue(null)))
+    for: entries
+    as: entry
+    let:
+      part: entry.?chunk.?type.orValue(null)
+    when: [has(entry.chunk), "entry.?type.orValue(null) == 'chunk'", "part == 'block-start' || part == 'block-end'"]
+    value: "(part == 'block-start' ? entry.chunk.?blockType : entry.chunk.?block.?type).orValue(null)"
+
+  source_keys:
+    description: Where in its line the source of one of the event's `messages` is.
+    args: [index]
+    value: "(is_message_event ? message_keys : ['data', constants.message_lists[event.key], index]) + ['source']"
 
 views:
   message_holders: message_types + constants.message_lists.keys()
@@ -70,7 +88,7 @@ views:
     let:
       finished: blocks.map(block, block.?type.orValue(null))
     cases:
-      - {when: event.key == 'assistant/chunk', value: "finished + types_streamed([data])"}
+      - {when: event.key == 'assistant/chunk', value: "types_streamed([{'type': 'chunk', 'chunk': field('chunk')}])"}
       - when: event.key in ['assistant/message', 'assistant/attempt']
         value: finished + types_streamed(list_at(data, 'stream'))
       - {value: finished}
@@ -78,6 +96,12 @@ views:
   plugin_messages:
     description: The positions in `messages` of those whose source is of the retired kind `plugin`.
     value: messages.transformList(index, each, each.?source.?kind.orValue(null) == 'plugin', index)
+
+  can_name_plugins:
+    description: Whether each source of kind `plugin` says which plugin it is.
+    value: >-
+      plugin_messages.all(index, has_text(messages[index].source, 'plugin'))
+      && event.key != 'system/message' && !event.torn
 
   calls_in_reply: content.filter(block, block.?type.orValue(null) == 'tool-call')
 
@@ -100,7 +124,7 @@ state:
       - {on: [turn/start, step/end, turn/end], set: null}
       - on: [assistant/message]
         when: calls_in_reply.exists(call, !has_text(call, 'id'))
-        set: {path: event.path, line: event.line, seq: seq, type: event.key}
+        set: this_event
 
 rules:
   - code: P-08
@@ -138,10 +162,12 @@ rules:
         when: [is_ordered, isMap(data)]
         unless: isList(field(key)) && messages.all(each, has_text(each.?source.orValue(null), 'kind'))
         message: the `{key}` of {the_event} are not a list of messages that each have a `source.kind`
+        fix: '{order_advice}'
+        settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
       - on: message_holders
         when: [version >= 4, size(plugin_messages) > 0]
         message: '{the_event} has a source of kind `plugin`, which format 4 does not allow'
-        fix: Update the plugin that writes these messages.
+        fix: "{can_name_plugins ? 'Run --repair, and update' : 'Update'} the plugin that writes these messages."
         repair: X-10-name-plugin
       - on: [system/message]
         let:
@@ -158,6 +184,11 @@ rules:
                  data: &message {id: m1, role: user, content: [], source: {kind: plugin, plugin: notes}}}
           repaired:
             session.jsonl: [{version: 4}, &named {<<: *user, data: {<<: *message, source: {kind: 'plugin:notes'}}}]
+        - files: {session.jsonl: [{version: 4}, {type: agent/inbox/spliced, seq: 0, time: 0, data: {inserted: [{}]}}]}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - {<<: *user, type: system/message, data: {message: {<<: *message, role: system, source: {kind: user}}}}
       passes:
         - files: {session.jsonl: [{version: 4}, *named]}
         - files: {session.jsonl: [{version: 3}, *user]}
@@ -171,7 +202,7 @@ rules:
     when: [version >= 4, "'tool-result' in block_types"]
     subject: '{culprit}'
     message: '{the_event} holds a `tool-result` block, which format 4 does not allow'
-    fix: Restore the log as it was before another tool repaired it, and run --repair on that.
+    fix: Restore the log as it was before another tool repaired it, and check that.
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, {<<: *user, data: {<<: *message, content: [{type: tool-result}]}}]}
@@ -220,6 +251,29 @@ rules:
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, {<<: *user, data: {<<: *message, content: [{type: tool-removal}]}}]}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - {type: request/header, seq: 0, time: 0, data: {header: {tools: [{name: bash, deferLoading: false}]}}}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - {type: developer/message, seq: 0, time: 0, data: {message: {<<: *message, role: developer}}}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - {type: developer/message, seq: 0, time: 0, data: {turn: 1, step: 1,
+                 message: {<<: *message, role: developer, content: [{type: tool-removal}]}}}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - {type: developer/message, seq: 0, time: 0, data: {turn: 1, step: 1,
+                 message: {<<: *message, role: developer, content: [{type: tool-addition, toolName: bash}]}}}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - {type: developer/message, seq: 0, time: 0, data: {turn: 1, step: 1, headerSeq: 0,
+                 message: {<<: *message, role: developer, content: [{type: tool-addition, toolName: bash}]}}}
       passes:
         - files:
             session.jsonl:
@@ -256,6 +310,18 @@ rules:
     examples:
       flags:
         - files: {session.jsonl: [{version: 0}, {type: turn/start, seq: 0, time: 0, data: null}]}
+        - files:
+            session.jsonl:
+              - {version: 0}
+              - {type: turn/start, seq: 0, time: 0, data: {}}
+              - {type: assistant/message, seq: 1, time: 0, data: {message: {<<: *message, role: assistant,
+                 content: [null]}}}
+        - files:
+            session.jsonl:
+              - {version: 0}
+              - {type: turn/start, seq: 0, time: 0, data: {}}
+              - {type: assistant/message, seq: 1, time: 0, data: {message: {<<: *message, role: assistant,
+                 content: [{type: tool-call}]}}}
       passes:
         - files: {session.jsonl: [{version: 0}, {type: turn/start, seq: 0, time: 0, data: {turn: 1}}]}
 
@@ -269,8 +335,8 @@ repairs:
         as: index
         value:
           plugin: messages[index].source.?plugin.orValue(null)
-          keys: "(is_message_event ? message_keys : ['data', constants.message_lists[event.key], index]) + ['source']"
-    when: sources.all(each, has_text(each, 'plugin')) && event.key != 'system/message' && !event.torn
+          keys: source_keys(index)
+    when: can_name_plugins
     steps:
       - set_in_line: '{log.path}'
         for: sources

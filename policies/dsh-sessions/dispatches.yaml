@@ -42,6 +42,7 @@ rules:
     unless: derailed
     subject: dispatch
     fix: '{order_advice}'
+    settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     checks:
       - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
       - {on: '[dispatch_start]', when: data.subCallId in dispatch_roots, message: '{the_event} reuses a `subCallId`'}
@@ -58,5 +59,10 @@ rules:
               - {version: 4}
               - &turn {type: turn/start, seq: 0, time: 0, data: {turn: 1}}
               - &end {type: tool/ptc-dispatch, seq: 1, time: 0, data: {rootCallId: c1, parentCallId: c1, subCallId: d1}}
+        - files: {session.jsonl: [{version: 4}, *turn, {<<: *end, data: {}}]}
+        - files:
+            session.jsonl: [{version: 4}, *turn, &start {<<: *end, type: tool/ptc-dispatch-start}, {<<: *start, seq: 2}]
+        - files:
+            session.jsonl: [{version: 4}, *turn, {<<: *start, data: {rootCallId: c1, parentCallId: c2, subCallId: d1}}]
       passes:
         - files: {session.jsonl: [{version: 4}, *turn, {<<: *end, type: tool/ptc-dispatch-start}, {<<: *end, seq: 2}]}

@@ -76,5 +76,6 @@ rules:
         - files:
             session.jsonl:
               - &seeded {type: session, version: 4, id: s1, createdAt: 0, delegationDepth: 0, isSeeded: true}
+        - files: {session.jsonl: [{version: 3}, {type: session/end-seed, seq: 0, time: 0, data: null}]}
       passes:
         - files: {session.jsonl: [*seeded, {type: session/end-seed, seq: 0, time: 0, data: {inherited: true}}]}

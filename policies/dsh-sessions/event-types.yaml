@@ -40,22 +40,44 @@ views:
   is_known_type: event.key in released_types || event.key in params.extra_event_types
   is_retired_type: version == 0 && event.key in constants.retired_in_v0
 
+  can_mark_ignorable:
+    description: Whether X-06 applies. It is of no use to an upgrade from format 2 or older.
+    value: '!event.torn && !(upgrading && version <= 2)'
+
+  unknown_type_advice:
+    description: What to do about an event of unknown type.
+    let:
+      register: {text: 'If a plugin that you run registers this type, add it to `extra_event_types`.'}
+    cases:
+      - {when: can_mark_ignorable, text: '{register} If not, run --repair --unsafe-repairs to mark it as ignorable.'}
+      - {when: upgrading && version <= 2, value: constants.advice.keep_release}
+      - {value: register}
+
 rules:
   - code: R-04
     name: unknown-event-type
     severity: error
     description: DSH refuses a type of event that it does not know, unless the event is marked `ignorable`.
-    on: [$any]
     requires: [R-03]
-    unless: [is_known_type, is_retired_type, has(row.ignorable)]
-    subject: '{culprit}'
-    message: '{the_event} is of a type that format {version} does not know'
-    fix: If a plugin that you run registers this type, add it to `extra_event_types`.
+    unless: has(row.ignorable)
+    fix: '{unknown_type_advice}'
     repair: X-06-mark-ignorable
+    checks:
+      - on: [$any]
+        unless: [is_known_type, is_retired_type]
+        subject: '{culprit}'
+        message: '{the_event} is of a type that format {version} does not know'
+      # Only an upgrade knows the old names, under which the other rules do not see these events.
+      - on: constants.renamed_since_v0.values()
+        when: [forecasting, row.type != event.key && !(row.type in params.extra_event_types)]
+        subject: '{row.type}'
+        message: '{row.type} (seq {seq}) is of a type that format {version} does not know'
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, &meter {type: meter/tick, seq: 0, time: 0, data: {}}]}
           repaired: {session.jsonl: [{version: 4}, {type: meter/tick, seq: 0, time: 0, data: {}, ignorable: true}]}
+        - about: A compaction's event under its first name.
+          files: {session.jsonl: [{version: 0}, {<<: *meter, type: compact/start}]}
         - about: Each format has its own list.
           files: {session.jsonl: [{version: 4}, {type: assistant/chunk, seq: 0, time: 0, data: {}}]}
       passes:
@@ -87,6 +109,6 @@ repairs:
       Mark an event of unknown type as `ignorable`, which asserts that the conversation does not depend on it.
       A log of format 0 to 2 then loads, but cannot be upgraded.
     safety: unsafe
-    unless: event.torn
+    when: can_mark_ignorable
     steps:
       - {set_in_line: '{log.path}', line: event.line, keys: "['ignorable']", value: true}

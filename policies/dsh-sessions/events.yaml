@@ -15,8 +15,8 @@ streams:
     from: 'version <= constants.newest_format && log.readable ? log : null'
     header: true
     key: >-
-      upgrading && version == 0
-        ? constants.renamed_since_v0[?event.value.type].orValue(event.value.type) : event.value.type
+      renames_types && event.value.type in constants.renamed_since_v0
+        ? constants.renamed_since_v0[event.value.type] : event.value.type
     details: {seq: seq, type: event.key, tool: tool}
 
 functions:
@@ -40,6 +40,10 @@ functions:
     value: 'isList(found) ? found : []'
 
 views:
+  renames_types:
+    description: Whether events are judged under the names that an upgrade gives them.
+    value: is_converted && version == 0
+
   row: event.value
   data: row.?data.orValue(null)
 
@@ -65,6 +69,10 @@ views:
       - {when: event.key != null, value: event.key}
       - {text: row}
 
+  this_event:
+    description: What a finding that is made after the last line needs to know of this event.
+    value: {path: event.path, line: event.line, seq: seq, type: event.key, name: the_event}
+
   the_event:
     cases:
       - {when: seq != null, text: '{culprit} (seq {seq})'}
@@ -88,7 +96,14 @@ state:
     initial: false
     updates:
       - on: [$any, $invalid]
-        if_fired: [
-          C-01, R-01, R-02, R-03, C-03, C-05, C-06, C-07, C-08, C-10, C-11, C-12, C-14, P-03, P-04, P-05, P-08, P-13,
-          T-01, T-02, T-03, T-04]
+        if_fired: &lost_event [
+          C-01, R-01, R-02, R-03, C-03, C-05, C-06, C-07, C-08, C-10, C-11, C-12, C-14, P-03, P-04, P-05, P-08, P-13]
         set: true
+      - {on: [$any], if_fired: &disorder [T-01, T-02, T-03, T-04], set: true}
+
+  surface_is_lost:
+    description: The same for the rules on the surface, which go on where only a later release minds the order.
+    initial: false
+    updates:
+      - {on: [$any, $invalid], if_fired: *lost_event, set: true}
+      - {on: [$any], if_fired: *disorder, unless: forecasting, set: true}

@@ -2,6 +2,9 @@
 
 views:
   frame_fault: log.fault.?kind.orValue(null)
+  is_plain_text:
+    description: Whether a log with the name of a zstd one does not even begin with a frame.
+    value: frame_fault == 'magic' && log.fault.offset == 0
   at_frame_fault:
     value: {path: log.path, line: log.fault.line}
   at_first_line:
@@ -37,13 +40,14 @@ rules:
     at: at_frame_fault
     subject: frame
     details: {offset: log.fault.offset}
-    fix: '{constants.advice.repair}'
     checks:
       - when: frame_fault == 'padding'
         message: from byte {log.fault.offset} on the file holds only zeros, as after a power cut
+        fix: '{repair_advice(log.frames > 0)}'
         repair: X-02-cut-zeros
       - when: frame_fault in ['magic', 'header']
         message: '{log.fault.message}'
+        fix: '{repair_advice(is_plain_text)}'
         repair: X-01-compress
     examples:
       flags:
@@ -78,7 +82,7 @@ rules:
     at: at_first_line
     subject: header
     message: the first frame is not exactly one line
-    fix: '{constants.advice.repair}'
+    fix: '{repair_advice(is_header)}'
     repair: X-01-reframe
     examples:
       flags:
@@ -96,7 +100,7 @@ rules:
     at: {path: log.path, line: log.lines + 1}
     subject: newline
     message: the last complete frame does not end in a newline
-    fix: '{constants.advice.repair}'
+    fix: '{repair_advice(is_header)}'
     repair: X-01-reframe
     examples:
       flags:
@@ -126,13 +130,15 @@ repairs:
   X-01-compress:
     description: Compress plain text that has the name of a zstd log.
     safety: safe
-    when: log.fault.kind == 'magic' && log.fault.offset == 0
+    independent: true
+    when: is_plain_text
     steps:
       - reframe: '{log.path}'
 
   X-01-reframe:
     description: Give the header a frame of its own, and the last line its newline.
     safety: safe
+    independent: true
     when: is_header
     steps:
       - reframe: '{log.path}'
@@ -140,6 +146,7 @@ repairs:
   X-02-cut-zeros:
     description: Remove the zero bytes after the last complete frame.
     safety: safe
+    independent: true
     when: log.frames > 0
     steps:
       - reframe: '{log.path}'

@@ -25,6 +25,16 @@ constants:
 views:
   is_header: header.?type.orValue(null) == 'session'
 
+  has_untidy_start:
+    description: Whether a blank line or a byte order mark comes before the header.
+    value: is_blank(log.first) || has_mark(log.first)
+
+  own_header_keys:
+    description: The keys that a plugin added to a header of format 0. Only its own releases allow them.
+    let:
+      is_sound: version == 0 && misfit(header, constants.header.in_v0_releases) == null
+    value: 'is_sound ? misfits(header, constants.header.until_v1).map(each, each.keys[0]) : []'
+
   header_fault:
     let:
       shape:
@@ -49,7 +59,7 @@ rules:
     at: log.first
     subject: header
     message: "line 1 is {log.first.error != null ? 'not JSON' : 'not a session header'}"
-    fix: '{constants.advice.repair}'
+    fix: '{repair_advice(has_untidy_start)}'
     repair: X-02-tidy-start
     examples:
       flags:
@@ -63,25 +73,50 @@ rules:
     name: malformed-header
     severity: error
     description: A field of the header is missing, mistyped or unknown. Only format 0's own releases allow extra keys.
-    when: is_header && header_fault != null
+    when: is_header
     at: log.first
     subject: header
-    message: 'the header is malformed: {header_fault}'
-    fix: Correct that key in line 1, or restore the log from a backup.
+    checks:
+      - &own_keys
+        when: upgrading && own_header_keys != []
+        message: 'the header is malformed: {header_fault}'
+        fix: "{upgrade_advice('drop ' + show(own_header_keys), false)}"
+        repair: X-11-drop-header-keys
+      - when: header_fault != null
+        message: 'the header is malformed: {header_fault}'
+        fix: Correct that key in line 1, or restore the log from a backup.
+      - <<: *own_keys
+        when: forecasting && own_header_keys != []
+        severity: warning
+        message: 'the header has keys of its own ({own_header_keys}); {refusal_note}'
     examples:
       flags:
         - files: {session.jsonl: [{type: session, version: 0, id: s1, createdAt: 0}]}
         - files:
             session.jsonl:
               - {type: session, version: 4, id: s1, createdAt: 0, delegationDepth: 0, isSeeded: false, pinned: true}
+        - &pinned
+          files: {session.jsonl: [{type: session, version: 0, id: s1, createdAt: 0, delegationDepth: 0, pinned: true}]}
+        - <<: *pinned
+          options: {upgrade: true}
+          repaired: {session.jsonl: [{type: session, version: 0, id: s1, createdAt: 0, delegationDepth: 0}]}
       passes:
-        - files: {session.jsonl: [{type: session, version: 0, id: s1, createdAt: 0, delegationDepth: 0, pinned: true}]}
+        - {<<: *pinned, params: {forecast: false}}
 
 repairs:
   X-02-tidy-start:
     description: Remove a byte order mark or a blank line from before the header.
     safety: safe
-    when: is_blank(log.first) || has_mark(log.first)
+    independent: true
+    when: has_untidy_start
     steps:
       - {drop_line: '{log.path}', line: 1, when: is_blank(log.first)}
       - {strip_from_line: '{log.path}', line: 1, prefix: "\uFEFF", unless: is_blank(log.first)}
+
+  X-11-drop-header-keys:
+    description: Remove the keys of a format 0 header that later releases do not know. Their values are lost.
+    safety: unsafe
+    when: upgrading
+    steps:
+      - {unset_in_line: '{log.path}', for: own_header_keys, line: 1, keys: '[item]'}
+    detail: dropped {own_header_keys} from the header

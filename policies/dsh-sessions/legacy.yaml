@@ -85,6 +85,8 @@ rules:
         - files:
             session.jsonl: [{version: 0}, &end {type: turn/end, seq: 0, time: 0, data: {turn: 1, reason: completed}}]
         - files: {session.jsonl: [{version: 0}, {<<: *end, data: {turn: 1, reason: {kind: error, message: lost}}}]}
+        - files: {session.jsonl: [{version: 0}, {<<: *end, type: turn/start, data: {turn: 1, trigger: {}}}]}
+        - files: {session.jsonl: [{version: 0}, {<<: *end, type: steering/message, data: {message: {}}}]}
       passes:
         - files: {session.jsonl: [{version: 0}, {<<: *end, data: {turn: 1, reason: {kind: completed}}}]}
         - files:

@@ -55,11 +55,13 @@ views:
 
 state:
   last_turn_end:
-    description: The line of the latest turn/end. An upgrade from format 2 or 3 overlooks one that is malformed.
+    description: The line of the latest turn/end. An upgrade overlooks one that it cannot decode.
     initial: 0
     updates:
       - on: [turn/end]
-        unless: upgrading && version >= 2 && misfit(row, constants.envelope) != null
+        unless:
+          - upgrading && version >= 2 && misfit(row, constants.envelope) != null
+          - upgrading && has(row.sourceEventSeqs) && !is_citation_list
         set: event.line
 
 rules:
@@ -69,14 +71,14 @@ rules:
     description: Every line must be JSON. Blank lines, a byte order mark and `NaN` are not.
     on: [$invalid]
     final: is_forgiving(event.torn)
-    fix: '{constants.advice.repair}'
+    fix: '{repair_advice(!event.torn)}'
     checks:
       - {when: is_blank(event), subject: blank line, message: the line is blank, repair: X-02-drop-blank-line}
       - when: has_mark(event)
         subject: byte order mark
         message: the line starts with a byte order mark
         repair: X-02-strip-mark
-      - {subject: not JSON, message: 'the line is not JSON: {event.error}'}
+      - {subject: not JSON, message: 'the line is not JSON: {event.error}', fix: '{constants.advice.restore}'}
     settle: &dropped
       - {when: is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
     examples:
@@ -118,6 +120,15 @@ rules:
             session.jsonl:
               - {version: 0}
               - {type: text-chunks, seq0: 0, time0: 0, data: {turn: 1, step: 1, index: 0, dt: [], texts: [a, b]}}
+        - files:
+            session.jsonl:
+              - {version: 0}
+              - {type: text-chunks, seq0: 0, time0: 0, data: {turn: 1, step: 1, index: 0, dt: [], texts: [7]}}
+        - files:
+            session.jsonl:
+              - {version: 0}
+              - {type: text-chunks, seq0: 0, time0: 9007199254740991,
+                 data: {turn: 1, step: 1, index: 0, dt: [9], texts: [a, b]}}
       passes:
         - files:
             session.jsonl:
@@ -128,6 +139,7 @@ repairs:
   X-02-drop-blank-line:
     description: Remove a blank line.
     safety: safe
+    independent: true
     unless: event.torn
     steps:
       - {drop_line: '{log.path}', line: event.line}

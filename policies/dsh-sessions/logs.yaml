@@ -14,12 +14,12 @@ constants:
   newest_format: 4
 
 sources:
-  root_candidates: {entry: '*/*/session*.jsonl*'}
-  home_candidates: {entry: 'sessions/*/*/session*.jsonl*'}
-  store_candidates: {records: '{root}/*/*/session*.jsonl*', private: true}
-  loose_candidates: {records: ['session*.jsonl*', '*/session*.jsonl*'], private: true}
-  flat_files: {records: ['{root}/*/*.jsonl', '{root}/*/*.jsonl.zstd'], private: true}
-  named_file: {records: '{target.file}', private: true}
+  root_candidates: {entry: '*/*/session*.jsonl*', partial: true}
+  home_candidates: {entry: 'sessions/*/*/session*.jsonl*', partial: true}
+  store_candidates: {records: '{root}/*/*/session*.jsonl*', private: true, strict: true, partial: true}
+  loose_candidates: {records: ['session*.jsonl*', '*/session*.jsonl*'], private: true, strict: true, partial: true}
+  flat_files: {records: ['{root}/*/*.jsonl', '{root}/*/*.jsonl.zstd'], private: true, strict: true, partial: true}
+  named_file: {records: '{target.file}', private: true, strict: true}
 
 functions:
   version_in_name:
@@ -80,10 +80,6 @@ views:
       - {when: 'isInt(header.?version.orValue(null)) && header.version >= 0', value: header.version}
       - {when: version_in_name(log) != null, value: version_in_name(log)}
       - {value: 0}
-
-  upgrading:
-    description: Whether the log is judged as a later release converts it, and not as its own release reads it.
-    value: options.upgrade && version < constants.newest_format
 
 scopes:
   log: {for: checked_files, id: '{log.path}'}

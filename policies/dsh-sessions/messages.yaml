@@ -30,6 +30,14 @@ views:
 
   is_from_user: event.key in ['user/message', 'steering/message']
 
+  can_invent_id:
+    description: Whether X-08 applies. Only a prompt's id is referred to by nothing else.
+    value: is_from_user && isMap(message) && !event.torn
+
+  can_wrap_prompt:
+    description: Whether X-09 applies.
+    value: is_from_user && isString(message.?content.orValue(null)) && !event.torn
+
 rules:
   - code: C-05
     name: message-without-id
@@ -40,7 +48,9 @@ rules:
     unless: has_text(message, 'id')
     subject: '{culprit}'
     message: "{the_event} has {isMap(message) ? 'a message without an id' : 'no message'}"
-    fix: Make the plugin that wrote it give each message an id. --repair --unsafe-repairs invents one for a prompt.
+    fix: >-
+      {can_invent_id ? 'Run --repair --unsafe-repairs to invent one' : 'Restore the log from a backup'}, and make the
+      plugin that wrote it give each message an id.
     repair: X-08-invent-id
     examples:
       flags:
@@ -90,7 +100,8 @@ rules:
     unless: isList(message.?content.orValue(null))
     subject: '{culprit}'
     message: the content of {the_event} is {what_is(message, 'content')}, not a list of blocks
-    fix: Run --repair, and make the plugin or tool that wrote it give a list of blocks.
+    fix: >-
+      {repair_advice(can_wrap_prompt || can_wrap_output)} Make the plugin or tool that wrote it give a list of blocks.
     repair: [D-01-wrap-string, D-02-fill-empty, D-03-wrap-block, X-09-wrap-prompt]
     examples:
       flags:
@@ -141,7 +152,7 @@ repairs:
   X-08-invent-id:
     description: Give a user message a new id, as DSH does for messages from its earliest builds.
     safety: unsafe
-    when: is_from_user && isMap(message) && !event.torn
+    when: can_invent_id
     steps:
       - set_in_line: '{log.path}'
         line: event.line
@@ -151,7 +162,7 @@ repairs:
   X-09-wrap-prompt:
     description: Turn the bare string of a user message into a list of one text block.
     safety: safe
-    when: is_from_user && isString(message.?content.orValue(null)) && !event.torn
+    when: can_wrap_prompt
     steps:
       - wrap_in_line: '{log.path}'
         line: event.line

@@ -7,6 +7,33 @@ constants:
 views:
   is_repeat: seq != next_seq && event.repeats != null
 
+  overwritten_closers:
+    description: The latest closers whose seqs this row, or the rows after it, use again.
+    value: closers.filter(closer, closer.seq != null && closer.seq >= seq)
+
+  overwrites_only_closers:
+    description: Whether the rows just before this one, whose seqs it uses again, are all DSH's own bookkeeping.
+    let:
+      count: size(overwritten_closers)
+      types: overwritten_closers.map(closer, closer.type)
+    # A step/end is DSH's own only if an interrupted turn/end follows it.
+    value: >-
+      goes_back && !event.torn && count == next_seq - seq && overwritten_closers[0].line == event.line - count
+      && (!('step/end' in types) || 'turn/end' in types)
+
+  goes_back:
+    description: Whether this row has a seq that was used before.
+    value: seq != null && next_seq != null && seq < next_seq
+
+  numbering_advice:
+    description: What to do about a wrong seq in a log that is not to be split.
+    cases:
+      - when: overwrites_only_closers
+        text: Run --repair --unsafe-repairs to remove the events with which a second process closed the turn.
+      - when: goes_back && log.parent == '.'
+        text: Check the whole store. If two processes wrote this log, it can be split there.
+      - {value: constants.advice.restore}
+
   is_interruption:
     description: Whether DSH wrote this event itself, on finding a turn that was cut short.
     cases:
@@ -39,22 +66,32 @@ rules:
     name: wrong-seq
     severity: error
     description: A row's `seq` must be the number of events before it. A gap means lost events; a repeat, two writers.
-    on: [$any]
     requires: [R-01]
     final: is_forgiving(event.torn)
-    when: [seq == null || seq != next_seq, isMap(row)]
-    fix: Run --repair --unsafe-repairs if a seq is used twice. Lost events must come from a backup.
+    subject: numbering
     checks:
-      - when: is_repeat
+      - on: [$any]
+        when: seq != next_seq && isMap(row) && is_repeat
         subject: repeated lines
         message: '{the_event} repeats line {event.repeats}'
+        fix: '{repair_advice(!event.torn)}'
         repair: X-04-drop-repeat
-      - {when: seq == null, subject: numbering, message: '{the_event} has no valid seq'}
-      - when: next_seq != null
-        subject: numbering
-        message: '{the_event} comes where seq {next_seq} should'
+      - on: [$any]
+        when: (seq == null || seq != next_seq && next_seq != null) && isMap(row)
+        message: "{the_event} {seq == null ? 'has no valid seq' : 'comes where seq ' + string(next_seq) + ' should'}"
+        fix: '{numbering_advice}'
         repair: X-05-drop-closers
+      - &fork
+        when: can_split && !fork_is_dropped
+        at: fork
+        details: {seq: fork.seq, type: fork.type, tool: null}
+        message: '{fork_note}'
+        fix: Run --repair --unsafe-repairs to split the log into two sessions with the same start.
+        repair: X-12-split-fork
+      - {<<: *fork, when: can_split && fork_is_dropped, severity: warning, message: '{fork_note}; {dropped_note}'}
     settle:
+      # Only the whole log shows that it can be split. The finding of a fork then takes this one's place.
+      - {when: finding.subject == 'numbering' && can_split, severity: off}
       - {when: is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
     examples:
       flags:
@@ -66,6 +103,20 @@ rules:
         - about: A second process opened the session, and marked the end of what it had read.
           files: {session.jsonl.zstd: [{version: 0}, {type: session/end-seed, seq: 0, data: {}}, *start]}
           repaired: {session.jsonl.zstd: [{version: 0}, *start]}
+        - about: Two processes went on from seq 1, and took turns to write.
+          files:
+            --app--/s1/session.jsonl.zstd:
+              - &header {type: session, version: 0, id: s1}
+              - *start
+              - &first {type: step/start, seq: 1, time: 1}
+              - &second {type: step/start, seq: 1, time: 2}
+              - &second_again [{type: plan/mode, seq: 2, time: 3}, {type: plan/mode, seq: 3, time: 4}]
+              - &first_again {type: step/end, seq: 2, time: 5}
+          repaired:
+            --app--/s1/session.jsonl.zstd: [*header, *start, *first, *first_again]
+            --app--/s1-fork-1/session.jsonl.zstd: [{<<: *header, id: s1-fork-1}, *start, *second, *second_again]
+        - about: A plain log in which no turn ends after the fork loads without the second writer's events.
+          files: {--app--/s1/session.jsonl: [*header, *start, *first, *second]}
       passes:
         - files:
             session.jsonl.zstd:
@@ -77,6 +128,7 @@ repairs:
   X-04-drop-repeat:
     description: Remove a line that repeats an earlier one byte for byte.
     safety: safe
+    independent: true
     unless: event.torn
     steps:
       - {drop_line: '{log.path}', line: event.line}
@@ -86,13 +138,7 @@ repairs:
       Remove the events with which a second process closed a turn, or marked the end of the log, while the first was
       still writing. Only DSH's own bookkeeping is lost.
     safety: unsafe
-    let:
-      overwritten: closers.filter(closer, closer.seq != null && closer.seq >= seq)
-      types: overwritten.map(closer, closer.type)
-    when:
-      - seq < next_seq && !event.torn
-      - size(overwritten) == next_seq - seq && overwritten[0].line == event.line - size(overwritten)
-      # A step/end is DSH's own only if an interrupted turn/end follows it.
-      - "!('step/end' in types) || 'turn/end' in types"
+    independent: true
+    when: overwrites_only_closers
     steps:
-      - {drop_line: '{log.path}', for: overwritten, as: closer, line: closer.line}
+      - {drop_line: '{log.path}', for: overwritten_closers, as: closer, line: closer.line}

@@ -9,6 +9,9 @@ views:
   request: field('header')
   request_config: request.?config.orValue(null)
   empty_settings: constants.empty_request_settings.transformList(key, empty, request[?key].orValue(null) == empty, key)
+  has_empty_effort:
+    description: Whether `reasoningEffort` says nothing, and can be removed.
+    value: request_config.reasoningEffort in ['', null] && !event.torn
 
 rules:
   - code: C-03
@@ -43,7 +46,7 @@ rules:
     when: has(request_config.reasoningEffort) && !has_text(request_config, 'reasoningEffort')
     subject: '{culprit}'
     message: the `reasoningEffort` of {the_event} is empty or not a string
-    fix: '{constants.advice.repair}'
+    fix: '{repair_advice(has_empty_effort)}'
     repair: X-07-drop-empty-effort
     examples:
       flags:
@@ -74,6 +77,10 @@ rules:
             session.jsonl:
               - {version: 0}
               - {<<: *request, data: {header: {config: *config, adapterDefaults: {maxTokens: true}}}}
+        - files:
+            session.jsonl:
+              - {version: 0}
+              - {<<: *request, data: {header: {config: *config, adapterDefaults: {temperature: true}}}}
       passes:
         - files:
             session.jsonl:
@@ -93,11 +100,12 @@ rules:
       mistake: misfit(data, constants.request_since_v3)
     when: version >= 3
     subject: '{culprit}'
-    fix: '{constants.advice.repair}'
+    fix: '{constants.advice.report}'
     checks:
       - {when: has(request.system), message: '{the_event} holds a system prompt'}
       - when: size(empty_settings) > 0
         message: '{the_event} has empty {empty_settings}'
+        fix: '{repair_advice(!event.torn)}'
         repair: X-07-drop-empty-settings
       - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
     examples:
@@ -105,15 +113,21 @@ rules:
         - files:
             session.jsonl: [{version: 3}, {<<: *request, data: {reason: change, header: {config: *config, tools: []}}}]
           repaired: {session.jsonl: [{version: 3}, {<<: *request, data: {reason: change, header: {config: *config}}}]}
+        - files:
+            session.jsonl:
+              - {version: 3}
+              - {<<: *request, data: {reason: change, header: {config: *config, system: Be brief.}}}
+        - files: {session.jsonl: [{version: 3}, {<<: *request, data: {reason: whim, header: {config: *config}}}]}
       passes: [*sound]
 
 repairs:
   X-07-drop-empty-effort:
     description: Remove an empty `reasoningEffort`.
     safety: safe
-    when: request_config.reasoningEffort in ['', null] && !event.torn
+    when: has_empty_effort
     steps:
       - {unset_in_line: '{log.path}', line: event.line, keys: "['data', 'header', 'config', 'reasoningEffort']"}
+    detail: removed `reasoningEffort`, which was {toJson(request_config.reasoningEffort)}
 
   X-07-drop-empty-settings:
     description: Remove empty `tools` and `adapterDefaults`.
@@ -121,3 +135,4 @@ repairs:
     unless: event.torn
     steps:
       - {unset_in_line: '{log.path}', for: empty_settings, as: key, line: event.line, keys: "['data', 'header', key]"}
+    detail: removed the empty {empty_settings}

@@ -21,6 +21,10 @@ views:
 
   output_is_editable: event.key == 'tool/result' && isMap(result) && !event.torn
 
+  can_wrap_output:
+    description: Whether one of D-01 to D-03 applies.
+    value: output_is_editable && (isString(output) || output == null || isMap(output))
+
 rules:
   - code: C-10
     name: result-without-call-id
@@ -92,7 +96,9 @@ rules:
     unless: isList(output)
     subject: '{culprit}'
     message: the output of {the_event} is {what_is(result, 'content')}, not a list of blocks
-    fix: Make the tool's `render` return a list of blocks. The policy dsh-plugins finds those that do not.
+    fix: >-
+      {repair_advice(can_wrap_output)} Make the tool's `render` return a list of blocks. The policy dsh-plugins finds
+      those that do not.
     repair: [D-01-wrap-string, D-02-fill-empty, D-03-wrap-block]
     examples:
       flags:
@@ -154,6 +160,10 @@ rules:
     examples:
       flags:
         - files: {session.jsonl: [{version: 3}, {<<: *result, data: {message: *message, error: {code: TIMEOUT}}}]}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - {<<: *result, data: {message: {<<: *message, role: tool, toolCallId: c1, isError: 1}}}
       passes:
         - files: {session.jsonl: [{version: 3}, {<<: *result, data: {message: *message}}]}
 

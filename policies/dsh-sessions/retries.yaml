@@ -48,8 +48,9 @@ rules:
     unless: derailed
     subject: retry
     fix: '{order_advice}'
+    settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     checks:
-      - unless: names_open_turn && step > 0 && field('step') == step
+      - unless: names_open_turn && field('step') == step
         message: '{the_event} does not name the latest step: {position}'
       - when: provider == null || field('provider') != provider
         message: '{the_event} does not name the provider of the latest request'
@@ -63,11 +64,16 @@ rules:
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, {type: llm/retry-started, seq: 0, time: 0, data: {retryId: r1}}]}
-      passes:
         - files:
             session.jsonl:
               - {version: 4}
-              - {type: turn/start, seq: 0, time: 0, data: {turn: 1}}
-              - {type: step/start, seq: 1, time: 0, data: {turn: 1, step: 1}}
-              - {type: request/header, seq: 2, time: 0, data: {header: {config: {provider: acme}}}}
-              - {type: llm/retry, seq: 3, time: 0, data: {turn: 1, step: 1, provider: acme, retryId: r1, retry: 1}}
+              - &request
+                - {type: turn/start, seq: 0, time: 0, data: {turn: 1}}
+                - {type: step/start, seq: 1, time: 0, data: {turn: 1, step: 1}}
+                - {type: request/header, seq: 2, time: 0, data: {header: {config: {provider: acme}}}}
+              - &retry {type: llm/retry, seq: 3, time: 0, data: &data {turn: 1, step: 1, provider: acme, retry: 1}}
+        - files: {session.jsonl: [{version: 4}, *request, {<<: *retry, data: {<<: *data, step: 2}}]}
+        - files: {session.jsonl: [{version: 4}, *request, {<<: *retry, data: {<<: *data, provider: other}}]}
+        - files: {session.jsonl: [{version: 4}, *request, {<<: *retry, data: {<<: *data, retry: 2}}]}
+      passes:
+        - files: {session.jsonl: [{version: 4}, *request, {<<: *retry, data: {<<: *data, retryId: r1}}]}

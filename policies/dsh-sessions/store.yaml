@@ -153,6 +153,8 @@ rules:
       flags:
         - files: {--renamed--/s1/session.jsonl.zstd: *log}
           repaired: {--app--/s1/session.jsonl.zstd: *log}
+        - files:
+            --app--/s1/session.jsonl.zstd: [{type: session, version: 0, id: '', createdAt: 0, delegationDepth: 0}]
       passes:
         - given: store
         - about: Other characters are escaped, and runs of separators become one dash.
@@ -219,7 +221,7 @@ rules:
     modes: [default, blame]
     when: size(checked_files) == 0
     subject: store
-    message: there are no session logs here
+    message: there are no session logs in {target.path}, or in the folders of projects and sessions below it
     fix: Name the sessions root, usually ~/.dsh/sessions, or one log.
     examples:
       flags:
@@ -262,6 +264,7 @@ repairs:
   X-03-rename-log:
     description: Give a log the name of the format in its header, if that name is free.
     safety: safe
+    independent: true
     when: version <= constants.newest_format
     unless: store_logs.exists(file, file.parent == log.parent && file.name == rightful_name)
     steps:

@@ -60,7 +60,7 @@ state:
       - {on: message_types, when: appends, append: seq}
       - on: message_types
         requires: [P-05]
-        unless: [appends, derailed]
+        unless: [appends, surface_is_lost]
         splice: surface.indexOf(replaced[0])
         count: size(replaced)
         value: '[seq]'
@@ -71,14 +71,14 @@ state:
     updates:
       - on: [system/message]
         requires: [P-05]
-        when: [version >= 3, '!derailed', 'appends ? size(surface) == 0 : replaced[0] == surface[0]']
+        when: [version >= 3, '!surface_is_lost', 'appends ? size(surface) == 0 : replaced[0] == surface[0]']
         set: seq
 
   results_on_surface:
     description: Each tool result that a later one may replace, by seq.
     initial: {}
     updates:
-      - {on: [tool/result], requires: [C-12], unless: derailed, put: seq, value: result_identity}
+      - {on: [tool/result], requires: [C-12], unless: surface_is_lost, put: seq, value: result_identity}
       - {on: message_types, requires: [P-05], for: replaced, as: old, remove: old}
 
 rules:
@@ -101,7 +101,12 @@ rules:
         message: 'the `surfaceOp` of {the_event} is neither `append` nor a span to replace: {mistake}'
       - on: [$any]
         when: has(row.surfaceOp) || has(row.sourceEventSeqs)
-        unless: [is_message_event, is_packed, '!is_known_type && (version >= 3 || !has(row.ignorable))']
+        unless:
+          - is_message_event
+          - is_packed
+          - '!is_known_type && (version >= 3 || !has(row.ignorable))'
+          # An upgrade stops at such a row before it looks at its type.
+          - upgrading && has(row.sourceEventSeqs) && !is_citation_list
         message: '{the_event} is no message, but has `surfaceOp` or `sourceEventSeqs`'
     settle:
       - {when: version == 3 && is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
@@ -109,6 +114,7 @@ rules:
       flags:
         - files: {session.jsonl: [{version: 4}, {type: user/message, seq: 0, time: 0, data: {}}]}
         - files: {session.jsonl: [{version: 4}, {type: plan/mode, seq: 0, time: 0, data: {}, surfaceOp: append}]}
+        - files: {session.jsonl: [{version: 4}, {type: user/message, seq: 0, time: 0, surfaceOp: prepend, data: {}}]}
       passes:
         - files:
             session.jsonl: [{version: 4}, &first {type: user/message, seq: 0, time: 0, data: {}, surfaceOp: append}]
@@ -146,6 +152,9 @@ rules:
       flags:
         - files: {session.jsonl.zstd: [{version: 4}, *first, {<<: *first, seq: 1, sourceEventSeqs: [1]}]}
         - files: {session.jsonl.zstd: [{version: 4}, *first, {<<: *first, seq: 1, sourceEventSeqs: [0, [0, 0]]}]}
+        - files:
+            session.jsonl: [{version: 4}, *first, {<<: *first, seq: 1, type: assistant/message, sourceEventSeqs: [0]}]
+        - files: {session.jsonl: [{version: 4}, {<<: *first, sourceEventSeqs: []}]}
       passes:
         - files: {session.jsonl.zstd: [{version: 4}, *first, {<<: *first, seq: 1, sourceEventSeqs: [[0, 0]]}]}
 
@@ -157,7 +166,7 @@ rules:
       at the head of the surface is replaced only by another, and alone.
     on: message_types
     requires: [P-04]
-    unless: [appends, derailed]
+    unless: [appends, surface_is_lost]
     subject: '{culprit}'
     fix: '{constants.advice.report}'
     checks:
@@ -173,6 +182,13 @@ rules:
               - {version: 0}
               - *first
               - &second {<<: *first, seq: 1, surfaceOp: {op: replace, start: 0, end: 0}}
+        - files: {session.jsonl: [{version: 0}, {<<: *second, seq: 0}]}
+        - about: A prompt in place of the system prompt.
+          files:
+            session.jsonl:
+              - {version: 3}
+              - {<<: *first, type: system/message}
+              - {<<: *second, surfaceOp: {op: replace, startSeq: 0, endSeq: 0}, sourceEventSeqs: [0]}
       passes:
         - files: {session.jsonl: [{version: 0}, *first, {<<: *second, sourceEventSeqs: [0]}]}
 
@@ -185,7 +201,7 @@ rules:
     let:
       old: results_on_surface[replaced[0]]
       new: result_identity
-    unless: [appends, derailed]
+    unless: [appends, surface_is_lost]
     subject: '{culprit}'
     fix: '{constants.advice.report}'
     checks:
@@ -205,6 +221,12 @@ rules:
               - &shortened
                 {<<: *result, seq: 1, surfaceOp: {op: replace, startSeq: 0, endSeq: 0}, sourceEventSeqs: [0],
                  data: {message: {<<: *message, id: m2}}}
+        - about: A result in place of a prompt.
+          files:
+            session.jsonl:
+              - {version: 4}
+              - {<<: *first, data: {id: m0, role: user, source: {kind: user}, content: []}}
+              - *shortened
       passes:
         - files:
             session.jsonl:

@@ -38,6 +38,7 @@ rules:
     unless: derailed
     subject: '{culprit}'
     fix: '{order_advice}'
+    settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     checks:
       - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
       - when: is_chosen != (data.messageSeqs == [])
@@ -53,5 +54,12 @@ rules:
             session.jsonl:
               - {version: 4}
               - &title {type: session/title, seq: 0, time: 0, data: {messageSeqs: [], source: {kind: fallback}}}
+        - files: {session.jsonl: [{version: 4}, {<<: *title, data: {}}]}
+        - files: {session.jsonl: [{version: 4}, {<<: *title, data: {messageSeqs: [0], source: {kind: fallback}}}]}
+        - files:
+            session.jsonl:
+              - {version: 4}
+              - {type: user/message, seq: 0, time: 0, data: {id: m1, role: user, source: {kind: user}, content: []}}
+              - {type: session/title-llm-request, seq: 1, time: 0, data: {messageSeqs: [0], messages: []}}
       passes:
         - files: {session.jsonl: [{version: 4}, {<<: *title, data: {messageSeqs: [], source: {kind: user}}}]}

@@ -2,12 +2,12 @@
 # and so does an upgrade to it; the releases that wrote older formats do not.
 
 views:
-  is_ordered: version >= 4 || upgrading
+  is_ordered: version >= 4 || is_converted
 
   names_open_turn: in_turn && field('turn') == turn
   names_open_step: names_open_turn && in_step && field('step') == step
 
-  order_advice: 'upgrading ? constants.advice.keep_release : constants.advice.report'
+  order_advice: 'is_converted ? constants.advice.keep_release : constants.advice.report'
 
   position:
     cases:
@@ -44,7 +44,7 @@ state:
     initial: 0
     updates:
       - on: [agent/inbox/spliced]
-        when: [upgrading, "field('target') == 'next-turn' && size(list_at(data, 'inserted')) > 0"]
+        when: [is_converted, "field('target') == 'next-turn' && size(list_at(data, 'inserted')) > 0"]
         set: event.line
 
 rules:
@@ -57,6 +57,7 @@ rules:
     unless: derailed
     subject: '{culprit}'
     fix: '{order_advice}'
+    settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     checks:
       - on: [turn/start]
         # An upgrade closes a turn that was abandoned between steps for a new prompt.
@@ -69,9 +70,15 @@ rules:
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, &second {type: turn/start, seq: 0, time: 0, data: {turn: 2}}]}
+        - files:
+            session.jsonl: [{version: 4}, {type: turn/start, seq: 0, time: 0, data: {turn: 1}}, {<<: *second, seq: 1}]
+        - files: {session.jsonl: [{version: 4}, {type: turn/end, seq: 0, time: 0, data: {turn: 1}}]}
+        - about: In an older format it is a warning that later releases refuse the log.
+          files: {session.jsonl: [{version: 3}, *second]}
       passes:
         - files: {session.jsonl: [{version: 4}, &turn {type: turn/start, seq: 0, time: 0, data: {turn: 1}}]}
         - about: Format 3's own releases do not mind.
+          params: {forecast: false}
           files: {session.jsonl: [{version: 3}, *second]}
 
   - code: T-02
@@ -83,6 +90,7 @@ rules:
     unless: derailed
     subject: '{culprit}'
     fix: '{order_advice}'
+    settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     checks:
       - {on: [step/start], unless: names_open_turn && !in_step, message: '{the_event} does not fit here: {position}'}
       - {on: [step/start], when: field('step') != step + 1, message: '{the_event} should start step {step + 1}'}
@@ -90,6 +98,8 @@ rules:
     examples:
       flags:
         - files: {session.jsonl: [{version: 4}, *turn, {type: step/start, seq: 1, time: 0, data: {turn: 1, step: 2}}]}
+        - files: {session.jsonl: [{version: 4}, {type: step/start, seq: 0, time: 0, data: {turn: 1, step: 1}}]}
+        - files: {session.jsonl: [{version: 4}, *turn, {type: step/end, seq: 1, time: 0, data: {turn: 1, step: 1}}]}
       passes:
         - files:
             session.jsonl: [{version: 4}, *turn, &step {type: step/start, seq: 1, time: 0, data: {turn: 1, step: 1}}]
@@ -105,6 +115,7 @@ rules:
     unless: derailed
     subject: '{culprit}'
     fix: '{order_advice}'
+    settle: [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     checks:
       - on: constants.step_events.intersect(released_types) + packed_types
         unless: names_open_step || event.key == 'tool/result' && !appends
@@ -117,6 +128,8 @@ rules:
       flags:
         - files:
             session.jsonl: [{version: 4}, *turn, &call {type: tool/call, seq: 1, time: 0, data: {turn: 1, step: 1}}]
+        - files: {session.jsonl: [{version: 4}, {type: request/context, seq: 0, time: 0, data: {}}]}
+        - files: {session.jsonl: [{version: 4}, *turn, {type: request/context, seq: 1, time: 0, data: null}]}
       passes:
         - files: {session.jsonl: [{version: 4}, *turn, *step, {<<: *call, seq: 2}]}
 

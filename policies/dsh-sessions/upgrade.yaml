@@ -1,60 +1,45 @@
-# `--upgrade`. A later release converts an older log on opening it, and is much stricter than the release that wrote
-# it: it refuses many logs that are not damaged. The file is then left as it was. The order rules, T-01 to T-10,
-# apply as well.
+# A later release converts an older log on opening it, and is much stricter than the release that wrote it: it
+# refuses many logs that are not damaged. The file is then left as it was. The order rules, T-01 to T-10, apply as
+# well. The repairs of these obstacles run only under `--upgrade`, since the log's own release needs none of them.
 
 constants:
   descriptor_version: 3
+  old_descriptor_version: 2
 
 views:
   upgrades_strictly:
     description: Up to format 2, the upgrade takes only what DSH's own releases wrote.
-    value: upgrading && version <= 2
+    value: is_converted && version <= 2
 
   chunk_types: "version <= 1 ? ['assistant/chunk'] + packed_types : []"
 
   output_blocks: "event.key == 'tool/result' ? list_at(result, 'content') : []"
 
-state:
-  system_prompt:
-    description: The system prompt of the latest request, or an empty string.
-    initial: ''
-    updates:
-      - {on: [request/header], when: upgrades_strictly, set: "request.?system.orValue('')"}
+  can_raise_descriptor:
+    description: Whether a descriptor differs from one that the upgrade takes only in its version.
+    value: >-
+      field('version') == constants.old_descriptor_version && !event.torn
+      && misfit(data, constants.released_data['subagent/descriptor']) == null
 
-  has_stepped:
-    initial: false
-    updates:
-      - {on: [step/start], set: true}
-
-  attempt:
-    description: The seqs of the chunks that were streamed in the latest attempt at a reply.
-    initial: []
-    updates:
-      - {on: [assistant/message, llm/retry, llm/retry-started, step/end, turn/end], set: '[]'}
-      - on: chunk_types
-        requires: [R-02]
-        unless: derailed
-        splice: 'attempt_is_over ? 0 : size(attempt)'
-        count: 'attempt_is_over ? size(attempt) : 0'
-        value: range(seq, seq + events_in_row)
-
-  attempt_is_over:
-    initial: false
-    updates:
-      - {on: chunk_types, set: "data.?chunk.?type.orValue(null) == 'finish'"}
-
-  other_seqs:
-    description: The seqs of all the events that are not chunks.
-    initial: {}
-    updates:
-      - {on: [$any], when: version <= 1, unless: event.key in chunk_types, put: seq}
+  own_sources:
+    description: The sources in this event whose kind a plugin made up.
+    for: range(size(messages))
+    as: index
+    let:
+      origin: messages[index].?source.orValue(null)
+      as_plugin: "origin.merge({'kind': 'plugin', 'plugin': origin.kind})"
+    when: has_text(origin, 'kind') && !(origin.kind in constants.released_sources)
+    value:
+      kind: origin.kind
+      keys: source_keys(index)
+      has_other_name: origin.?plugin.orValue(origin.kind) != origin.kind
+      has_own_keys: misfit(as_plugin, constants.released_sources) != null || plugin_source_fault(as_plugin) != null
 
 rules:
   - code: U-01
     name: unknown-type-blocks-upgrade
     severity: error
     description: A log of format 0 to 2 is not upgraded if it has an event of unknown type, even an ignorable one.
-    modes: [upgrade]
     on: [$any]
     requires: [R-04, R-05]
     when: upgrades_strictly
@@ -62,6 +47,7 @@ rules:
     subject: '{culprit}'
     message: '{the_event} is of a type that the upgrade does not know'
     fix: '{constants.advice.keep_release}'
+    settle: &forecast [{when: forecasting, severity: warning, message: '{finding.message}; {refusal_note}'}]
     examples:
       flags:
         - files: {session.jsonl: [{version: 0}, &meter {type: meter/tick, seq: 0, time: 0, data: {}, ignorable: true}]}
@@ -74,16 +60,20 @@ rules:
     description: >-
       The upgrade takes only version 3 of a subagent's descriptor. Releases 0.1.0 and 0.1.1 wrote version 2,
       so none of their subagent sessions can be upgraded.
-    modes: [upgrade]
     on: [subagent/descriptor]
     requires: [R-03]
     when: [upgrades_strictly, field('version') != constants.descriptor_version]
     subject: '{culprit}'
     message: '{the_event} is not of version {constants.descriptor_version}'
-    fix: '{constants.advice.keep_release}'
+    fix: "{upgrade_advice(can_raise_descriptor ? 'mark it as version 3' : null, false)}"
+    repair: X-13-raise-descriptor
+    settle: *forecast
     examples:
       flags:
         - files: {session.jsonl: [{version: 0}, &old {type: subagent/descriptor, seq: 0, time: 0, data: {version: 2}}]}
+        - options: {upgrade: true}
+          files: {session.jsonl: [{version: 0}, {<<: *old, data: &agent {version: 2, mode: one-shot, provider: spawn}}]}
+          repaired: {session.jsonl: [{version: 0}, {<<: *old, data: {<<: *agent, version: 3}}]}
       passes:
         - files: {session.jsonl: [{version: 0}, {<<: *old, data: {version: 3}}]}
 
@@ -91,22 +81,30 @@ rules:
     name: unknown-kind-blocks-upgrade
     severity: error
     description: A log of format 0 to 2 is not upgraded if a plugin made up a kind of source or a type of block.
-    modes: [upgrade]
-    on: block_holders + [dispatch_end, 'assistant/chunk']
-    requires: [R-03, C-08]
+    requires: [R-03, C-08, C-09, C-10]
     when: upgrades_strictly
-    fix: '{constants.advice.keep_release}'
+    settle: *forecast
     checks:
-      - for: messages.map(each, each.?source.?kind.orValue(null))
-        as: kind
-        when: isString(kind) && !(kind in constants.released_sources)
-        subject: 'source {kind}'
-        message: '{the_event} has a source of kind `{kind}`, which the upgrade does not know'
-      - for: block_types + output_blocks.map(block, block.?type.orValue(null))
+      - on: message_holders.except(['assistant/message', 'tool/result'])
+        for: own_sources
+        as: own
+        subject: 'source {own.kind}'
+        message: '{the_event} has a source of kind `{own.kind}`, which the upgrade does not know'
+        fix: >-
+          {upgrade_advice(event.torn ? null : 'make it the source of a plugin of that name',
+            !own.has_other_name && !own.has_own_keys)}
+        repair: [X-14-name-as-plugin, X-14-rename-plugin]
+      - &own_block
+        on: block_holders + [dispatch_end]
+        for: block_types + output_blocks.map(block, block.?type.orValue(null))
         as: type
         when: isString(type) && !(type in constants.released_blocks) && type != 'tool-result'
         subject: 'block {type}'
         message: '{the_event} has a block of type `{type}`, which the upgrade does not know'
+        fix: '{constants.advice.keep_release}'
+      - <<: *own_block
+        on: [assistant/chunk]
+        for: 'data.?chunk.?blockType.hasValue() || data.?chunk.?block.hasValue() ? block_types : []'
     examples:
       flags:
         - files:
@@ -115,66 +113,48 @@ rules:
               - &user
                 {type: user/message, seq: 0, time: 0, surfaceOp: append,
                  data: &message {id: m1, role: user, content: [], source: {kind: notes}}}
-      passes:
-        - files: {session.jsonl: [{version: 3}, *user]}
-
-  - code: U-05
-    name: no-place-for-system-prompt
-    severity: error
-    description: >-
-      The upgrade from format 2 or older turns the system prompt into a message inside a step. It fails if another
-      message comes before the first step, or if the prompt changes between steps.
-    modes: [upgrade]
-    requires: [R-03]
-    when: upgrades_strictly
-    unless: derailed
-    subject: '{culprit}'
-    fix: '{constants.advice.keep_release}'
-    checks:
-      - {on: message_types, unless: has_stepped, message: '{the_event} comes before the first step'}
-      - on: [request/header]
-        when: "!in_step && request.?system.orValue('') != system_prompt"
-        message: '{the_event} changes the system prompt outside a step'
-    examples:
-      flags:
-        - files: {session.jsonl: [{version: 0}, *user]}
-      passes:
-        - files: {session.jsonl: [{version: 0}, {type: step/start, seq: 0, time: 0, data: {}}, {<<: *user, seq: 1}]}
-
-  - code: U-06
-    name: chunks-not-accounted-for
-    severity: error
-    description: >-
-      The upgrade from format 0 or 1 folds streamed chunks into their reply. So a reply cites exactly the chunks of
-      its attempt, in order, or none; nothing else cites a chunk; and a fork does not split an attempt.
-    modes: [upgrade]
-    requires: [R-03, P-04]
-    when: upgrading && version <= 1
-    unless: derailed
-    subject: '{culprit}'
-    fix: '{constants.advice.keep_release}'
-    checks:
-      - on: [assistant/message]
-        unless: cited == attempt || row.?sourceEventSeqs.orValue(null) == []
-        message: '{the_event} does not cite exactly the chunks of its attempt'
-      - on: message_types.except(['assistant/message'])
-        unless: cited.all(each, each in other_seqs)
-        message: '{the_event} cites a chunk'
-      - on: [assistant/message]
-        when: size(cited) > 0 && cited[0] < inherited_events && inherited_events <= seq
-        message: the header's `seedLength` splits the attempt of {the_event}
-      - on: [tool-call-chunks]
-        when: field('id') == ''
-        message: '{the_event} has an empty call id'
-        settle:
-          - {when: is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
-    examples:
-      flags:
+        - options: {upgrade: true}
+          files: {session.jsonl: [{version: 0}, *user]}
+          repaired: &as_plugin
+            session.jsonl: [{version: 0}, {<<: *user, data: {<<: *message, source: {kind: plugin, plugin: notes}}}]
+        - options: {upgrade: true}
+          files: {session.jsonl: [{version: 0}, {<<: *user, data: {<<: *message, source: {kind: notes, plugin: pad}}}]}
+          repaired: *as_plugin
+        - files:
+            session.jsonl:
+              - {version: 2}
+              - {<<: *user, data: {<<: *message, source: {kind: user}, content: [{type: chart}]}}
         - files:
             session.jsonl:
               - {version: 0}
-              - &chunk {type: assistant/chunk, seq: 0, time: 0, data: {}}
-              - {<<: *chunk, seq: 1}
-              - &reply {type: assistant/message, seq: 2, time: 0, data: {}, surfaceOp: append, sourceEventSeqs: [1]}
+              - {type: assistant/chunk, seq: 0, time: 0, data: {chunk: {type: block-start, blockType: chart}}}
       passes:
-        - files: {session.jsonl: [{version: 0}, *chunk, {<<: *chunk, seq: 1}, {<<: *reply, sourceEventSeqs: [0, 1]}]}
+        - files: {session.jsonl: [{version: 3}, *user]}
+
+repairs:
+  X-13-raise-descriptor:
+    description: >-
+      Mark a subagent's descriptor of version 2 as version 3, if it has the shape of one. The releases that wrote it
+      may no longer continue that subagent.
+    safety: unsafe
+    when: upgrading && can_raise_descriptor
+    steps:
+      - {set_in_line: '{log.path}', line: event.line, keys: "['data', 'version']", value: constants.descriptor_version}
+
+  X-14-name-as-plugin:
+    description: 'Turn a source of a plugin''s own kind into `{kind: plugin, plugin: KIND}`.'
+    safety: safe
+    as: own
+    when: upgrading && !event.torn && !own.has_other_name
+    steps: &name_as_plugin
+      - {set_in_line: '{log.path}', line: event.line, keys: "own.keys + ['kind']", value: "'plugin'"}
+      - {set_in_line: '{log.path}', line: event.line, keys: "own.keys + ['plugin']", value: own.kind}
+    detail: the source kind `{own.kind}` is now the name of a plugin
+
+  X-14-rename-plugin:
+    description: The same for a source that also has a `plugin` of another name, which is lost.
+    safety: unsafe
+    as: own
+    when: upgrading && !event.torn
+    steps: *name_as_plugin
+    detail: the source kind `{own.kind}` is now the name of a plugin, and its earlier `plugin` is dropped

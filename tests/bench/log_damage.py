@@ -33,12 +33,13 @@ class Log:
     def encode(self):
         return b"".join(self.frames())
 
-    def pick_line(self):
+    def pick_line(self, wanted=lambda row: True):
         """Every type of row is as likely as any other, or streamed tokens would take most of the damage."""
         by_type = {}
         for index, line in enumerate(self.lines):
-            by_type.setdefault(json.loads(line)["type"], []).append(index)
-        return self.rng.choice(self.rng.choice(list(by_type.values())))
+            if wanted(row := json.loads(line)):
+                by_type.setdefault(row["type"], []).append(index)
+        return self.rng.choice(self.rng.choice(list(by_type.values()) or [[0]]))
 
     def edit_row(self, edit):
         index = self.pick_line()
@@ -182,6 +183,41 @@ def spoil_output(log):
     return log.encode()
 
 
+def spoil_source(log):
+    """What a plugin does that keeps its own notes in a message's source."""
+    index = log.pick_line(lambda row: row["type"] == "user/message")
+    row = json.loads(log.lines[index])
+    source = row.get("data", {}).get("source", {})
+    source.pop(log.rng.choice(["changes", "form", "entries", "extra"]), None)
+    source.update(log.rng.choice([{}, {"kind": "notes"}, {"summary": "s"}, {"mine": 1}, {"kind": "a", "mine": 1}]))
+    log.lines[index] = encode_row(row)
+    return log.encode()
+
+
+def put_prompt_first(log):
+    """What an importer does: the first step starts only after the prompt."""
+    types = [json.loads(line)["type"] for line in log.lines]
+    if "user/message" in types:
+        log.lines.insert(types.index("user/message"), log.lines.pop(types.index("step/start")))
+    return log.renumber()
+
+
+def fork(log):
+    """A second writer goes on from some row, later than the first did. They may take turns."""
+    start = max(log.pick_line(), 1)
+    first = log.lines[start : log.rng.randint(start + 1, len(log.lines))]
+    second = [encode_row(_later(json.loads(line))) for line in log.lines[start:]]
+    pause = log.rng.randint(1, len(first))
+    lead = log.rng.randint(1, len(second))
+    log.lines[start:] = first[:pause] + second[:lead] + first[pause:] + second[lead:]
+    return log.encode()
+
+
+def _later(row):
+    key = "time0" if "time0" in row else "time"
+    return row | {key: row[key] + 1}
+
+
 def tear_after_damage(log):
     """A fault in the last frames, which DSH treats leniently if they are torn."""
     log.frame_sizes = log.frame_sizes[: log.rng.randint(2, len(log.frame_sizes))]
@@ -195,5 +231,5 @@ DAMAGE = [
     *(lose_frame, repeat_frame, reframe, tear_after_damage),
     *(insert_line, change_character, lose_line, lose_event, repeat_event, swap_events),
     *(change_value, change_value, change_value, change_value, lose_key, lose_key, add_key, add_key),
-    *(change_type, spoil_output),
+    *(change_type, spoil_output, spoil_source, put_prompt_first, fork),
 ]

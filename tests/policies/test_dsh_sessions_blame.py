@@ -122,7 +122,9 @@ def test_a_torn_tail_adds_a_note_and_changes_no_verdict(store):
 
 def test_a_log_that_cannot_be_read_is_not_called_innocent(store):
     SessionLog().write(store).write_bytes(b"no zstd at all")
-    assert blame(store).json["sessions"][0]["verdict"] == "UNREADABLE"
+    result = blame(store)
+    assert (result.json["sessions"][0]["verdict"], result.codes) == ("UNREADABLE", ["B-02"])
+    assert store.as_posix() in result.findings[0]["message"]
 
 
 def test_the_patterns_can_be_changed(store):

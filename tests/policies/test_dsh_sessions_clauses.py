@@ -1,5 +1,7 @@
 """Each clause of the event rules, on a whole log. DSH's own loaders gave the same verdict on every one of these."""
 
+import itertools
+
 import pytest
 
 from policy_check import check
@@ -7,6 +9,7 @@ from support.session_logs import MODEL, PROMPT_PLUGIN, SessionLog, text_blocks
 
 pytestmark = pytest.mark.usefixtures("every_way")
 
+MESSAGE_NUMBERS = itertools.count()
 HERE = {"turn": 1, "step": 1}
 CALL = {"type": "tool-call", "id": "c", "name": "bash", "arguments": "{}"}
 WRAPPER = {"type": "tool-result", "toolCallId": "c", "content": []}
@@ -21,7 +24,7 @@ def event(kind, data, **envelope):
 
 
 def message(role, content, source, **extra):
-    return {"id": "m", "role": role, "content": content, "source": source, **extra}
+    return {"id": f"m{next(MESSAGE_NUMBERS)}", "role": role, "content": content, "source": source, **extra}
 
 
 def user(content=(), source=None, **envelope):
@@ -268,13 +271,13 @@ def write_case(root, name, version, events):
     return log.write(root)
 
 
-def codes_by_case(folders, cases, **options):
+def codes_by_case(folders, cases, forecast=False, **options):
     """One check of a store that holds every case, as a check for each would be slow."""
     root = folders.mktemp("store")
     paths = {name: write_case(root, name, version, events) for name, (version, _, events) in cases.items()}
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("POLICY_CHECK_HOME", str(folders.getbasetemp() / "sessions-state"))
-        report = check(root, "dsh-sessions", options=options, audit=False)
+        report = check(root, "dsh-sessions", options=options, params={"forecast": forecast}, audit=False)
     assert not report.failures
     return {name: [f.code for f in report.findings if root / f.path == path] for name, path in paths.items()}
 
@@ -304,3 +307,8 @@ def test_one_obstacle_to_an_upgrade_gives_one_finding_of_its_rule(on_upgrading, 
 def test_obstacles_to_an_upgrade_are_no_faults_in_their_own_release(tmp_path_factory):
     found = codes_by_case(tmp_path_factory, ON_UPGRADING)
     assert {name: codes for name, codes in found.items() if codes} == {"a compaction under its old name": ["R-04"]}
+
+
+def test_a_plain_check_foresees_each_obstacle(tmp_path_factory, on_upgrading):
+    found = codes_by_case(tmp_path_factory, ON_UPGRADING, forecast=True)
+    assert found == on_upgrading | {"a compaction under its old name": ["R-04"]}

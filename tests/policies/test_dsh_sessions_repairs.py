@@ -111,7 +111,9 @@ def test_real_events_whose_seqs_are_used_again_are_never_dropped(store):
     log = SessionLog(0).turn()
     log.rows.append(log.rows[-2] | {"time": 0})
     path = log.write(store)
-    assert (repair(store, "--unsafe-repairs").codes, path.read_bytes()) == (["R-02"], log.encode())
+    assert repair(store, "--unsafe-repairs").codes == []
+    assert read_rows(path) == log.rows[:-1]
+    assert read_rows(path.parents[1] / "s1-fork-1" / path.name)[-1] == log.rows[-1]
 
 
 def test_a_stray_copy_that_differs_is_left_to_a_person(store):
