@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 def home(tmp_path_factory, monkeypatch):
     """A scratch home folder, so that no test sees or changes the user's files."""
     folder = tmp_path_factory.mktemp("home")
-    for name in [name for name in os.environ if name.startswith(("GSD_", "DSH_", "CLAUDE_", "XDG_", "GIT_"))]:
+    for name in [name for name in os.environ if name.startswith(("GSD_", "DSH_", "CLAUDE_", "CODEX_", "XDG_", "GIT_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("USERPROFILE", str(folder))

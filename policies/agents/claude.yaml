@@ -70,6 +70,12 @@ state:
     updates:
       - {on: [$any], when: claude_start == null, set: claude_time}
 
+  claude_has_bad_line:
+    description: Whether a line is not JSON.
+    stream: claude_record
+    initial: false
+    updates: [{on: [$invalid], set: true}]
+
   claude_edits:
     description: The changes that each call of a writing tool made, by its id.
     stream: claude_record
@@ -195,5 +201,6 @@ views:
       context_used: claude_context
       context_window: claude_window
       window_source: {when: claude_window != null, text: hook}
+      is_damaged: claude_has_bad_line || claude_log.fault != null || claude_log.torn != null
       written: claude_edits.values().flatten().map(edit, edit.path).distinct()
       edits: claude_edits.values().flatten()

@@ -47,6 +47,12 @@ state:
           used: tokens_in(usage, ['total_tokens'])
           window: 'window > 0 ? window : null'
 
+  codex_has_bad_line:
+    description: Whether a line is not JSON.
+    stream: codex_record
+    initial: false
+    updates: [{on: [$invalid], set: true}]
+
   codex_edits:
     description: The changes of the patches that were applied.
     stream: codex_record
@@ -124,5 +130,6 @@ views:
       context_used: codex_context.used
       context_window: codex_context.window
       window_source: {when: codex_context.window != null, text: log}
+      is_damaged: codex_has_bad_line || codex_log.fault != null || codex_log.torn != null
       written: codex_edits.map(edit, edit.path).distinct()
       edits: codex_edits

@@ -82,6 +82,12 @@ state:
     updates:
       - {on: [working-directory/change], set: "string_in(dsh_data, 'cwd')"}
 
+  dsh_has_bad_line:
+    description: Whether a line is not JSON.
+    stream: dsh_record
+    initial: false
+    updates: [{on: [$invalid], set: true}]
+
   dsh_edits:
     description: The changes that each call of a writing tool made. In code mode one record is both call and result.
     stream: dsh_record
@@ -141,6 +147,7 @@ views:
     description: What this event's call would change.
     let:
       tool: string_in(dsh_data, 'name')
+      is_damaged: dsh_has_bad_line || dsh_log.fault != null || dsh_log.torn != null
       written: dsh_data.?arguments.orValue(null)
       arguments: 'isString(written) ? parseJson(written).orValue(null) : written'
       command: "tool == 'str_replace_editor' ? string_in(arguments, 'command') : tool"
@@ -171,5 +178,6 @@ views:
       context_used: dsh_context
       context_window: dsh_window
       window_source: {when: dsh_window != null, text: log}
+      is_damaged: dsh_has_bad_line || dsh_log.fault != null || dsh_log.torn != null
       written: dsh_edits.values().flatten().map(edit, edit.path).distinct()
       edits: dsh_edits.values().flatten()

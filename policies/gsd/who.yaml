@@ -31,7 +31,7 @@ modes:
           seen: seen_by_hook(finding)
         value: "{'fingerprint': finding.fingerprint}.merge(seen != null ? seen : shown_by_logs(finding))"
     text:
-      for: findings.zip(output.who)
+      for: "output.who == null ? [] : findings.zip(output.who)"
       as: pair
       let:
         finding: pair[0]

@@ -5,12 +5,14 @@ from __future__ import annotations
 import io
 from collections.abc import Mapping
 from contextlib import ExitStack
+from functools import partial
 from typing import Any, BinaryIO
 
 from policy_check.audit.chain import Run
 from policy_check.audit.contents import Fetch, NotRecordedError
-from policy_check.audit.file_digests import digest_of
+from policy_check.audit.file_digests import ENDS_ONLY, digest_of, digest_of_ends
 from policy_check.audit.inputs import FileDigest, stored_answers, stored_inputs
+from policy_check.audit.recorded_file import RecordedFile
 from policy_check.tree import paths
 from policy_check.tree.disk import DiskTree, read_whole
 from policy_check.tree.protocol import Facts, GitAnswer, Host, Kind, Stamp, Tree
@@ -55,7 +57,7 @@ class RecordedTree:
     def stamp(self, path: str) -> Stamp:
         content = self._content(path)
         size, digest = (0, content.partition("/")[2]) if isinstance(content, str) else content
-        return Stamp(size, 0, 0, int(digest or "0", 16))
+        return Stamp(size, 0, 0, int((digest or "0").removeprefix(ENDS_ONLY), 16))
 
     def git(self, folder: str, question: str, argument: str | None) -> GitAnswer:
         what = f"git's answer to `{question}`" + (f" for {argument}" if argument else "")
@@ -92,6 +94,9 @@ class RecordedTree:
         return answer
 
     def _private_file(self, path: str, digest: FileDigest) -> BinaryIO:
+        return io.BufferedReader(RecordedFile(partial(self._open_verified, path, digest), digest.size))
+
+    def _open_verified(self, path: str, digest: FileDigest) -> BinaryIO:
         lead = f"only a digest of {self._shown(path)} was recorded"
         if digest.sha256 is None:
             raise NotRecordedError(f"{self._shown(path)} was not recorded, as it changed while it was checked")
@@ -111,10 +116,10 @@ class RecordedTree:
     def _matches(self, path: str, file: BinaryIO, digest: FileDigest) -> bool:
         stamp = self._machine.stamp(path)
         if self._matched.get(path) != stamp:
-            if stamp.size != digest.size or digest_of(file, stamp.size) != digest.sha256:
+            compute = digest_of_ends if str(digest.sha256).startswith(ENDS_ONLY) else digest_of
+            if stamp.size < digest.size or compute(file, digest.size) != digest.sha256:
                 return False
             self._matched[path] = stamp
-            file.seek(0)
         return True
 
     def _shown(self, path: str) -> str:

@@ -60,7 +60,7 @@ def record_again(report: Report, earlier_id: str, jobs: Sequence[Job], tree: Tre
 
 def _record(report: Report, jobs: Sequence[Job], tree: RecordingTree, repeats: bool) -> list[str]:
     stamps = {question[1]: answer for question, answer in tree.answers.items() if type(answer) is Stamp}
-    answers = _without_own_files(tree.base, tree.answers) | _digests(tree.base, report.target, stamps)
+    answers = _without_own_files(tree.base, tree.answers) | _digests(tree, report.target, stamps)
     setup = setup_content(jobs)
     inputs = inputs_content(tree.host, answers)
     # A repair reads through a tree of its own, so what it opened is not among the stamps.
@@ -115,16 +115,16 @@ def _version_warnings(ledger: Ledger, jobs: Sequence[Job]) -> list[str]:
 
 
 def _has_private_source(jobs: Sequence[Job]) -> bool:
-    sources = (name.source for job in jobs for name in job.policy.names.values() if name.source)
+    sources = (name.source for job in jobs for name in job.policy.names.values() if name.source and not name.internal)
     return any(source.private or source.kind == "records" for source in sources)
 
 
-def _digests(tree: Tree, target: str, stamps: dict[str, Stamp]) -> Answers:
+def _digests(tree: RecordingTree, target: str, stamps: dict[str, Stamp]) -> Answers:
     if not stamps:
         return {}
     from policy_check.audit.file_digests import file_digests
 
-    return {("open", path): digest for path, digest in file_digests(tree, target, stamps).items()}
+    return {("open", path): digest for path, digest in file_digests(tree.base, target, stamps, tree.roots).items()}
 
 
 def _without_own_files(tree: Tree, answers: Answers) -> Answers:

@@ -19,7 +19,7 @@ from policy_check.evaluate.job import Job
 from policy_check.evaluate.waivers import waived_by_base
 from policy_check.policy.model import Policy
 from policy_check.report.comparison import Identity, compare, identity
-from policy_check.report.model import Failure, PolicyStamp, Report, combined
+from policy_check.report.model import Failure, Finding, PolicyStamp, Report, combined
 from policy_check.report.printable import counted
 
 
@@ -99,12 +99,29 @@ def _jobs_under(ledger: Ledger, run: Run, policy: Policy, keep_overrides: bool) 
 
 
 def _against_the_record(run: Run, recorded: Report, report: Report, *, same_policy: bool) -> str:
-    difference = compare(recorded, report)
-    lead = f"replayed run {run.id} of {run.when}"
-    if not difference.is_empty:
-        engines = f", which policy-check {run.engine} made" if same_policy and run.engine != VERSION else ""
-        counts = f"{counted(len(difference.gained), 'finding')} gained and {len(difference.lost):,} lost"
-        regraded = f", {len(difference.changed):,} changed" if difference.changed else ""
-        return f"{lead}: {counts}{regraded}, compared with its record{engines}"
-    caveat = ", where rules could be evaluated" if report.failures else ""
-    return f"{lead}: the same findings as in its record{caveat}"
+    failures = {(failure.policy, failure.scope, failure.code) for failure in report.failures}
+    codes = {finding.code for finding in recorded.findings} | {rule.code for rule in report.rules}
+    # A failure without a rule's code, such as that of a whole pass, stands for every rule.
+    failed = {(policy, scope, code if code in codes else None) for policy, scope, code in failures if code}
+    found_again = set(map(identity, report.findings))
+
+    def is_compared(finding: Finding) -> bool:
+        places = ((finding.policy, scope, code) for scope in (finding.scope, None) for code in (finding.code, None))
+        return identity(finding) in found_again or failed.isdisjoint(places)
+
+    compared = [finding for finding in recorded.findings if is_compared(finding)]
+    difference = compare(recorded._replace(findings=compared), report)
+    lead, gaps = f"replayed run {run.id} of {run.when}", ""
+    if report.failures:
+        lead, missed = f"{lead} in part", len(recorded.findings) - len(compared)
+        gaps = f"; {missed:,} of its {counted(len(recorded.findings), 'finding')} could not be compared"
+    if difference.is_empty:
+        return (
+            f"{lead}: no difference where rules could run{gaps}"
+            if gaps
+            else f"{lead}: the same findings as in its record"
+        )
+    engines = f", which policy-check {run.engine} made" if same_policy and run.engine != VERSION else ""
+    counts = f"{counted(len(difference.gained), 'finding')} gained and {len(difference.lost):,} lost"
+    regraded = f", {len(difference.changed):,} changed" if difference.changed else ""
+    return f"{lead}: {counts}{regraded}, compared with its record{engines}{gaps}"

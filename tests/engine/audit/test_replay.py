@@ -198,7 +198,7 @@ class TestLogs:
         ("content", "cause"),
         [
             (text_of(*typed("no", "bad")), "has changed since"),
-            (text_of(*typed("ok", "bad", "ok")), "has changed since"),
+            (text_of(*typed("ok")), "has changed since"),
             (None, "cannot be read now"),
         ],
     )
@@ -213,6 +213,18 @@ class TestLogs:
         assert (
             f"only a digest of logs/a.jsonl was recorded, and the file {cause}" in result.json["failures"][0]["message"]
         )
+        assert result.json["notices"][-1].endswith(
+            "in part: no difference where rules could run; 1 of its 2 findings could not be compared"
+        )
+
+    def test_a_log_that_has_grown_replays_up_to_its_recorded_length(self, check, project):
+        checked = check()
+        write(project, {"logs/a.jsonl": text_of(*typed("ok", "bad", "bad"))})
+
+        result = replayed()
+
+        assert but_for_notices(result) == but_for_notices(checked)
+        assert result.json["notices"][-1].endswith("the same findings as in its record")
 
     def test_a_log_that_grew_before_it_could_be_hashed_is_not_vouched_for(self, check, project, monkeypatch):
         digests = file_digests.file_digests
