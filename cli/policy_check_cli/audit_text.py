@@ -23,6 +23,14 @@ Data = Mapping[str, Any]
 INDENT = "  "
 LONGEST_VALUE = 60
 LONGEST_LIST = 10
+HEADINGS = {
+    "params": "Parameters and patterns",
+    "rules": "Rules",
+    "repairs": "Repairs",
+    "flags": "Flags",
+    "definitions": "Sources, views and functions",
+    "settings": "Other settings",
+}
 CAUSES = {
     "first-run": "no earlier run of this kind is recorded",
     "policy": "the policy changed",
@@ -83,21 +91,21 @@ def explanation(why: Data) -> Iterator[str]:
             f"Its severity became {why['regraded']['findings'][0]['severity']}", why["regraded"], "had another"
         )
     yield from ["", f"Raised in {counted(why['runs'], 'run')}, last in {_run(why['last_run'])}."]
-    yield from section("Raised in other projects too (choose one with --target)", _few(why["other_targets"]))
+    yield from section("Raised in other projects too (choose one with --target)", few(why["other_targets"]))
 
 
 def _appearance(lead: str, why: Data, formerly: str = "was not raised") -> Iterator[str]:
     yield from ["", f"{lead} in {_run(why['run'])}, under {_named(why['policy'])}"]
-    yield from (INDENT + line for line in _few(map(finding_line, why["findings"])))
+    yield from (INDENT + line for line in few(map(finding_line, why["findings"])))
     previous = why["previous_run"]
     yield from ["", f"Cause: {CAUSES[why['cause']]}."]
     if previous:
         yield f"It {formerly} in {_run(previous)}, under {_policies(previous)}."
     changed = [setting for setting in why["settings"] if setting["changed"]]
     unchanged = [setting for setting in why["settings"] if not setting["changed"]]
-    changes = [*map(_setting, changed), *map(change_row, why["policy_changes"])]
+    changes = [*map(_setting, changed), *map(_change_row, why["policy_changes"])]
     yield from section("Changed in the policy", table(changes))
-    yield from section("Changed in the project", _few(why["changed_inputs"]))
+    yield from section("Changed in the project", few(why["changed_inputs"]))
     yield from section("Its other settings" if changed else "Its settings", table(map(_setting, unchanged)))
     text = why["rule"]["text"].partition(f"\n{INDENT}examples:")[0]
     yield from section(f"The rule as it stood, at {why['rule']['source']}", text.split("\n"))
@@ -120,10 +128,10 @@ def _step(changes: Data) -> Iterator[str]:
             yield from [f"     {printable(run['job'])}"] if run["job"] else []
     yield from ["", f"Cause: {CAUSES[changes['cause']]}." if changes["cause"] != "none" else "No finding differs."]
     for kind in ("gained", "lost", "changed"):
-        yield from section(kind.capitalize(), _few(_change_line(each, changes["cause"]) for each in changes[kind]))
+        yield from section(kind.capitalize(), few(_change_line(each, changes["cause"]) for each in changes[kind]))
     if changes["cause"] != "none":
-        yield from section("Changed in the policy", _few(table(map(change_row, changes["policy_changes"]))))
-        yield from section("Changed in the project", _few(changes["changed_inputs"]))
+        yield from section("Changed in the policy", few(table(map(_change_row, changes["policy_changes"]))))
+        yield from section("Changed in the project", few(changes["changed_inputs"]))
 
 
 def _change_line(finding: Data, overall_cause: str) -> str:
@@ -172,7 +180,15 @@ def size_limit(size: int, limit: int | None) -> str:
     return f"The ledger takes {_size(size)}, and " + (f"keeps to {_size(limit)}." if limit else "has no limit.")
 
 
-def change_row(change: Data) -> tuple[str, str, str]:
+def policy_difference(difference: Data) -> Iterator[str]:
+    yield "{old[name]} {old[version]} -> {new[name]} {new[version]}".format_map(difference)
+    for kind, heading in HEADINGS.items():
+        yield from section(heading, table(map(_change_row, difference[kind])))
+    if not any(difference[kind] for kind in HEADINGS):
+        yield "No rule, parameter or repair differs."
+
+
+def _change_row(change: Data) -> tuple[str, str, str]:
     return change["name"], _what_changed(change), change["source"]
 
 
@@ -217,7 +233,7 @@ def _transition(old: Any, new: Any) -> str:
     return f"{_value_text(old)} -> {_value_text(new)}"
 
 
-def _few(items: Iterable[str]) -> list[str]:
+def few(items: Iterable[str]) -> list[str]:
     lines = list(map(printable, items))
     more = len(lines) - LONGEST_LIST
     return lines if more <= 1 else [*lines[:LONGEST_LIST], f"and {more:,} more"]

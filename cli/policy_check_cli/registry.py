@@ -18,6 +18,8 @@ COMMANDS = {
     "explain": "Show a rule, or why a finding fired.",
     "config": "Show each effective setting, and where it was set.",
     "init": "Write an override file, or a copy of a bundled policy.",
+    "use": "Copy a policy from a git repository, and pin it.",
+    "update": "Show what a pinned policy's new version changes, and move the pin.",
     "baseline": "Accept today's findings, so that only new ones fail.",
     "snapshot": "Show the data that the rules see.",
     "eval": "Evaluate an expression.",

@@ -15,19 +15,11 @@ from policy_check.report.printable import counted, printable
 from policy_check.run.discovery import Project
 from policy_check_cli.arguments import DataFormat
 from policy_check_cli.audit_selection import MOST_RUNS, Before, Since, Target, selection_of
-from policy_check_cli.audit_text import Data, change_row, finding_line, section
+from policy_check_cli.audit_text import Data, finding_line, policy_difference, section
 from policy_check_cli.output import print_json, say, table
 from policy_check_cli.registry import new_app
 
 RUNS_REPLAYED = 50
-HEADINGS = {
-    "params": "Parameters and patterns",
-    "rules": "Rules",
-    "repairs": "Repairs",
-    "flags": "Flags",
-    "definitions": "Sources, views and functions",
-    "settings": "Other settings",
-}
 
 app = new_app()
 
@@ -58,16 +50,8 @@ def diff(
     if format_name == "json":
         print_json(difference)
         return
-    say(*_changes(difference), *(_impact(difference["impact"]) if impact else ()))
+    say(*policy_difference(difference), *(_impact(difference["impact"]) if impact else ()))
     say(*(line for notice in difference["notices"] for line in ("", f"Note: {notice}")))
-
-
-def _changes(difference: Data) -> Iterator[str]:
-    yield "{old[name]} {old[version]} -> {new[name]} {new[version]}".format_map(difference)
-    for kind, heading in HEADINGS.items():
-        yield from section(heading, table(map(change_row, difference[kind])))
-    if not any(difference[kind] for kind in HEADINGS):
-        yield "No rule, parameter or repair differs."
 
 
 def _impact(impact: Data) -> Iterator[str]:

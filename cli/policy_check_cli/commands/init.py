@@ -25,7 +25,7 @@ def init(
 ) -> None:
     """Write a commented override file for this project. Nothing is ever overwritten."""
     project = Project(path)
-    written = copy_bundled_policy(copy, project.start) if copy else [write_override_file(project, policies or ())]
+    written = copy_bundled_policy(copy, project.start) if copy else write_override_file(project, policies or ())
     if format_name == "json":
         print_json({"written": [file.as_posix() for file in written]})
     else:

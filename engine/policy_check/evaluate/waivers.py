@@ -40,6 +40,8 @@ class Waivers:
         for waiver in self.policy.waivers:
             if self._has_expired(waiver):
                 yield self._about(waiver, f"expired on {waiver.until}")
+            elif self._ends_too_late(waiver):
+                yield self._about(waiver, f"does not hold: it must end within {counted(waiver.max_days or 0, 'day')}")
             elif waiver.code in codes_run and not any(_covers(waiver, finding) for finding in waived):
                 yield self._about(waiver, "matches no finding, and can be removed")
 
@@ -71,7 +73,7 @@ class Waivers:
 
     def _waiver(self, finding: Finding) -> dict[str, Any] | None:
         for waiver in self.policy.waivers:
-            if _covers(waiver, finding) and not self._has_expired(waiver):
+            if _covers(waiver, finding) and not self._has_expired(waiver) and not self._ends_too_late(waiver):
                 return {"by": "waiver", "reason": waiver.reason, "until": waiver.until}
         if finding.fingerprint in self.baseline and accepts(self.baseline[finding.fingerprint], finding):
             return {"by": "baseline", "reason": f"listed in {BASELINE_FILE}", "until": None}
@@ -79,6 +81,13 @@ class Waivers:
 
     def _has_expired(self, waiver: Waiver) -> bool:
         return waiver.until is not None and waiver.until < self.today
+
+    def _ends_too_late(self, waiver: Waiver) -> bool:
+        if waiver.until is None or waiver.max_days is None:
+            return False
+        from datetime import date
+
+        return (date.fromisoformat(waiver.until) - date.fromisoformat(self.today)).days > waiver.max_days
 
     def _about(self, waiver: Waiver, news: str) -> str:
         from policy_check.policy.places import place_of

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -12,7 +13,16 @@ from policy_check.policy.model import Layer, PolicyText
 from policy_check.policy.override_file import sections_of
 from policy_check.policy.parameters import digest_of
 from policy_check.policy.places import Place, blaming, parsed
-from policy_check.policy.texts import BUNDLED, BUNDLED_SCHEMAS, OVERRIDE_FILE, Read, beside, is_bundled, resolve_from
+from policy_check.policy.texts import (
+    BUNDLED,
+    BUNDLED_SCHEMAS,
+    OVERRIDE_FILE,
+    Read,
+    beside,
+    display,
+    is_bundled,
+    resolve_from,
+)
 from policy_check.policy.validation import validate
 
 REQUIRED_KEYS = ("format", "name", "version")
@@ -30,6 +40,12 @@ class WrittenLayer:
 
 def chain_digest(layers: list[WrittenLayer]) -> str:
     return layers[0].layer.digest if len(layers) == 1 else digest_of([written.layer.digest for written in layers])
+
+
+def copy_digest(layers: list[WrittenLayer], texts: Mapping[str, PolicyText]) -> str:
+    """What a pin holds: a digest of the files that are not bundled. Only their line ends may differ."""
+    files = (part.file.path for written in layers for part in written.parts if not part.bundled)
+    return digest_of([texts[path].content.replace(b"\r\n", b"\n").hex() for path in files])
 
 
 @dataclass
@@ -56,13 +72,48 @@ class LayerReader:
     def _override_layer(self, path: str, layers: list[WrittenLayer]) -> WrittenLayer | None:
         """The override file's section for the last of these layers, or else for its nearest parent."""
         by_name = {written.layer.name: written.layer.path for written in layers}
-        sections = sections_of(self._open(path, path, "overrides"), self.read, by_name)
-        section = next((sections[w.layer.path] for w in reversed(layers) if w.layer.path in sections), None)
+        file = self._open(path, path, "overrides")
+        self._require_pinned_copies(file, layers)
+        sections = sections_of(file, self.read, by_name)
+        candidates = (self._section_for(written.layer, sections, path) for written in reversed(layers))
+        section = next(filter(None, candidates), None)
         if section is None or not section.value:
             return None
         parts = self._parts(_as_part(section.child("define"))) if section.has("define") else []
         digest = digest_of([section.value, *(part.value for part in parts)])
         return WrittenLayer(Layer(OVERRIDE_FILE, None, digest, path), parts, section)
+
+    def _section_for(self, layer: Layer, sections: Mapping[str, Place], override_file: str) -> Place | None:
+        """The section of this file; or else that of another file with the same policy, as when CI has its own copy."""
+        if layer.path in sections or is_bundled(layer.path):
+            return sections.get(layer.path)
+        others = (path for path in sections if not is_bundled(path))
+        return next((sections[path] for path in others if self._is_copy(path, layer, override_file)), None)
+
+    def _is_copy(self, path: str, layer: Layer, referrer: str) -> bool:
+        """Goes by the policy's name; or by the file's, if the file cannot be read."""
+        try:
+            # Among the texts, it is watched by the cache and recorded for a replay.
+            text = self.texts.get(path) or self.texts.setdefault(
+                path, PolicyText(path, self.read(path, referrer), referrer)
+            )
+            return bool(parsed(path, text.content).at().get("name") == layer.name)
+        except PolicyCheckError:
+            return posixpath.basename(path) in (posixpath.basename(layer.path), f"{layer.name}.yaml")
+
+    def _require_pinned_copies(self, file: Place, layers: list[WrittenLayer]) -> None:
+        paths = [written.layer.path for written in layers]
+        for reference, pin in file.entries("pins"):
+            with blaming(pin):
+                path = resolve_from(reference, file.file.path, self.read)
+            if path not in paths:
+                continue
+            pinned = layers[: paths.index(path) + 1]
+            if (pin.get("version"), pin.get("digest")) != (pinned[-1].layer.version, copy_digest(pinned, self.texts)):
+                problem = f"{display(path)}, or a part of it, was edited: it no longer matches its pin"
+                raise pin.key_error(
+                    problem, "restore it with git or `policy-check update`, and make changes as overrides"
+                )
 
     def _open(self, path: str, referrer: str | None, schema: str) -> Place:
         if path in self.texts:

@@ -221,6 +221,8 @@ class Waiver(NamedTuple):
     reason: str
     until: str | None
     location: Location
+    max_days: int | None = None
+    """It holds only while `until` is at most this many days away."""
 
 
 class Policy(NamedTuple):

@@ -26,6 +26,8 @@ class Settings:
     repairs: dict[str, Repair]
     path_overrides: list[PathOverride] = field(default_factory=list)
     waivers: list[Waiver] = field(default_factory=list)
+    expiry_locks: list[Place] = field(default_factory=list)
+    """Each `waivers_expire` so far. A later layer can add one, but not lift one."""
 
     def apply(self, changes: Place, off_limits: Collection[str]) -> None:
         """Applies one layer's changes. `off_limits` are the parameters that it is not trusted to set."""
@@ -68,6 +70,9 @@ class Settings:
         if subject and isinstance(subject.value, float):
             raise subject.error("YAML reads this as a number, which may lose digits", "put it in quotes")
         until = place.find("until")
+        if self.expiry_locks and not until:
+            problem = f"this waiver has no `until`, and {self.expiry_locks[0].where} requires that waivers expire"
+            raise place.child("rule").key_error(problem, "add its last day, as `until: YYYY-MM-DD`")
         return Waiver(
             code=rule.code,
             subject=str(subject.value) if subject else None,
@@ -75,10 +80,13 @@ class Settings:
             scope=place.get("scope"),
             reason=place.get("reason"),
             until=_day(until) if until else None,
+            max_days=min((lock.value for lock in self.expiry_locks if lock.value is not True), default=None),
             location=place.location,
         )
 
     def _lock(self, lock: Place) -> None:
+        if lock.get("waivers_expire"):
+            self.expiry_locks.append(lock.child("waivers_expire"))
         for place in lock.each("params"):
             self._require_parameter(place.value, place)
             for name in with_inner_patterns({place.value}, self.params):

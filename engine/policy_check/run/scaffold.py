@@ -16,10 +16,15 @@ from policy_check.evaluate.job import Job
 from policy_check.policy.loading import load_policy
 from policy_check.policy.model import Policy
 from policy_check.policy.patterns import PATTERN
-from policy_check.policy.texts import BUNDLED, OVERRIDE_FILE, DiskReader, display, is_bundled, resolve
+from policy_check.policy.texts import BUNDLED, OVERRIDE_FILE, DiskReader, TreeReader, display, is_bundled, resolve
 from policy_check.run.discovery import Project
+from policy_check.tree.disk import DiskTree
 from policy_check.tree.links import refuse_diversion
+from policy_check.tree.overlay import Overlay
 from policy_check.tree.protocol import Tree
+
+COPIES_FOLDER = ".policy"
+"""Holds a folder for each policy that was copied into the project."""
 
 HEADER = """\
 # This repository's changes to its policies. Remove a line's `# ` to use it.
@@ -48,11 +53,37 @@ class Baseline(NamedTuple):
     locked: int
 
 
-def write_override_file(project: Project, references: Sequence[str]) -> Path:
+def write_override_file(project: Project, references: Sequence[str]) -> list[Path]:
+    """Also copies each policy that lies outside the project into it, since an override file cannot name one there."""
     jobs = project.jobs(references)
     folder = Path(jobs[0].target if Path(project.start).is_relative_to(jobs[0].target) else project.start)
-    text = HEADER + "".join(line for job in jobs for line in _section(job.policy, folder))
-    return _create({folder / OVERRIDE_FILE: text.encode()})[0]
+    reader = DiskReader(project.root if os.path.lexists(Path(project.root, ".git")) else folder.as_posix())
+    text = HEADER
+    copies: dict[Path, bytes] = {}
+    for policy in (job.policy for job in jobs):
+        reference = policy.name if is_bundled(policy.path) else _reference(Path(policy.path), folder)
+        if not is_bundled(policy.path) and not reader.permits(policy.path):
+            files, main = _copy_of(load_policy(policy.path, None, project.read), folder)
+            copies |= files
+            reference = _reference(main, folder)
+        text += f"  {reference}:\n" + "".join(_section(policy))
+    return _create({folder / OVERRIDE_FILE: text.encode()} | copies)
+
+
+def _copy_of(policy: Policy, folder: Path) -> tuple[dict[Path, bytes], Path]:
+    """The files of a copy inside the folder, and the path of its main file."""
+    texts = [text for text in policy.texts if not is_bundled(text.path)]
+    common = os.path.commonpath([os.path.dirname(text.path) for text in texts])
+    places = {text.path: folder / COPIES_FOLDER / policy.name / os.path.relpath(text.path, common) for text in texts}
+    for place in places.values():
+        refuse_diversion(place, folder)
+    files = {places[text.path]: text.content for text in texts}
+    planned = Overlay(DiskTree())
+    for place, content in files.items():
+        planned.write(place.as_posix(), content)
+    # A parent that is named by an absolute path would still be sought outside.
+    load_policy(places[policy.path].as_posix(), None, TreeReader(planned, folder.as_posix()))
+    return files, places[policy.path]
 
 
 def copy_bundled_policy(name: str, folder: str) -> list[Path]:
@@ -82,8 +113,7 @@ def write_baseline(job: Job, tree: Tree) -> Baseline:
     return Baseline(job.policy.name, path.as_posix(), len(accepted), len(found) - len(accepted))
 
 
-def _section(policy: Policy, folder: Path) -> Iterator[str]:
-    yield f"  {_reference(policy, folder)}:\n"
+def _section(policy: Policy) -> Iterator[str]:
     yield "    params:\n"
     for parameter in policy.params.values():
         if parameter.type.type != PATTERN and not parameter.locked_at and parameter.name not in policy.steering_params:
@@ -93,12 +123,10 @@ def _section(policy: Policy, folder: Path) -> Iterator[str]:
         yield EXAMPLES.format(code=rule.code, severity=rule.severity)
 
 
-def _reference(policy: Policy, folder: Path) -> str:
-    if is_bundled(policy.path):
-        return policy.name
+def _reference(file: Path, folder: Path) -> str:
     # On Windows no relative path leads to another drive.
-    is_near = Path(policy.path).anchor == folder.anchor
-    path = f"./{Path(os.path.relpath(policy.path, folder)).as_posix()}" if is_near else policy.path
+    is_near = file.anchor == folder.anchor
+    path = f"./{Path(os.path.relpath(file, folder)).as_posix()}" if is_near else file.as_posix()
     return json.dumps(path, ensure_ascii=False)
 
 
