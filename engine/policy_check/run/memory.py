@@ -8,8 +8,9 @@ from __future__ import annotations
 import hashlib
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from policy_check.audit.reports import report_content
@@ -21,8 +22,19 @@ from policy_check.policy.model import Rule
 from policy_check.policy.texts import current_folder
 from policy_check.repair.commit.pending import pending_notice
 from policy_check.report.model import Report
-from policy_check.tree.protocol import Stamp, Tree
-from policy_check.tree.recording import Question, RecordingTree
+from policy_check.tree.protocol import Facts, Stamp, Tree
+from policy_check.tree.recording import Answers, Question, RecordingTree
+
+
+class _WatchedFacts(Facts):
+    """Tells its tree when its size or time is used."""
+
+    note_use: Callable[[], None]
+
+    def __getattribute__(self, name: str) -> Any:
+        if name in ("size", "modified"):
+            self.note_use()
+        return super().__getattribute__(name)
 
 
 class StampingTree(RecordingTree):
@@ -32,6 +44,17 @@ class StampingTree(RecordingTree):
         super().__init__(base)
         self.started = time.time_ns()
         self.stamps: dict[str, Stamp] = {}
+        self.measured: set[str] = set()
+        """The paths whose size or time was used. Others, such as the home folder, may change without effect."""
+
+    def facts(self, path: str) -> Facts:
+        facts = _WatchedFacts(*super().facts(path))
+        facts.note_use = partial(self.measured.add, path)
+        return facts
+
+    def adopt(self, answers: Answers) -> None:
+        super().adopt(answers)
+        self.measured.update(question[1] for question in answers if question[0] == "facts")
 
     def read(self, path: str) -> bytes:
         stamp = None if ("read", path) in self.answers else _stamp_of(self.base, path)
@@ -45,6 +68,7 @@ class _Remembered(NamedTuple):
     day: tuple[int, ...]
     """Waivers expire by the day, and policies can read it."""
     stamps: dict[str, Stamp]
+    measured: set[str]
     digests: dict[Question, bytes]
     report: Report
 
@@ -66,7 +90,7 @@ class RunMemory:
         if any(_stamp_of(self._tree, path) != stamp for path, stamp in known.stamps.items()):
             return None
         again = StampingTree(self._tree)
-        if any(_digest(again.answer(question)) != digest for question, digest in known.digests.items()):
+        if any(_answer_digest(again, each, known.measured) != digest for each, digest in known.digests.items()):
             return None
         if again.stamps:
             write_entry(self._entry, _with_stamps(known, again.stamps))
@@ -74,7 +98,8 @@ class RunMemory:
             return None
         # A replay can answer only what the remembered run asked.
         asked = (question for question in again.answers if question not in known.digests)
-        return known.report if all(method == "read" and path in known.stamps for method, path, *_ in asked) else None
+        is_within = all(method == "read" and path in known.stamps for method, path, *_ in asked)
+        return known.report if is_within and again.measured <= known.measured else None
 
     def keep(self, report: Report, tree: StampingTree) -> None:
         """A failure may pass by itself, so a run with one is not kept."""
@@ -83,8 +108,9 @@ class RunMemory:
             return
         if all(stamp.is_settled(tree.started) for stamp in opened):
             unstamped = (each for each in tree.answers if each[0] != "read" or each[1] not in tree.stamps)
-            digests = {question: _digest(tree.answers[question]) for question in unstamped}
-            write_entry(self._entry, _Remembered(self._day, tree.stamps, digests, report._replace(seconds_by_rule={})))
+            digests = {question: _answer_digest(tree, question, tree.measured) for question in unstamped}
+            report = report._replace(seconds_by_rule={})
+            write_entry(self._entry, _Remembered(self._day, tree.stamps, tree.measured, digests, report))
 
     def _clock_changes_nothing(self, job: Job, tree: Tree, report: Report) -> bool:
         """Runs again only the rules that read the time of day, and compares their findings."""
@@ -146,6 +172,12 @@ def _stamp_of(tree: Tree, path: str) -> Stamp | None:
     with suppress(OSError):
         return tree.stamp(path)
     return None
+
+
+def _answer_digest(tree: RecordingTree, question: Question, measured: set[str]) -> bytes:
+    answer = tree.answer(question)
+    is_unmeasured = type(answer) is Facts and question[1] not in measured
+    return _digest(answer._replace(size=0, modified=0) if is_unmeasured else answer)
 
 
 def _digest(answer: Any) -> bytes:

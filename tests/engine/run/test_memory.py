@@ -191,3 +191,11 @@ def test_a_run_is_recorded_whole_if_the_ledger_lacks_the_remembered_one(project,
     if first_was_recorded:
         os.remove(ledger_file())
     assert run_json("audit", "replay", notes.check().json["run"]["id"]).codes == ["N1"]
+
+
+@pytest.mark.parametrize(("when", "codes"), [("folder.exists == false", []), ("folder.modified < 5.0", ["R1"])])
+def test_a_folders_time_counts_only_if_a_rule_reads_it(project, evaluations, when, codes):
+    policy = write_policy(project.parent, rule(when, "{folder: {entry: .}}"))
+    assert run_json("--policy", policy).codes == []
+    os.utime(project, (1, 1))
+    assert (run_json("--policy", policy).codes, len(evaluations)) == (codes, 1 + len(codes))

@@ -63,6 +63,7 @@ class _Answering:
         self.problems = [choices.mistake] if choices.mistake else []
         self.jobs = self._find_jobs()
         self.reports = list(self._check())
+        self.log_state = self._log_state()
         self.context = self._check_context()
 
     def answer(self) -> Answer:
@@ -91,11 +92,9 @@ class _Answering:
         """Where no marker shows a project, the session's own still counts: it may have gone into a subfolder."""
         project = Project(folder, self.choices.allowed_paths, self.tree)
         jobs = self._jobs_in(project)
-        if any(project.is_marked_for(job.policy) for job in jobs) or not os.path.isdir(self.folder):
+        if any(project.is_marked_for(job.policy) for job in jobs):
             return jobs
-        with open_store(self.folder) as store:
-            session = store.load(*self.key) or Session()
-        for target, account in session.accounts.items():
+        for target, account in self._stored_session().accounts.items():
             if paths.contains(target, project.start):
                 project = Project(target, self.choices.allowed_paths, self.tree)
                 # Deleting a policy's marker is damage too, so that policy still runs.
@@ -123,13 +122,29 @@ class _Answering:
         """Returns the findings of the first policy that judges the context window, or None if there is no figure."""
         event, mode = self.event, self.protocols.context_mode
         job = next((job for job in self.jobs if mode in job.policy.modes), None)
-        if job and event.moment == "tool" and event.agent.reads_context and not event.subagent:
+        if not job or event.moment != "tool" or event.subagent or not event.agent.reads_context:
+            return None
+        # Loading the code that reads logs takes a third of a hook's time.
+        if self.log_state is None or self.log_state != self._stored_session().log_state:
             facts = {option: getattr(event, fact) for option, fact in self.protocols.context_options.items()}
             options = {option: value for option, value in facts.items() if value and option in job.policy.options}
             with suppress(PolicyCheckError):
                 report = Evaluation(job._replace(options={mode: True, **options}), self.tree).report(run_id="")
                 return None if report.failures else [*report.errors, *report.warnings]
         return None
+
+    def _log_state(self) -> tuple[object, ...] | None:
+        """What the context's figure depends on, or None if that is not certain."""
+        with suppress(OSError):
+            if self.event.log and (stamp := self.tree.stamp(self.event.log)).is_settled(time.time_ns()):
+                return self.event.log, *stamp, self.event.window, *(job.policy.digest for job in self.jobs)
+        return None
+
+    def _stored_session(self) -> Session:
+        if not os.path.isdir(self.folder):
+            return Session()
+        with open_store(self.folder) as store:
+            return store.load(*self.key) or Session()
 
     def _take_in(self, report: Report, session: Session, store: Store) -> None:
         key, started = ("target", report.target, self.choices.policies), self.tree.host.now
@@ -169,6 +184,8 @@ class _Answering:
         return wording.news(news) if news else ""
 
     def _context_news(self, session: Session) -> str:
+        if self.context is not None:
+            session.log_state = self.log_state
         if self.context == []:
             # The context was compacted, so each threshold can be passed again.
             session.context_told.clear()

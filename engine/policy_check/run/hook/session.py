@@ -20,6 +20,8 @@ class Session:
         self.problems_told: set[str] = set()
         self.context_told: set[str] = set()
         """The codes of the thresholds that it was warned of."""
+        self.log_state: tuple[object, ...] | None = None
+        """Tells whether its log has changed since its context was last judged."""
 
 
 class Account:
