@@ -20,12 +20,18 @@ from policy_check.tree.disk import DiskTree
 from policy_check.tree.protocol import Tree
 from policy_check_cli.jobs import read_words
 from policy_check_cli.output import print_report, print_times
-from policy_check_cli.policy_flags import ENGINE_FLAGS
+from policy_check_cli.policy_flags import ENGINE_FLAGS, UnknownFlagError
 from policy_check_cli.progress import progress_bar
 from policy_check_cli.registry import COMMANDS
 
 # A check of documents keeps nearly all that it makes, and searching a large one for garbage would add a fifth.
 _ALLOCATIONS_PER_COLLECTION = 1_000_000
+
+OWN_FLAGS = """
+    --policy --set --format --output --fail-on --repair --unsafe-repairs --dry-run --backup-to --allow-path --allow-env
+    --jobs --no-cache --stats --no-audit --version --help
+""".split()  # noqa: SIM905 - a list would take a line for each
+"""The long flags that typer parses. Any other is left among the words, for the policies."""
 
 
 class CheckArguments(NamedTuple):
@@ -46,9 +52,12 @@ class CheckArguments(NamedTuple):
 
 def perform_check(given: CheckArguments) -> int:
     _refuse_stray_command(given.words)
-    jobs, flags = read_words(
-        given.words, given.policies, given.settings, given.allowed_paths, given.allowed_variables, ENGINE_FLAGS
-    )
+    try:
+        jobs, flags = read_words(
+            given.words, given.policies, given.settings, given.allowed_paths, given.allowed_variables, ENGINE_FLAGS
+        )
+    except UnknownFlagError as error:
+        raise UnknownFlagError(error.flag, [*error.known, *OWN_FLAGS]) from None
     tree: Tree = DiskTree()
     gate = None
     if "stdin" in flags or has_draft(jobs):
@@ -108,6 +117,8 @@ def usual_check(arguments: Sequence[str]) -> CheckArguments | None:
                 found["no_cache"] = True
             case ["--no-audit", *rest]:
                 found["no_audit"] = True
+            case [flag, *rest] if flag.startswith("--") and flag.partition("=")[0] not in ("--", *OWN_FLAGS):
+                found["words"].append(flag)
             case [path, *rest] if not path.startswith("-") and path not in COMMANDS:
                 found["words"].append(path)
             case _:

@@ -1,14 +1,9 @@
 # Claude Code keeps a session at projects/FOLDER/SESSION.jsonl, where FOLDER spells the folder that it was started in.
 internal: true
 
-patterns:
-  claude_replaced_character:
-    description: A character of a path that becomes a dash in the name of Claude Code's folder for it.
-    regex: '[^A-Za-z0-9]'
-    matches: [/, ., é]
-    rejects: [a, '7']
-
 constants:
+  # Not a pattern, since loading the library for those would add a tenth to the time of --context.
+  claude_kept_characters: ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789
   claude_longest_folder_name: 200
   claude_context_counts: [input_tokens, cache_creation_input_tokens, cache_read_input_tokens]
 
@@ -110,13 +105,14 @@ state:
 
 functions:
   claude_name_of:
-    description: Claude Code counts in UTF-16, so a character beyond that gives two dashes.
+    description: The name for a folder, in which any other UTF-16 code unit than a kept one is a dash.
     args: [folder]
     let:
       spelt:
         for: folder.split('')
         as: character
-        value: "character.matches(patterns.claude_replaced_character) ? character.codeUnits().map(unit, '-').join() : character"
+        value: >-
+          constants.claude_kept_characters.contains(character) ? character : character.codeUnits().map(unit, '-').join()
     value: spelt.join().take(constants.claude_longest_folder_name)
 
   claude_changes:

@@ -1,13 +1,6 @@
 # DSH keeps a session at sessions/PROJECT/SESSION/session[.vN].jsonl[.zstd]. A session can move to another folder.
 internal: true
 
-patterns:
-  dsh_log_name:
-    description: The name of a DSH log, with the version of its format.
-    regex: '^session(?:\.v(?<version>[1-9]\d{0,8}))?\.jsonl(?:\.zstd)?$'
-    matches: [session.jsonl, session.v4.jsonl.zstd]
-    rejects: [session.jsonl.bak]
-
 constants:
   dsh_context_counts: [inputTokens, cacheReadTokens, cacheWriteTokens]
   dsh_ticks_per_second: 1000.0
@@ -17,7 +10,7 @@ sources:
   dsh_logs:
     description: The logs of every project, in every format that a session has had.
     root: dsh_sessions_home
-    records: sessions/*/*/session*.jsonl*
+    records: [sessions/*/*/session*.jsonl, sessions/*/*/session*.jsonl.zstd]
     when: options.session_log == null
     partial: true
     outside: true
@@ -113,21 +106,15 @@ functions:
     when: isNumber(milliseconds)
     value: double(milliseconds) / constants.dsh_ticks_per_second
 
-  dsh_format_of:
-    args: [log]
-    let:
-      digits: log.name.capture(patterns.dsh_log_name).version
-    value: 'digits == null ? 0 : int(digits)'
-
 views:
   dsh_sessions_home:
     description: DSH's home folder.
     value: agent_home(dsh_home_setting, '.dsh')
   current_dsh_logs:
-    description: The log that DSH opens in each session's folder.
-    for: dsh_logs.filter(log, log.name.matches(patterns.dsh_log_name)).groupBy(log, log.parent).values()
+    description: The log that DSH opens in each session's folder, which is that of the highest format.
+    for: dsh_logs.groupBy(log, log.parent).values()
     as: generations
-    value: generations.sortBy(log, dsh_format_of(log)).last().value()
+    value: generations.sortBy(log, log.name.naturalKey()).last().value()
   dsh_header:
     description: The first line of the log, or null.
     when: dsh_log.error == null

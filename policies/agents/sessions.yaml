@@ -19,7 +19,8 @@ views:
   agent_sessions:
     description: >-
       The sessions that worked in this project, the last changed first. Each has `agent`, `id`, `log`, `is_subagent`,
-      `started`, `updated`, `context_used`, `context_window`, `window_source`, `written` and `edits`.
+      `started`, `updated`, `context_used`, `context_window`, `window_source`, `is_damaged`,
+      `written` and `edits`.
     value: logged_agent_sessions.filter(session, session.in_project)
 
   newest_agent_session:

@@ -23,7 +23,7 @@ from policy_check_cli.arguments import (
 )
 from policy_check_cli.checking import CheckArguments, perform_check
 from policy_check_cli.output import say, table
-from policy_check_cli.policy_flags import ENGINE_FLAGS, UnknownFlagError, flags_help
+from policy_check_cli.policy_flags import ENGINE_FLAGS, flags_help
 from policy_check_cli.registry import COMMANDS, PROGRAM, TAKES_POLICY_FLAGS, new_app
 
 app = new_app()
@@ -73,11 +73,7 @@ def check(
         no_audit=no_audit,
         stats=stats,
     )
-    try:
-        return perform_check(arguments)
-    except UnknownFlagError as error:
-        own_flags = [flag for parameter in context.command.params for flag in parameter.opts if flag.startswith("--")]
-        raise UnknownFlagError(error.flag, [*error.known, *own_flags]) from None
+    return perform_check(arguments)
 
 
 def _help(context: typer.Context, references: Sequence[str]) -> str:

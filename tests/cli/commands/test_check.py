@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+import typer
 
 from policy_check import __version__
 from policy_check_cli import checking
@@ -84,6 +85,7 @@ def test_help_lists_the_flags_of_a_named_policy(policy):
         ["--no-audit"],
         ["a", "--policy", "p", "--policy", "-q", "--no-cache"],
         ["--format", "json", "--fail-on", "info", "a", "b"],
+        ["--context", "--tokens-used", "5", "--policy", "p", "--session=a", "b"],
     ],
 )
 def test_shortcut_reads_a_command_line_as_typer_does(monkeypatch, words):
@@ -99,6 +101,11 @@ def test_shortcut_reads_a_command_line_as_typer_does(monkeypatch, words):
 @pytest.mark.parametrize("words", [["rules"], ["--format", "xml"], ["--policy"], ["--repair"], ["--", "a"]])
 def test_shortcut_leaves_the_rest_to_typer(words):
     assert checking.usual_check(words) is None
+
+
+def test_shortcut_knows_which_flags_are_typers():
+    flags = {flag for parameter in typer.main.get_command(check.app).params for flag in parameter.opts}
+    assert {flag for flag in flags if flag.startswith("--")} == set(checking.OWN_FLAGS)
 
 
 def test_version():
