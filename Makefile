@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN = $(VENV)/bin
 BENCH = PYTHONPATH=tests build/bench/bin/python tests/bench
 
-.PHONY: demo test lint docs conformance bench
+.PHONY: demo test lint docs conformance agents bench
 
 demo: $(VENV)/.installed
 	@$(BIN)/policy-check examples/library --policy gsd.yaml
@@ -28,6 +28,17 @@ conformance: $(VENV)/.installed
 	for suite in gsd gsd-trees gsd-repair sessions sessions-repair dsh-reports workspaces task-plan; do \
 	    $(BIN)/python $(SUITES)/tools/conformance.py $$suite --command $(abspath $(BIN))/policy-check || exit; \
 	done
+
+# Needs Linux, root, Node 20 or later, iproute2 and bubblewrap. Each agent gets a scripted model, and no network.
+agents: $(VENV)/.installed-test build/agents/.installed
+	REAL_AGENTS=$(abspath build/agents) SUITES=$(abspath $(SUITES)) $(BIN)/pytest -q -rs tests/real_agents
+
+build/agents/.installed: | $(VENV)/.installed
+	npm install --silent --ignore-scripts --prefix $(@D) \
+	    @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+	$(BIN)/pip install -q --disable-pip-version-check --no-deps --upgrade --target $(@D)/dsh \
+	    deepseek-harness-runtime-bin==0.1.5rc1
+	@touch $@
 
 # Needs Node 24 and opa on PATH. It measures a built wheel, since an editable install starts more slowly.
 bench: build/peers

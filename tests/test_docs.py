@@ -62,6 +62,14 @@ def test_audit_page_shows_real_output(project):
     assert not (project / ".planning").exists()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
+def test_agent_guide_shows_real_output(project):
+    shutil.copytree(ROOT / "examples/library", project, dirs_exist_ok=True)
+    for _, _, text in BLOCK.findall(read("docs/guides/agent.md")):
+        assert_transcript_holds(text, project)
+    assert (project / ".claude/settings.json").exists()
+
+
 def test_readme_shows_the_real_output_of_the_demo():
     shown = re.search(r"^\$ make demo\n(.*?)^```", read("README.md"), re.MULTILINE | re.DOTALL)[1]
     printed = run(ROOT / "examples/library", "--policy", "gsd").out

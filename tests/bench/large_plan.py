@@ -48,7 +48,7 @@ def faulty(count):
 
 def command(project, subtasks, *flags):
     """The plan is written afresh for each run, since a repair changes it."""
-    arguments = (POLICY_CHECK, "--policy", "task-plan", *flags)
+    arguments = (POLICY_CHECK, "--policy", "task-plan", "--no-cache", *flags)
     return Command(arguments, project, prepare=lambda: write_task(project, subtasks, style=STYLE))
 
 

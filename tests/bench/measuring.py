@@ -22,6 +22,8 @@ class Command(NamedTuple):
     state: Path | None = None
     prepare: Callable[[], object] | None = None
     """Called before each run, and not timed."""
+    given: bytes = b""
+    """Its standard input."""
 
 
 class Measure(NamedTuple):
@@ -40,7 +42,10 @@ def measure(command):
         command.prepare()
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         started = time.perf_counter()
-        process = subprocess.Popen(command.arguments, cwd=command.folder, env=environment, stdout=output, stderr=errors)
+        streams = {"stdin": subprocess.PIPE, "stdout": output, "stderr": errors}
+        process = subprocess.Popen(command.arguments, cwd=command.folder, env=environment, **streams)
+        with process.stdin:
+            process.stdin.write(command.given)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         process.returncode = os.waitstatus_to_exitcode(status)

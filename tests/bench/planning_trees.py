@@ -44,6 +44,31 @@ def invented(folder, phases):
     return folder
 
 
+def show_unchanged(project, peer):
+    """A check and a hook from memory. The hook reads its session's log only if that has grown, as it usually has."""
+    log = project.parent / "session.jsonl"
+    message = {"role": "assistant", "model": "m", "usage": {"input_tokens": 1000}}
+    event = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(project), "transcript_path": str(log)}
+
+    def add_reply():
+        with log.open("a") as file:
+            print(
+                json.dumps({"type": "assistant", "sessionId": "s", "cwd": str(project), "message": message}), file=file
+            )
+
+    add_reply()
+    hook = Command((POLICY_CHECK, "hook"), project, given=json.dumps(event).encode())
+    commands = {
+        "a check": (Command((POLICY_CHECK, "--format", "json"), project), 1.0),
+        "a hook": (hook, 1.0),
+        "a hook whose log has grown": (hook._replace(prepare=add_reply), None),
+    }
+    for name, (command, target) in commands.items():
+        times = in_turn({"ours": command, "peer": peer}, ROUNDS)
+        assert bool(times["ours"].output) == (name == "a check")
+        show_ratio(f"the large tree unchanged, {name} / get-shit-done", times["ours"], times["peer"], target)
+
+
 def main(archives, modules):
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -54,6 +79,7 @@ def main(archives, modules):
             assert all(json.loads(each.output)["status"] for each in times.values())
             for name in PEERS:
                 show_ratio(f"gsd on {tree} / {name}", times["ours"], times[name], TARGETS.get((tree, name)))
+        show_unchanged(project, peers["get-shit-done"])
 
         state = scratch / "fresh"
         first = Command(CHECK, project, state, prepare=lambda: shutil.rmtree(state, ignore_errors=True))
