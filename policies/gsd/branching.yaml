@@ -8,14 +8,17 @@ params:
 
 functions:
   branch_settings:
-    description: Each place where a setting of this name is set.
+    description: Each place in the shared config where a setting of this name is set.
     args: [name]
-    for: "[[name], ['git', name]]"
-    as: keys
-    when: is_set(setting(keys))
-    value: {name: keys.join('.'), keys: keys, value: setting(keys)}
+    value: branch_settings_among(shared_settings, name)
+
+  branch_settings_among:
+    description: Those of some settings that have this name, at the top or under "git", and are set.
+    args: [candidates, name]
+    value: "candidates.filter(each, each.keys in [[name], ['git', name]] && is_set(each.value))"
 
   has_placeholder:
+    description: Whether a template is a text with this name in braces.
     args: [template, name]
     value: isString(template) && template.contains('{' + name + '}')
 
@@ -24,17 +27,20 @@ rules:
     name: unknown-branching-strategy
     severity: warning
     description: branching_strategy is not one that GSD knows, so it makes no branches.
-    for: branch_settings('branching_strategy')
     as: strategy
     unless: strategy.value in params.branching_strategies
     subject: '{strategy.name}'
     message: '{strategy.name} is {toJson(strategy.value)}, which is not a strategy'
     fix: 'Use one of: {params.branching_strategies}.'
-    at: locate(config_file, strategy.keys)
+    at: place_of(strategy)
+    checks:
+      - for: branch_settings('branching_strategy')
+      - for: branch_settings_among(workstream_settings, 'branching_strategy')
     examples:
       flags:
         - files: {.planning/config.json: {branching_strategy: feature, git: {branching_strategy: true}}}
           subjects: [branching_strategy, git.branching_strategy]
+        - files: {.planning/workstreams/kiosk/config.json: {git: {branching_strategy: feature}}}
       passes:
         - files: {.planning/config.json: {branching_strategy: '', git: {branching_strategy: phase}}}
 
@@ -42,17 +48,20 @@ rules:
     name: phase-branch-without-phase
     severity: warning
     description: The template for phase branches leaves out the phase, so two phases can land on one branch.
-    for: branch_settings('phase_branch_template')
     as: template
     unless: has_placeholder(template.value, 'phase')
     subject: '{template.name}'
     message: '{template.name} is {toJson(template.value)}, which has no {{phase}}'
     fix: Put {{phase}} in it, as in "gsd/phase-{{phase}}-{{slug}}".
-    at: locate(config_file, template.keys)
+    at: place_of(template)
+    checks:
+      - for: branch_settings('phase_branch_template')
+      - for: branch_settings_among(workstream_settings, 'phase_branch_template')
     examples:
       flags:
         - files: {.planning/config.json: {phase_branch_template: 'work/{slug}', git: {phase_branch_template: 7}}}
           subjects: [phase_branch_template, git.phase_branch_template]
+        - files: {.planning/workstreams/kiosk/config.json: {phase_branch_template: kiosk}}
       passes:
         - files: {.planning/config.json: {phase_branch_template: 'work/{phase}'}}
 
@@ -60,16 +69,19 @@ rules:
     name: milestone-branch-without-milestone
     severity: warning
     description: The template for milestone branches leaves out the milestone, so two can land on one branch.
-    for: branch_settings('milestone_branch_template')
     as: template
     unless: has_placeholder(template.value, 'milestone')
     subject: '{template.name}'
     message: '{template.name} is {toJson(template.value)}, which has no {{milestone}}'
     fix: Put {{milestone}} in it, as in "gsd/{{milestone}}-{{slug}}".
-    at: locate(config_file, template.keys)
+    at: place_of(template)
+    checks:
+      - for: branch_settings('milestone_branch_template')
+      - for: branch_settings_among(workstream_settings, 'milestone_branch_template')
     examples:
       flags:
         - files: {.planning/config.json: {git: {milestone_branch_template: release}}}
           subjects: [git.milestone_branch_template]
+        - files: {.planning/workstreams/kiosk/config.json: {milestone_branch_template: kiosk}}
       passes:
         - files: {.planning/config.json: {milestone_branch_template: 'release/{milestone}'}}

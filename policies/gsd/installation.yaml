@@ -97,6 +97,7 @@ rules:
               incomplete: {size(incomplete) > 0 ? show(incomplete) : 'none'}
     when: size(missing) > 0 || size(incomplete) > 0
     subject: '{agents_folder.absolute_path}'
+    items: missing + incomplete
     message: In {agents_folder.absolute_path}, {fault}
     fix: Run GSD's installer again. For another runtime than Claude Code, set GSD_AGENTS_DIR to its agents folder.
     at: agents_folder
@@ -130,6 +131,7 @@ rules:
       - '[user_folder, user_manifest, project_folder, project_manifest].exists(each, each.is_link)'
       - user_folder.identity == project_folder.identity
     subject: '{shadowed}'
+    items: shadowed
     message: >-
       The installation in {user_folder.absolute_path} hides {size(shadowed)} of the project's commands:
       {shadowed.take(params.shadowed_commands_shown)}{size(shadowed) > params.shadowed_commands_shown ? ', …' : ''}

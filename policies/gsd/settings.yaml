@@ -25,17 +25,20 @@ rules:
     name: unknown-model-profile
     severity: warning
     description: model_profile is not one of GSD's profiles, so agents do not get the models that were meant.
-    let:
-      profile: setting(['model_profile'])
-    when: is_set(profile)
-    unless: profile in params.model_profiles
+    as: setting
+    when: [setting.name == 'model_profile', is_set(setting.value)]
+    unless: setting.value in params.model_profiles
     subject: model_profile
-    message: model_profile is {toJson(profile)}, which is not a profile
+    message: model_profile is {toJson(setting.value)}, which is not a profile
     fix: 'Use one of: {params.model_profiles}.'
-    at: locate(config_file, ['model_profile'])
+    at: place_of(setting)
+    checks:
+      - for: shared_settings
+      - for: workstream_settings
     examples:
       flags:
         - files: {.planning/config.json: {model_profile: cheap}}
+        - files: {.planning/workstreams/kiosk/config.json: {model_profile: 3}}
       passes:
         - files: {.planning/config.json: {model_profile: adaptive}}
         - files: {.planning/config.json: {model_profile: null}}
@@ -62,23 +65,27 @@ rules:
     name: invalid-context-window
     severity: warning
     description: context_window is not a number of tokens, so GSD cannot size its prompts by it.
-    when: has(settings.context_window)
-    unless: isWhole(settings.context_window) && settings.context_window > 0
+    as: setting
+    when: setting.name == 'context_window'
+    unless: isWhole(setting.value) && setting.value > 0
     subject: context_window
-    message: context_window is {toJson(settings.context_window)}, not a whole number above zero
+    message: context_window is {toJson(setting.value)}, not a whole number above zero
     fix: Write the number of tokens without quotes, such as 200000, or remove the key.
-    at: locate(config_file, ['context_window'])
+    at: place_of(setting)
+    checks:
+      - for: shared_settings
+      - for: workstream_settings
     examples:
       flags:
         - files: {.planning/config.json: {context_window: 200k}}
-        - files: {.planning/config.json: {context_window: 0}}
+        - files: {.planning/workstreams/kiosk/config.json: {context_window: 0}}
         - files: {.planning/config.json: {context_window: null}}
       passes:
         - files: {.planning/config.json: '{"context_window": 1e6}'}
 
   - code: W016
     name: missing-ai-integration-key
-    severity: warning
+    severity: info
     description: The workflow settings do not say whether AI features get a design step. GSD assumes that they do.
     when: workflow_lacks('ai_integration_phase')
     subject: workflow.ai_integration_phase
@@ -97,31 +104,29 @@ rules:
     name: invalid-model-choice
     severity: warning
     description: The models object has an entry that GSD ignores, so that stage runs on the profile's model.
+    as: setting
     let:
-      models: setting(['models'])
+      fault:
+        cases:
+          - when: [setting.name == 'models', setting.value != null, '!isMap(setting.value)']
+            text: is {toJson(setting.value)}, not an object
+          - {when: setting.section != 'models', value: null}
+          - {unless: setting.key in params.model_stages, text: is not a stage}
+          - {unless: setting.value in params.model_tiers, text: 'is {toJson(setting.value)}, which is not a tier'}
+    when: fault != null
+    subject: '{setting.name}'
+    message: '{setting.name} {fault}'
+    fix: >-
+      Write it like {{"planning": "opus"}}. The stages are {params.model_stages}. The tiers are {params.model_tiers}.
+    at: place_of(setting)
     checks:
-      - when: models != null && !isMap(models)
-        subject: models
-        message: models is {toJson(models)}, not an object
-        fix: 'Write it like {{"planning": "opus"}}, or remove it.'
-        at: locate(config_file, ['models'])
-      - for: 'isMap(models) ? models.keys() : []'
-        as: stage
-        let:
-          fault:
-            cases:
-              - {unless: stage in params.model_stages, text: is not a stage}
-              - {unless: 'models[stage] in params.model_tiers', text: 'is {toJson(models[stage])}, which is not a tier'}
-        when: fault != null
-        subject: models.{stage}
-        message: models.{stage} {fault}
-        fix: The stages are {params.model_stages}. The tiers are {params.model_tiers}.
-        at: locate(config_file, ['models', stage])
+      - for: shared_settings
+      - for: workstream_settings
     examples:
       flags:
         - files: {.planning/config.json: {models: {planning: opus, testing: haiku, research: largest}}}
           subjects: [models.testing, models.research]
-        - files: {.planning/config.json: {models: opus}}
+        - files: {.planning/workstreams/kiosk/config.json: {models: opus}}
           subjects: [models]
       passes:
         - files: {.planning/config.json: {models: {execution: inherit}}}
