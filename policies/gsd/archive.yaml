@@ -15,8 +15,12 @@ patterns:
   archive_link: '^(?:\./|\.planning/)?(?<file>milestones/[^#]*\.md)(?:#|$)'
 
 sources:
-  top_milestones_file: {markdown: .planning/MILESTONES.md}
-  top_snapshots: {markdown: .planning/milestones/*-ROADMAP.md}
+  top_milestones_file:
+    description: The MILESTONES.md of the top level.
+    markdown: .planning/MILESTONES.md
+  top_snapshots:
+    description: The snapshots of the top level.
+    markdown: .planning/milestones/*-ROADMAP.md
   linked_files:
     description: The two places where each link into the archive may lead.
     for: archive_links
@@ -24,17 +28,16 @@ sources:
     entry: ['{workstream.path}/{link.file}', '.planning/{link.file}']
 
 views:
-  top_entries: entries_in(top_milestones_file)
+  top_entries:
+    description: The entries of the top level's MILESTONES.md.
+    value: entries_in(top_milestones_file)
 
   unrecorded_snapshots:
-    description: The snapshots that have no entry, oldest first.
-    let:
-      recorded: top_entries.map(entry, entry.version).toSet()
-    for: versioned(top_snapshots).sortBy(each, each.version.naturalKey())
-    as: snapshot
-    unless: snapshot.version in recorded
+    description: The top level's snapshots that have no entry, oldest first.
+    value: without_entry(top_snapshots, top_entries)
 
   archive_links:
+    description: The links into milestones/ of the roadmap and of MILESTONES.md, each with the `file` that it names.
     for: roadmap.links + milestones.links
     as: link
     let:
@@ -44,7 +47,17 @@ views:
     value: {file: found.file, path: link.path, line: link.line}
 
 functions:
+  without_entry:
+    description: Those of some snapshots that none of some entries records, oldest first.
+    args: [files, entries]
+    let:
+      recorded: entries.map(entry, entry.version).toSet()
+    for: versioned(files).sortBy(each, each.version.naturalKey())
+    as: snapshot
+    unless: snapshot.version in recorded
+
   without_match:
+    description: A text with one match cut out.
     args: [text, found]
     value: "found == null ? text : (text.take(found.start) + ' ' + text.drop(found.end)).trim()"
 
@@ -58,6 +71,7 @@ functions:
     value: without_match(rest, rest.capture(patterns.title_word))
 
   backfilled_entry:
+    description: The text that records a snapshot in MILESTONES.md.
     args: [snapshot]
     text: |
       ## {(snapshot.written + ' ' + milestone_name(snapshot)).trim()} (Backfilled: {host.today})
@@ -71,15 +85,23 @@ rules:
     name: unrecorded-milestone
     severity: warning
     description: A milestone was archived but has no entry in MILESTONES.md, so the project's history has a hole.
+    as: register
     let:
-      versions: unrecorded_snapshots.map(snapshot, snapshot.written)
+      versions: register.unrecorded.map(snapshot, snapshot.written)
     when: size(versions) > 0
-    unless: is_out_of_reach(top_milestones_file)
+    unless: is_out_of_reach(register.file)
     subject: '{versions}'
-    message: MILESTONES.md has no entry for the archived {versions}
+    message: '{planning_path(register.file)} has no entry for the archived {versions}'
     fix: Run with --backfill to add what the snapshots tell.
-    at: top_milestones_file
+    at: register.file
+    items: versions
+    waits: true
     repair: backfillMilestones
+    checks:
+      - for: "[{'file': top_milestones_file, 'unrecorded': unrecorded_snapshots}]"
+      # A workstream's milestone may be recorded in either file.
+      - for: "[{'file': milestones_file, 'unrecorded': without_entry(snapshots, milestone_entries + top_entries)}]"
+        when: workstream.name != ''
     examples:
       flags:
         - about: New entries go above the old ones, newest first.
@@ -120,7 +142,18 @@ rules:
               This entry was rebuilt from `milestones/v1-ROADMAP.md`. Its real date is unknown.
 
               ---
+        - files: {.planning/workstreams/kiosk/milestones/v2-ROADMAP.md: ''}
+          repaired:
+            .planning/workstreams/kiosk/MILESTONES.md: |
+              # Milestones
+
+              ## v2 (Backfilled: 2026-01-15)
+
+              This entry was rebuilt from `milestones/v2-ROADMAP.md`. Its real date is unknown.
+
+              ---
       passes:
+        - files: {.planning/workstreams/kiosk/milestones/v2-ROADMAP.md: '', .planning/MILESTONES.md: '## v2.0 Kiosk'}
         - about: v1 and v1.0 are one version, and a snapshot need not have any.
           files:
             .planning/milestones/v1-ROADMAP.md: ''
@@ -157,23 +190,26 @@ repairs:
   backfillMilestones:
     description: Add an entry for each snapshot that has none, above the existing entries.
     safety: safe
+    as: register
     let:
-      new_entries: unrecorded_snapshots.reverse().map(snapshot, backfilled_entry(snapshot)).join('\n')
-      is_blank: top_milestones_file.text.trim() == ''
-      last_line: top_milestones_file.lines.last().value()
-    when: top_milestones_file.error == null
-    detail: 'entries added: {size(unrecorded_snapshots)}'
+      file: register.file
+      entries: entries_in(file)
+      new_entries: register.unrecorded.reverse().map(snapshot, backfilled_entry(snapshot)).join('\n')
+      is_blank: file.text.trim() == ''
+      last_line: file.lines.last().value()
+    when: file.error == null
+    detail: 'entries added: {size(register.unrecorded)}'
     steps:
-      - create: '{top_milestones_file.path}'
-        unless: top_milestones_file.exists
+      - create: '{file.path}'
+        unless: file.exists
         text: "# Milestones\n\n{new_entries}"
-      - write: '{top_milestones_file.path}'
-        when: [top_milestones_file.exists, is_blank]
+      - write: '{file.path}'
+        when: [file.exists, is_blank]
         text: "# Milestones\n\n{new_entries}"
-      - insert: '{top_milestones_file.path}'
-        when: size(top_entries) > 0
+      - insert: '{file.path}'
+        when: size(entries) > 0
         text: "{new_entries}\n"
-        before_line: top_entries[0].line
-      - insert: '{top_milestones_file.path}'
-        unless: [is_blank, size(top_entries) > 0]
+        before_line: entries[0].line
+      - insert: '{file.path}'
+        unless: [is_blank, size(entries) > 0]
         text: "{last_line.text.trim() == '' ? '' : '\\n'}{new_entries}"

@@ -1,5 +1,6 @@
 # The settings that GSD sees: those of config.json, and those that a workstream lays over them.
 
+include: [config-file.yaml, known-settings.yaml, filing.yaml, history.yaml, front-matter.yaml, plan-structure.yaml, waves.yaml]
 params:
   config_defaults:
     default: runtime

@@ -1,18 +1,18 @@
 # Files that are there but damaged. Each rule has one check for the files at the top of .planning/, which runs once,
 # and one for the files of each workstream that is checked.
 
-params:
-  files_with_front_matter:
-    default: [STATE.md, PLAN.md, SUMMARY.md, VERIFICATION.md]
-    items: string
-    description: The files whose front matter GSD reads. PLAN.md stands for 02-01-PLAN.md too.
-
 constants:
+  core_files: [PROJECT.md, ROADMAP.md, STATE.md]
   conflict: {start: '<<<<<<< ', middle: '=======', end: '>>>>>>> '}
 
 sources:
-  workstream_files: {markdown: '{workstream.path}/*.md', when: workstream.name != ''}
-  workstream_folders: {entry: ['{workstream.path}/phases', '{workstream.path}/milestones']}
+  workstream_files:
+    description: The Markdown files at the top of the workstream. None for the top level.
+    markdown: '{workstream.path}/*.md'
+    when: workstream.name != ''
+  workstream_folders:
+    description: The folders phases/ and milestones/, in that order.
+    entry: ['{workstream.path}/phases', '{workstream.path}/milestones']
 
 views:
   working_files:
@@ -24,6 +24,11 @@ functions:
     description: A file's path from .planning/.
     args: [file]
     value: file.path.drop(size('.planning/'))
+
+  is_unusable:
+    description: Whether nothing of a file can be trusted, since it is out of reach or has NUL bytes among its text.
+    args: [file]
+    value: file.error != null && (!file.readable || (file.text.contains('\x00') && !is_emptied(file)))
 
   conflict_in:
     description: The line that opens a merge conflict outside fenced code, or null.
@@ -45,7 +50,7 @@ rules:
     description: >-
       A planning file or folder cannot be read, or a file is not valid text. The other rules go on without it, or with
       as much of it as can be decoded, so they may miss something.
-    modes: [default, consistency]
+    modes: [default, consistency, plans]
     as: file
     when: file.error != null
     subject: '{planning_path(file)}'
@@ -53,24 +58,28 @@ rules:
     fix: Make it readable, and save text as UTF-8. For a link that leaves the project, use --allow-path.
     checks:
       - for: top_files + [project_file, active_workstream_file, workstreams_folder]
+        unless: file.name in constants.core_files && (is_unusable(file) || is_emptied(file))
       - for: >-
-          working_files + snapshots + [roadmap_file, state_file]
-          + workstream_folders + directory_entries + plans_folders
-        unless: top_files.exists(other, other.path == file.path)
+          working_files + snapshots + [roadmap_file, state_file, requirements_file, milestones_file]
+          + (workstream.name == '' ? [] : top_snapshots) + workstream_folders + directory_entries + plans_folders
+        unless:
+          - top_files.exists(other, other.path == file.path)
+          - file.path in [roadmap_file.path, state_file.path] && (is_unusable(file) || is_emptied(file))
     examples:
       flags:
         - about: '"café" as Windows-1252 saves it.'
           files: {.planning/STATE.md: {base64: Y2Fm6Q==}, .planning/phases/02-loans/02-01-PLAN.md: {base64: Y2Fm6Q==}}
           subjects: [STATE.md, phases/02-loans/02-01-PLAN.md]
-        - files: {.planning/ROADMAP.md/: ''}
-          subjects: [ROADMAP.md]
+        - files: {.planning/workstreams/kiosk/REQUIREMENTS.md/: ''}
+          subjects: [workstreams/kiosk/REQUIREMENTS.md]
       passes:
+        - {about: That is X048., files: {.planning/ROADMAP.md/: ''}}
         - about: '"café" as UTF-16.'
           files: {.planning/STATE.md: {base64: //5jAGEAZgDpAA==}}
 
   - code: X001
     name: merge-conflict
-    severity: info
+    severity: warning
     description: A file still holds both sides of a merge, and GSD will read whichever comes first.
     as: file
     let:
@@ -92,30 +101,50 @@ rules:
       passes:
         - files: {.planning/STATE.md: "```\n<<<<<<< HEAD\nPhase: 2\n=======\nPhase: 3\n>>>>>>> fines\n```"}
 
-  - code: X014
-    name: unreadable-frontmatter
-    severity: info
-    description: GSD cannot read a file's front matter, so it misses the status, wave or dependencies written there.
+  - code: X040
+    name: emptied-file
+    severity: warning
+    description: >-
+      A file that GSD relies on is there but holds nothing, as happens when a write fails. An empty summary even counts
+      as finished work.
+    modes: [default, consistency, plans]
     as: file
-    when:
-      - type_of(file) in params.files_with_front_matter
-      - file.readable
-      - file.front_matter_error != null
-    unless: conflict_in(file) != null
+    when: is_emptied(file)
     subject: '{planning_path(file)}'
-    message: 'The front matter of {planning_path(file)} cannot be read: {file.front_matter_error.message}'
-    fix: Keep one block between two --- lines, and quote any value that has a colon or starts with a symbol.
-    at: file.front_matter_error
+    message: '{planning_path(file)} is empty'
+    fix: Restore it from version control, or delete it and have GSD write it again.
     checks:
-      - for: top_files
-      - for: working_files
+      - for: '[project_file]'
+      # With snapshots, an empty MILESTONES.md is W018.
+      - for: "[roadmap_file, state_file, requirements_file] + (size(snapshots) == 0 ? [milestones_file] : [])"
+      - for: phase_files
+        when: [type_of(file) in params.files_with_front_matter, is_current_work(directory_of(file))]
     examples:
       flags:
-        - files:
-            .planning/STATE.md: "---\nstatus: executing\n\n# State"
-            .planning/phases/02-loans/02-01-PLAN.md: "---\ngoal: Loans: the desk\n---"
-          subjects: [STATE.md, phases/02-loans/02-01-PLAN.md]
+        - files: {.planning/PROJECT.md: '', .planning/ROADMAP.md: "\uFEFF \r\n", .planning/STATE.md: "\0\0\0"}
+          subjects: [PROJECT.md, ROADMAP.md, STATE.md]
+        - files: {.planning/workstreams/kiosk/phases/02-loans/02-01-SUMMARY.md: "\n"}
+          subjects: [workstreams/kiosk/phases/02-loans/02-01-SUMMARY.md]
       passes:
-        - files:
-            .planning/phases/02-loans/02-01-PLAN.md: "---\ngoal: 'Loans: the desk'\n---"
-            .planning/phases/02-loans/02-CONTEXT.md: "---\ngoal: Loans: the desk\n---"
+        - files: {.planning/STATE.md: '# State', .planning/BACKLOG.md: '', .planning/phases/02-loans/NOTES.md: ''}
+
+  - code: X048
+    name: unreadable-core-file
+    severity: error
+    description: PROJECT.md, ROADMAP.md or STATE.md cannot be read, or is not text. That is as bad as its being missing.
+    modes: [default, consistency, plans]
+    as: file
+    when: is_unusable(file)
+    subject: '{planning_path(file)}'
+    message: '{planning_path(file)} cannot be read: {file.error}'
+    fix: Make it readable, or restore it from version control. For a link that leaves the project, use --allow-path.
+    checks:
+      - for: '[project_file]'
+      - for: '[roadmap_file, state_file]'
+    examples:
+      flags:
+        - files: {.planning/ROADMAP.md/: '', .planning/STATE.md: "Phase: 2\0\0"}
+          links: {.planning/PROJECT.md: PROJECT.md}
+          subjects: [PROJECT.md, ROADMAP.md, STATE.md]
+      passes:
+        - {about: One byte of another encoding is U001., files: {.planning/STATE.md: {base64: Y2Fm6Q==}}}

@@ -1,12 +1,92 @@
 # The directories in phases/: their names, and whether they match the roadmap.
 
 patterns:
-  # 03-loans, 02.1-fines, SL-104A-holds
-  directory_name: '^(?&project_code)?\d{2,}(?:-\d+)*(?&id_ending)-[\w-]+$'
-  # A phase that was closed without a directory of its own.
-  quick_task: '(?i)quick task'
+  directory_name:
+    description: An id with two digits or more, a hyphen, and a title in any script with no spaces or ASCII symbols.
+    regex: '^(?&project_code)?\d{2,}(?:-\d+)*(?&id_ending)-[\w.\u00A1-\uD7FF\uE000-\U0010FFFF-]+$'
+    matches: [03-loans, 02.1-fines, SL-104A-holds, 04-Rückgabe, 05-予約, 06-v2.1-import]
+    rejects: [3-loans, loans, '03', 03-late fees, 03-fines**]
+  bracket_prefix:
+    description: The SL.02- that starts a directory's name under the bracket convention.
+    regex: '^(?&bracket_code)-'
+  quick_task:
+    description: A phase that was closed without a directory of its own.
+    regex: '(?i)quick task'
+  without_plans:
+    description: Words which say that a phase was done without plans.
+    regex: >-
+      (?ix) (?<![\w/.]) (?:no|without|zero|0|0/0) \s+ (?:(?:formal|gsd|separate)\s+)? plans? \b
+      | \b (?:done|completed|delivered|executed|implemented) \s+ (?:by\s+hand|manually|inline|directly|ad.hoc|outside) \b
+    matches: ['(no plans)', '0/0 plans complete', 'Done by hand in March']
+    rejects: [10 plans, 0/3 plans]
+  plans_field:
+    description: The line under a phase's heading that counts its plans, in any of several languages.
+    regex: '(?i)^(?:plans?|pläne|planes|planos|piani|plannen|plany|планы|计划|計劃|計画|プラン|계획)\s*[:：]\s*(?<count>\S.*)'
+  some_plans:
+    description: A value of that line which has plans or leaves them open. Any other, such as "keine", says "none".
+    regex: '(?i)^(?:0/)?0*[1-9]|[1-9]\d*\s*plans?\b|PLAN\.md|\bTBD\b|^(?:one|two|three|four|five|six|see|complete)\b'
+    matches: [2 plans, 0/3 plans executed, TBD, two]
+    rejects: ['none, done by hand', N/A, '0', aucun]
+  under_way_status:
+    description: A status of STATE.md under which the current phase must have plans.
+    regex: '\b(?:execut|in.progress|verif)'
+
+views:
+  nothing_is_begun:
+    description: Whether STATE.md has the work before its first step, at a phase that is still to be planned.
+    let:
+      is_waiting: status != '' && !status_is_finished && !status.matches(patterns.under_way_status)
+    value: >-
+      is_waiting && (current_phase == null
+        ? last_started == null
+        : !(current_phase.key in directories_by_key) || size(plans_of(directories_by_key[current_phase.key][0])) == 0)
 
 functions:
+  had_no_plans:
+    description: Whether the roadmap says that a phase was done without plans, and so without a directory.
+    args: [key]
+    let:
+      counts: body_of(key).map(part, part.clean.capture(patterns.plans_field)).filter(found, found != null)
+      lines: declarations_of(key) + rows_of(key) + body_of(key)
+    value: >-
+      !counts.exists(found, found.count.matches(patterns.some_plans))
+      && (size(counts) > 0 || lines.exists(part, part.text.matches(patterns.without_plans))
+        || rows_of(key).exists(row, row.text.contains(' 0/0 ')))
+
+  is_not_begun:
+    description: Whether the phase lies ahead by STATE.md's account, and the roadmap claims no work on it.
+    args: [key]
+    value: >-
+      nothing_is_begun && (current_phase == null || !comes_after(current_phase.key, key))
+      && !is_ticked(key) && !rows_of(key).exists(row, row.progress in ['done', 'busy'])
+      && !('ticked' in body_boxes_of(key))
+
+  is_in_finished_milestone:
+    description: >-
+      Whether the phase is in a part of the roadmap that is over, whatever its heading calls that. All the part's phases
+      are ticked, and it is folded into a <details> block or has another version than STATE.md.
+    args: [phase]
+    let:
+      section: innermost(versioned_sections, phase.line)
+      block: innermost(roadmap.details, phase.line)
+      part:
+        cases:
+          - {when: block != null, value: block}
+          - when: [section != null, current_milestone != null, version_in(section.version) != current_milestone]
+            value: section
+      keys: declarations.map(each, part.line <= each.line && each.line <= part.end, each.key)
+    value: >-
+      part != null && keys.all(key, is_ticked(key) || is_retired(key))
+      && (current_phase == null || !(current_phase.key in keys))
+
+  is_accounted_for:
+    description: Whether a roadmap, a snapshot or the project's history has a directory's phase.
+    args: [directory]
+    # A range names no phase and may cover unrelated work, so it vouches only for a directory with a plan.
+    value: >-
+      is_listed(directory.key) || ('shipped' in covering_marks(directory.key) && size(plans_of(directory)) > 0)
+      || is_remembered(directory)
+
   gaps_in:
     description: The neighbours among some numbers that have others missing between them.
     args: [numbers]
@@ -22,18 +102,28 @@ rules:
     description: A phase directory is not named like 03-loans, so GSD may not find it or may sort it wrongly.
     for: directories
     as: directory
+    let:
+      folder: directory_entries.find(each, each.path == directory.path)
     unless:
-      - directory.name.matches(patterns.directory_name)
+      - >-
+        (ids_have_brackets ? directory.name.replaceAll(patterns.bracket_prefix, '') : directory.name)
+          .matches(patterns.directory_name)
       - directory.key != null && is_sentinel(directory.key)
       - names_are_free
+      - directory.name.startsWith('.')
+      # A folder of phase directories is an archive of the owner's making.
+      - directory.key == null && folder.error == null && folder.folders.exists(name, short_key_of(name) != null)
     subject: '{directory.name}'
     message: The directory {directory.name} is not named like 03-short-title{in_workstream}
-    fix: Rename it to a number of two or more digits, a hyphen, and a title of ASCII letters, digits, - and _.
+    fix: Rename it to a number of two or more digits, a hyphen, and a title without spaces or symbols.
     examples:
       flags:
-        - files: {.planning/phases/3-loans/: '', .planning/phases/fines/: '', .planning/phases/05-café/: ''}
-          subjects: [3-loans, fines, 05-café]
+        - files: {.planning/phases/3-loans/: '', .planning/phases/fines/: '', .planning/phases/05-late fees/: ''}
+          subjects: [3-loans, fines, 05-late fees]
+        - {about: GSD reads brackets only if the config says so., files: {.planning/phases/SL.02-01-loans/: ''}}
       passes:
+        - files: {.planning/phases/05-café/: '', .planning/phases/06-возврат/: '', .planning/phases/old/01-shelves/: ''}
+        - files: {.planning/phases/SL.02-01-loans/: '', .planning/config.json: {phase_id_convention: bracket}}
         - files: {.planning/phases/SL-104a.1-holds/: '', .planning/phases/0-draft/: '', .planning/phases/notes.md: ''}
         - files: {.planning/phases/fines/: '', .planning/config.json: {phase_naming: custom}}
 
@@ -42,7 +132,7 @@ rules:
     severity: warning
     description: >-
       The roadmap has a phase whose work should be on disk, but it has no directory, in use or archived. A phase that
-      is still to come, was dropped or has shipped needs none.
+      is still to come, was dropped, has shipped or was done without plans needs none.
     modes: [default, consistency]
     for: declared_phases
     as: phase
@@ -55,9 +145,14 @@ rules:
       - is_upcoming(phase.key)
       - rows_of(phase.key).exists(row, row.progress == 'waiting')
       - declarations_of(phase.key).exists(declaration, declaration.text.matches(patterns.quick_task))
+      - is_not_begun(phase.key)
+      - had_no_plans(phase.key)
+      - is_in_finished_milestone(phase)
+      - is_kept_elsewhere(phase.key)
     subject: '{phase.key}'
     message: Phase {phase.key} is in the roadmap but has no directory{in_workstream}
     fix: 'Restore its directory, or give it an empty box if it has not begun: "- [ ] Phase {phase.key}: Title".'
+    waits: true
     examples:
       flags:
         - files:
@@ -71,7 +166,18 @@ rules:
           files:
             .planning/milestones/v1.0-ROADMAP.md: '### Phase 1: Catalogue'
             .planning/ROADMAP.md: "## 🚧 v2.0\n- [x] Phase 1: Kiosk"
+        - about: A quick task of the same number is not its directory.
+          files:
+            .planning/ROADMAP.md: "- [x] Phase 1: Catalogue\n### Phase 1: Catalogue\n**Plans:** 2 plans"
+            .planning/quick/001-fix-typo/001-PLAN.md: ''
       passes:
+        - files: {.planning/ROADMAP.md: "- [x] Phase 1: Katalog\n### Phase 1: Katalog\n**Pläne:** keine"}
+        - files: {.planning/ROADMAP.md: '- [x] Phase 1: Catalogue (done by hand)'}
+        - files:
+            .planning/ROADMAP.md: "## Phase 1: Catalogue\n## Phase 2: Prêts"
+            .planning/STATE.md: "Phase: 1 sur 2\nStatus: Prêt à planifier"
+        - files: {.planning/ROADMAP.md: '- [x] Phase 1: Catalogue', .planning/attic/2025/01-shelves/01-01-PLAN.md: ''}
+        - files: {.planning/ROADMAP.md: "<details><summary>v1 Regale - fertig</summary>\n- [x] Phase 1: Katalog\n</details>"}
         - files:
             .planning/milestones/v0.9-phases/01-catalogue/: ''
             .planning/ROADMAP.md: |
@@ -92,14 +198,25 @@ rules:
     modes: [default, consistency]
     for: numbered_directories
     as: directory
-    when: roadmap_file.readable
-    unless:
-      - is_listed(directory.key)
-      # A range names no phase and may cover unrelated work, so it vouches only for a directory with a plan.
-      - "'shipped' in covering_marks(directory.key) && size(plans_of(directory)) > 0"
+    let:
+      filing: filing_for(directory)
+      covering: milestones_covering(directory.key)
+      under_way: stated('milestone', ['milestone']).map(place, place.value.capture(patterns.version)).find(each, each != null)
+      whose:
+        cases:
+          - {when: 'filing != null && filing.is_taken', text: '; it is in the archive of {filing.milestone} too'}
+          - {when: filing != null, text: '; it seems to have shipped with {filing.milestone}'}
+          - {when: size(covering) > 0, text: '; its number is in the range of {covering}'}
+          - {when: under_way != null, text: ' of {under_way.match}, nor of an earlier milestone'}
+          - {text: ''}
+    when: has_content(roadmap_file)
+    unless: is_accounted_for(directory)
     subject: '{directory.key}'
-    message: The directory {directory.name} is for phase {directory.key}, which is not in the roadmap{in_workstream}
+    message: >-
+      The directory {directory.name} is for phase {directory.key}, which is not in the roadmap{whose}{in_workstream}
     fix: Add the phase to ROADMAP.md, or move the directory to its milestone's archive.
+    waits: true
+    repair: [archivePhase, archivePhaseAnyway]
     examples:
       flags:
         - files:
@@ -107,7 +224,22 @@ rules:
             .planning/phases/02-loans/: ''
             .planning/phases/09-search/09-01-PLAN.md: ''
           subjects: [2, 9]
+          repaired: {.planning/milestones/v1.0-phases/02-loans/: null}
+        - about: The top level's snapshot has the number, but for other work.
+          files:
+            .planning/milestones/v1.0-ROADMAP.md: '### Phase 1: Catalogue'
+            .planning/workstreams/kiosk/ROADMAP.md: '### Phase 2: Receipts'
+            .planning/workstreams/kiosk/phases/01-screen/: ''
       passes:
+        - files:
+            .planning/milestones/v1.0-ROADMAP.md: '### Phase 1: Touch Screen'
+            .planning/workstreams/kiosk/ROADMAP.md: '### Phase 2: Receipts'
+            .planning/workstreams/kiosk/phases/01-screen/: ''
+        - files:
+            .planning/ROADMAP.md: '### Phase 3: Fines'
+            .planning/STATE.md: "- [x] Phase 1: Shelves\n\n| Nr | Titel | Stand |\n|-|-|-|\n| 2 | Ausleihe | ✅ Fertig |"
+            .planning/phases/01-shelves/: ''
+            .planning/phases/02-ausleihe/: ''
         - files:
             .planning/ROADMAP.md: "- ✅ v1.0 Lending - Phases 1-3\n### 🚧 Phase 5 — Holds"
             .planning/milestones/v1.1-ROADMAP.md: '### Phase 4: Fines'
@@ -120,19 +252,27 @@ rules:
     name: duplicate-phase-directory
     severity: warning
     description: Several directories have one phase number. GSD takes the first and overlooks the plans in the others.
-    for: numbered_directories.groupBy(directory, directory.key).values()
-    as: namesakes
     let:
-      key: namesakes[0].key
-    when: size(namesakes) > 1
+      groups: numbered_directories.groupBy(each, each.key).values().filter(group, size(group) > 1)
+      key: directory.key
+      namesakes: directories_by_key[key]
+    # Of each group, one that can be archived stands for all.
+    for: groups.map(group, group.filter(each, can_be_filed(each)).first().orValue(group[0]))
+    as: directory
     subject: '{key}'
     message: 'Phase {key} has {size(namesakes)} directories: {namesakes.map(each, each.name)}{in_workstream}'
     fix: Merge them, renumber one, or move the older one to its milestone's archive.
     at: namesakes[0]
+    items: namesakes.map(each, each.name)
+    repair: [archivePhase, archivePhaseAnyway]
     examples:
       flags:
         - files: {.planning/phases/03-fines/: '', .planning/phases/003-holds/: ''}
           subjects: [3]
+        - about: One of the two shipped with an earlier milestone.
+          given: shipped_catalogue
+          files: {.planning/ROADMAP.md: "## 🚧 v2.0\n- [ ] Phase 1: Kiosk", .planning/phases/01-kiosk/: ''}
+          repaired: {.planning/milestones/v1.0-phases/01-catalogue/01-01-SUMMARY.md: Done., .planning/phases/01-kiosk/: null}
       passes:
         - files: {.planning/phases/03-fines/: '', .planning/phases/03A-holds/: '', .planning/phases/03.1-fees/: ''}
 

@@ -33,10 +33,10 @@ patterns:
 views:
   ids_have_milestones:
     description: Whether the project numbers its phases 2-01, 2-02 in milestone 2.
-    value: setting(['phase_id_convention']) == 'milestone-prefixed'
+    value: effective_setting(['phase_id_convention']) == 'milestone-prefixed'
   ids_have_brackets:
     description: Whether the project writes phase 1 of milestone 2 as [SL.02] 01, and its directory as SL.02-01-title.
-    value: setting(['phase_id_convention']) == 'bracket'
+    value: effective_setting(['phase_id_convention']) == 'bracket'
   current_bracket:
     description: The number of the milestone under way. STATE.md gives it, else the last directory or the first heading.
     let:
@@ -49,7 +49,7 @@ views:
       - {when: written != null, value: int(written)}
   names_are_free:
     description: Whether the project names its phases instead of numbering them.
-    value: setting(['phase_naming']) == 'custom'
+    value: effective_setting(['phase_naming']) == 'custom'
 
 functions:
   key_of:

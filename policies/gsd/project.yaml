@@ -13,10 +13,51 @@ params:
     ]
     items: string
     description: The Markdown files that GSD writes or reads directly in .planning/.
+  guiding_files:
+    default: [PROJECT.md, ROADMAP.md, STATE.md, REQUIREMENTS.md, MILESTONES.md, CLAUDE.md]
+    items: string
+    description: A file of your own at the top of .planning/ is in order if one of these, or config.json, refers to it.
 
 patterns:
-  # A file about one milestone, such as v1.0-MILESTONE-AUDIT.md.
-  milestone_report: '^(?i:(?&version_number))-'
+  milestone_report:
+    description: A file that GSD writes about one milestone.
+    regex: '(?i)^(?:(?&version_number)-)+(?:(?:MILESTONE-)?(?:AUDIT|INTEGRATION|SUMMARY)\b|(?:ROADMAP|REQUIREMENTS)\.md)'
+    matches: [v1.0-MILESTONE-AUDIT.md, V1.2-AUDIT.md, v2-INTEGRATION-CHECK.md, v2-ROADMAP.md]
+    rejects: [v1-ideas.md, v2.0-launch-party.md]
+  before_top_file:
+    description: What may stand before the name of a file at the top of .planning/, where another file refers to it.
+    regex: '(?:(?<![\w./\\-])(?:\.\.?[/\\])*|\.planning[/\\])'
+  handoff_file:
+    description: A note that GSD writes when work is paused.
+    regex: '^\.?continue-here.*\.md$'
+
+sources:
+  notes_folder:
+    description: The folder in which GSD keeps notes.
+    entry: .planning/notes
+  workstream_documents:
+    description: The Markdown files at the top of each workstream, checked or not.
+    for: workstream_entries
+    as: folder
+    when: folder.error == null
+    markdown: '{folder.path}/*.md'
+
+views:
+  guiding_texts:
+    description: The texts that GSD's workflows read first. An agent follows them to any file that they refer to.
+    let:
+      documents: (top_files + workstream_documents).filter(file, file.name in params.guiding_files)
+    value: (documents + [config_file]).filter(file, file.readable).map(file, file.text)
+
+functions:
+  is_referred_to:
+    description: Whether a guiding text names a file at the top of .planning/, in a link or otherwise.
+    args: [file]
+    let:
+      spellings: "[file.name, file.name.replace(' ', '%20')]"
+    value: >-
+      spellings.exists(name, guiding_texts.exists(text,
+        text.contains(name) && text.matches(patterns.before_top_file + regexEscape(name))))
 
 rules:
   - code: E002
@@ -40,7 +81,7 @@ rules:
     description: PROJECT.md lacks a section that GSD's planners look for. Bold, emoji and a note after it are fine.
     for: params.required_sections
     as: title
-    when: project_file.readable
+    when: has_content(project_file)
     unless: has_section(project_file, title)
     subject: '{title}'
     message: PROJECT.md has no section "{title}"
@@ -67,18 +108,41 @@ rules:
   - code: W019
     name: unrecognised-file
     severity: warning
-    description: A Markdown file at the top of .planning/ is not one of GSD's, so no workflow will read or update it.
+    description: >-
+      A Markdown file at the top of .planning/ is not one of GSD's, and none of those refers to it, so no workflow will
+      read or update it.
     for: top_files
     as: file
     unless:
       - file.name in params.recognised_files
       - file.name.matches(patterns.milestone_report)
+      - file.name.matches(patterns.handoff_file)
+      - is_referred_to(file)
     subject: '{file.name}'
     message: '{file.name} is not a file that GSD knows'
-    fix: Move it to a subfolder such as .planning/notes/, or add its name to the parameter recognised_files.
+    fix: Link to it from PROJECT.md, move it to .planning/notes/, or add its name to the parameter recognised_files.
+    repair: moveToNotes
     examples:
       flags:
-        - files: {.planning/IDEAS.md: '', .planning/roadmap.md: ''}
-          subjects: [IDEAS.md, roadmap.md]
+        - files: {.planning/IDEAS.md: '', .planning/roadmap.md: '', .planning/v2-ideas.md: Fax.}
+          subjects: [IDEAS.md, roadmap.md, v2-ideas.md]
+          repaired: {.planning/notes/v2-ideas.md: Fax., .planning/roadmap.md: ''}
+        - about: The reference is to another file of that name.
+          files: {.planning/STACK.md: '', .planning/PROJECT.md: See research/STACK.md and OLD-STACK.md.}
       passes:
+        - files: {.planning/SURVEY.md: '', .planning/STATE.md: 'Siehe `.planning/SURVEY.md`.'}
+        - files: {.planning/Our Rules.md: '', .planning/PROJECT.md: '[Rules](./Our%20Rules.md#fines)'}
         - files: {.planning/BACKLOG.md: '', .planning/V1.2-AUDIT.md: '', .planning/notes/IDEAS.md: ''}
+
+repairs:
+  moveToNotes:
+    description: Move a stray file to .planning/notes/. Files elsewhere in the project may have paths to it.
+    safety: unsafe
+    as: file
+    when: [notes_folder.error == null, '!notes_folder.is_file', file.readable]
+    unless:
+      - file.name.lower() in notes_folder.files.map(name, name.lower())
+      # roadmap.md is ROADMAP.md misspelt, and no note.
+      - file.name.lower() in params.recognised_files.map(name, name.lower())
+    steps:
+      - {move: '{file.path}', to: '{notes_folder.path}/{file.name}'}

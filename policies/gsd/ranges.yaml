@@ -28,7 +28,7 @@ views:
   ranges: roadmap_ranges + recorded_ranges
 
   roadmap_ranges:
-    description: The ranges of the roadmap, as `first`, `last` and `mark`.
+    description: The ranges of the roadmap, as `first`, `last`, `mark` and `milestone`.
     let:
       in_prose:
         for: roadmap.prose.filter(part, part.text.matches(patterns.range_hint) && !(part.line in declaring_lines))
@@ -38,17 +38,16 @@ views:
           single:
             when: part.text.matches(patterns.milestone_line)
             value: without_emphasis(part.text).capture(patterns.single_phase)
-        cases:
-          - {when: size(listed) > 0, value: 'marked(listed, range_mark(part.text))'}
-          - {when: single != null, value: 'marked([single], range_mark(part.text))'}
-          - {value: []}
+          found: 'size(listed) == 0 && single != null ? [single] : listed'
+        when: size(found) > 0
+        value: of_milestone(marked(found, range_mark(part.text)), part.text)
       in_tables:
         for: phase_rows
         as: row
         let:
           found: row.first_cell.captureAll(patterns.range_cell)
         when: size(found) > 0
-        value: "marked(found, row.progress == 'done' ? 'shipped' : range_mark(row.text))"
+        value: "of_milestone(marked(found, row.progress == 'done' ? 'shipped' : range_mark(row.text)), row.text)"
     value: (in_prose + in_tables).flatten()
 
   recorded_ranges:
@@ -57,11 +56,11 @@ views:
       in_prose:
         for: milestones.prose.filter(part, part.text.matches(patterns.range_hint))
         as: part
-        value: marked(ranges_in(part.text), entry_mark(part.line))
+        value: of_milestone(marked(ranges_in(part.text), entry_mark(part.line)), show(part.under + [part.text]))
       in_tables:
         for: phase_rows_in(milestones)
         as: row
-        value: marked(row.first_cell.captureAll(patterns.range_cell), entry_mark(row.line))
+        value: of_milestone(marked(row.first_cell.captureAll(patterns.range_cell), entry_mark(row.line)), row.text)
     value: (in_prose + in_tables).flatten()
 
 functions:
@@ -85,6 +84,13 @@ functions:
       first: int(found.first)
       last: 'int(found.?last.orValue(null) == null ? found.first : found.last)'
       mark: mark
+
+  of_milestone:
+    description: Ranges, each with the first version in a text as its `milestone`; empty if there is none.
+    args: [spans, text]
+    let:
+      written: text.capture(patterns.version).?match.orValue('')
+    value: "spans.map(span, span.merge({'milestone': written}))"
 
   range_mark:
     description: A range takes its line's mark only if the line is about a milestone or about shipping.

@@ -78,6 +78,14 @@ functions:
     args: [key]
     value: '!is_retired(key) && !is_shipped(key)'
 
+  is_current_work:
+    description: Whether a directory's phase is in play, and the directory is not left over from a shipped milestone.
+    args: [directory]
+    value: >-
+      directory.key == null
+      || (is_in_play(directory.key) && !is_sentinel(directory.key)
+        && (directory.key in declarations_by_key || (filing_for(directory) == null && !is_remembered(directory))))
+
   is_upcoming:
     description: Whether the phase is next in line, so that its directory is not yet due. A bare heading shows nothing.
     args: [key]
@@ -103,4 +111,4 @@ functions:
   is_known:
     description: Whether anything vouches for the phase, if only a range.
     args: [key]
-    value: has_directory(key) || is_listed(key) || size(covering_marks(key)) > 0
+    value: has_directory(key) || is_listed(key) || size(covering_marks(key)) > 0 || is_kept_elsewhere(key)

@@ -183,7 +183,7 @@ rules:
     description: >-
       One workstream is selected, so the verdict says nothing of the others. An agent's session may have selected
       another one for itself, which leaves no trace in the project.
-    modes: [default, consistency]
+    modes: [default, consistency, plans]
     let:
       left_out: "all_workstream_names.except(checked_workstreams).map(name, name == '' ? 'the top level' : name)"
     when: [workstreams_folder.error == null, size(left_out) > 0]
@@ -191,7 +191,7 @@ rules:
     message: 'Only the workstream {selected_workstream} was checked. Left out: {left_out}'
     fix: Run with --all-workstreams to check them too.
     at: workstreams_folder
-    details: {left_out: left_out}
+    items: left_out
     examples:
       flags:
         - {given: two_workstreams, files: {.planning/active-workstream: kiosk}}

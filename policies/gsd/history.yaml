@@ -1,0 +1,158 @@
+# What the project remembers of earlier phases besides its snapshots. Numbers get used again, so titles are compared.
+
+patterns:
+  word:
+    description: A word in any script.
+    regex: '[\p{L}\p{M}\p{N}]+'
+  milestone_record:
+    description: A file that may list the phases of one milestone. Older releases of GSD named it after the milestone.
+    regex: '^(?<milestone>.+(?=-ROADMAP\.md$)|(?&version_number)(?=-(?!(?i:REQUIREMENTS|MILESTONE|AUDIT))))'
+    matches: [v1.0-ROADMAP.md, pilot-ROADMAP.md, v1.0-lending.md]
+    rejects: [v1.0-REQUIREMENTS.md, v1.0-MILESTONE-AUDIT.md, ROADMAP.md]
+  finished_sign:
+    description: What shows in a line of STATE.md that the work which it names is over.
+    regex: '[✅✓✔☑]|(?i:\b(?:(?&done_words))\b)'
+  bracketed_range:
+    description: The bracket before a range that follows its count.
+    regex: '(?i)(?<=phases )\('
+    matches: [All 4 phases (6-9) shipped]
+  other_work_folder:
+    description: A path through a folder whose numbered subfolders are not this project's or workstream's phases.
+    regex: '/(?:[^/]*quick[^/]*|debug|spikes|sketches|todos|seeds|workstreams|ws-[^/]*)/'
+    matches: [/quick/001-typo, /milestones/v1.0-quick-tasks/2-typo]
+    rejects: [/archive/spring/phases/01-catalogue]
+
+sources:
+  milestone_files:
+    description: The files in milestones/, and the roadmaps of single milestones that were left outside it.
+    markdown: ['{workstream.path}/milestones/*.md', '{workstream.path}/*-ROADMAP.md']
+  planning_folders:
+    description: Every folder in .planning/.
+    entry: .planning/**/
+
+views:
+  records_by_key:
+    description: >-
+      The phases that the files of earlier milestones declare or list, by key. Each has its `text`, its `milestone`, and
+      `is_own`, which is false for the top level's snapshots in a workstream.
+    let:
+      records:
+        for: "milestone_files + (workstream.name == '' ? [] : top_snapshots)"
+        as: file
+        let:
+          found: file.name.capture(patterns.milestone_record)
+        when: [found != null, file.readable]
+        value: >-
+          phases_named_in(file).map(each,
+            each.merge({'milestone': found.milestone, 'is_own': file.path.isUnder(workstream.path)}))
+    value: records.flatten().sortBy(each, each.milestone.naturalKey()).groupBy(each, each.key)
+
+  state_ranges:
+    description: The ranges that STATE.md gives under the heading of a finished milestone.
+    let:
+      lists:
+        for: state.prose.filter(part, part.text.matches(patterns.range_hint))
+        as: part
+        let:
+          heading: part.under.findLast(title, title.matches(patterns.version))
+        when: [heading != null, heading.matches(patterns.finished_sign)]
+        value: of_milestone(marked(ranges_in(part.text.replaceAll(patterns.bracketed_range, '')), 'shipped'), heading)
+    value: lists.flatten()
+
+  open_versions:
+    description: The versions that the roadmap marks as open, spelt for comparing.
+    value: >-
+      roadmap.prose.filter(part, part.text.matches(patterns.milestone_line) && mark_of(part.text) == 'open')
+        .map(part, version_in(part.text))
+
+  folders_elsewhere:
+    description: The numbered folders that are in no phases/ folder in use, by key.
+    let:
+      in_use: "[top_phases.path] + workstream_names.map(name, workstreams_folder.path + '/' + name + '/phases')"
+      numbered: planning_folders.filter(folder, !(folder.parent in in_use) && short_key_of(folder.name) != null)
+    value: numbered.groupBy(folder, choose_key(folder.name.capture(patterns.numbered_name)))
+
+functions:
+  phases_named_in:
+    description: The `key` and `text` of each phase that a file declares, or lists in a table.
+    args: [file]
+    let:
+      parts: contents(file).headings.filter(heading, heading.level > 1) + contents(file).checkboxes
+    value: >-
+      declared_by(parts).map(found, {'key': found.key, 'text': found.part.text})
+      + phase_rows_in(contents(file)).map(row, {'key': row.key, 'text': row.text})
+
+  records_of:
+    description: What the files of earlier milestones say of a key, oldest first.
+    args: [key]
+    value: records_by_key[?key].orValue([])
+
+  has_title:
+    description: Whether most words of a directory's title are in a text. A slug may shorten or cut off a title.
+    args: [directory, text]
+    let:
+      number: directory.name.capture(patterns.numbered_name)
+      words: directory.name.drop(number.?end.orValue(0)).lower().findAll(patterns.word)
+      found: words.count(word, text.lower().contains(word))
+    value: found > size(words) - found
+
+  milestones_covering:
+    description: The shipped milestones, as written, whose ranges cover a key.
+    args: [key]
+    let:
+      number: first_number(key)
+      covering: >-
+        (ranges + state_ranges).filter(each,
+          each.first <= number && number <= each.last && each.mark == 'shipped' && each.milestone != '')
+    value: "key.contains('-') ? [] : covering.indexBy(each, version_in(each.milestone)).values().map(each, each.milestone)"
+
+  is_remembered:
+    description: >-
+      Whether a directory's phase is on record as finished work: under its title in the file of a milestone, or in a
+      table or a ticked row of STATE.md or MILESTONES.md.
+    args: [directory]
+    let:
+      key: directory.key
+      rows: >-
+        (state.tables + milestones.tables).flatMap(table, phase_rows_of(table)).filter(row, row.key == key)
+      ticks: declared_by(state.checkboxes + milestones.checkboxes).filter(found, found.key == key && found.part.box != ' ')
+      # In another language the status cannot be read, but the disk can.
+      is_done: size(plans_of(directory)) > 0 && !open_plans.exists(plan, plan.directory.name == directory.name)
+      is_past: is_done && (current_phase == null || comes_after(current_phase.key, key))
+    value: >-
+      size(ticks) > 0 || records_of(key).exists(each, has_title(directory, each.text))
+      || rows.exists(row, row.text.matches(patterns.finished_sign)
+        ? row.titles.first().orValue('') in params.phase_column_titles || has_title(directory, row.text)
+        : row.progress == null && is_past && has_title(directory, row.text))
+
+  is_kept_elsewhere:
+    description: Whether a phase's directory is in an archive of the owner's making. Its title or its files must fit.
+    args: [key]
+    value: >-
+      folders_elsewhere[?key].orValue([]).exists(folder,
+        declarations_of(key).exists(declaration, has_title(folder, declaration.text))
+        || (folder.path.isUnder(workstream.path) && folder.error == null
+          && !folder.path.drop(size(workstream.path)).matches(patterns.other_work_folder)
+          && folder.files.exists(name, name.matches(patterns.plan_file))))
+
+  home_of:
+    description: The first milestone, other than one version, whose file has an archived directory's phase and title.
+    args: [folder, version]
+    value: >-
+      records_of(choose_key(folder.name.capture(patterns.numbered_name)))
+        .find(each, each.is_own && version_in(each.milestone) != version && has_title(folder, each.text))
+        .?milestone.orValue(null)
+
+  is_stray:
+    description: Whether an archived directory is no phase of its archive's version, which may not have shipped yet.
+    args: [folder, version, is_unshipped]
+    let:
+      key: choose_key(folder.name.capture(patterns.numbered_name))
+      own: records_of(key).filter(each, version_in(each.milestone) == version)
+      in_roadmap: declarations_of(key).filter(each, each.mark != 'shipped')
+      is_in_range: milestones_covering(key).exists(each, version_in(each) == version)
+    cases:
+      - {when: key == null || is_sentinel(key), value: false}
+      - {when: '(own + in_roadmap).exists(each, has_title(folder, each.text))', value: false}
+      - {when: 'home_of(folder, version) != null', value: size(own) > 0 || !is_in_range}
+      - {value: is_unshipped && size(in_roadmap) == 0 && size(rows_of(key)) == 0}
