@@ -8,11 +8,9 @@ extends: gsd
 
 overrides:
   rules:
-    merge-conflict: warning
     empty-roadmap: warning
     unreadable-phase: warning
     dangling-dependency: warning
-    dependency-cycle: warning
     wave-order: warning
     ticked-with-gaps: warning
     undefined-requirement: warning
@@ -29,3 +27,7 @@ overrides:
     unreadable-last-activity: warning
     unusable-position: warning
     untraced-requirement: warning
+    unknown-setting: warning
+    completed-workstream-left: warning
+    unchecked-workstreams: warning
+    shipped-phase-not-archived: warning

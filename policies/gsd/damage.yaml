@@ -116,7 +116,8 @@ rules:
     checks:
       - for: '[project_file]'
       # With snapshots, an empty MILESTONES.md is W018.
-      - for: "[roadmap_file, state_file, requirements_file] + (size(snapshots) == 0 ? [milestones_file] : [])"
+      - for: "[roadmap_file, requirements_file] + (size(snapshots) == 0 ? [milestones_file] : [])"
+      - {for: '[state_file]', repair: regenerateState}
       - for: phase_files
         when: [type_of(file) in params.files_with_front_matter, is_current_work(directory_of(file))]
     examples:

@@ -22,10 +22,6 @@ views:
     value: >-
       numbered_plans.groupBy(plan, plan.directory.key).transformMap(key, group, group.map(plan, plan.number).toSet())
 
-  open_plan_names:
-    description: The names of the open plans, as a set.
-    value: open_plans.map(plan, plan.name).toSet()
-
   schedules:
     description: >-
       For each directory, its live plans. Each has `references`, to any plan; and `needs`, the live plans of its own

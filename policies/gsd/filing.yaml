@@ -226,6 +226,7 @@ repairs:
   archivePhase:
     description: Move a shipped phase's directory to its milestone's archive, or drop it if the archive has all of it.
     safety: safe
+    independent: true
     as: directory
     let:
       filing: filing_for(directory)
@@ -238,6 +239,7 @@ repairs:
   archivePhaseAnyway:
     description: Archive a shipped phase's directory, though its milestone is inferred or other files have paths to it.
     safety: unsafe
+    independent: true
     as: directory
     let:
       filing: filing_for(directory)

@@ -189,6 +189,7 @@ repairs:
   mendFrontMatter:
     description: Quote the values that YAML refuses, and add the closing --- if it is missing.
     safety: safe
+    independent: true
     as: file
     let:
       mended: with_mended_front_matter(file)

@@ -1,9 +1,6 @@
 # What the project remembers of earlier phases besides its snapshots. Numbers get used again, so titles are compared.
 
 patterns:
-  word:
-    description: A word in any script.
-    regex: '[\p{L}\p{M}\p{N}]+'
   milestone_record:
     description: A file that may list the phases of one milestone. Older releases of GSD named it after the milestone.
     regex: '^(?<milestone>.+(?=-ROADMAP\.md$)|(?&version_number)(?=-(?!(?i:REQUIREMENTS|MILESTONE|AUDIT))))'
@@ -11,7 +8,9 @@ patterns:
     rejects: [v1.0-REQUIREMENTS.md, v1.0-MILESTONE-AUDIT.md, ROADMAP.md]
   finished_sign:
     description: What shows in a line of STATE.md that the work which it names is over.
-    regex: '[✅✓✔☑]|(?i:\b(?:(?&done_words))\b)'
+    regex: '[✅✓✔☑]|(?<![\p{L}\p{N}])(?<!(?i:not) )(?i:(?&done_words))(?&word_end)'
+    matches: ['v1.0 Shelves (COMPLETE)', '| 1 | Katalog | Fertig |']
+    rejects: [Incomplete, Not done]
   bracketed_range:
     description: The bracket before a range that follows its count.
     regex: '(?i)(?<=phases )\('
@@ -92,9 +91,9 @@ functions:
     args: [directory, text]
     let:
       number: directory.name.capture(patterns.numbered_name)
-      words: directory.name.drop(number.?end.orValue(0)).lower().findAll(patterns.word)
-      found: words.count(word, text.lower().contains(word))
-    value: found > size(words) - found
+      stems: title_stems(directory.name.drop(number.?end.orValue(0)))
+      found: stems.count(stem, text.lower().contains(stem))
+    value: found > size(stems) - found
 
   milestones_covering:
     description: The shipped milestones, as written, whose ranges cover a key.
@@ -121,7 +120,7 @@ functions:
       is_past: is_done && (current_phase == null || comes_after(current_phase.key, key))
     value: >-
       size(ticks) > 0 || records_of(key).exists(each, has_title(directory, each.text))
-      || rows.exists(row, row.text.matches(patterns.finished_sign)
+      || rows.exists(row, row.progress in [null, 'done'] && row.text.matches(patterns.finished_sign)
         ? row.titles.first().orValue('') in params.phase_column_titles || has_title(directory, row.text)
         : row.progress == null && is_past && has_title(directory, row.text))
 

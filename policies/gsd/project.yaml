@@ -138,6 +138,7 @@ repairs:
   moveToNotes:
     description: Move a stray file to .planning/notes/. Files elsewhere in the project may have paths to it.
     safety: unsafe
+    independent: true
     as: file
     when: [notes_folder.error == null, '!notes_folder.is_file', file.readable]
     unless:

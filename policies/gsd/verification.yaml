@@ -13,6 +13,11 @@ params:
     items: string
     description: The statuses, in lower case, of a verification that did not pass.
 
+views:
+  milestone_is_over:
+    description: Whether STATE.md and the roadmap agree that all phases are finished, though nobody has archived them.
+    value: status_is_finished && size(live_keys) > 0 && live_keys.all(key, is_called_finished(key))
+
 functions:
   reports_of:
     description: A directory's files of a type such as RESEARCH.md, except those numbered for another phase.
@@ -27,13 +32,16 @@ rules:
   - code: W009
     name: missing-validation-file
     severity: warning
-    description: A phase's research lays out how to validate it, but the validation file that follows was never written.
+    description: >-
+      A phase's research lays out how to validate it, but the validation file that follows was never written. Once the
+      phase has shipped, this is information.
     for: directories
     as: directory
     let:
       research: reports_of(directory, 'RESEARCH.md').find(file, has_section(file, params.validation_section))
+      is_over: '!is_current_work(directory) || milestone_is_over'
     when:
-      - setting(['workflow', 'nyquist_validation']) != false
+      - effective_setting(['workflow', 'nyquist_validation']) != false
       - size(reports_of(directory, 'VALIDATION.md')) == 0
       - research != null
     subject: '{directory.name}'
@@ -42,6 +50,10 @@ rules:
       "{params.validation_section}"{in_workstream}
     fix: Run /gsd-validate-phase for it, or set workflow.nyquist_validation to false.
     at: section_of(research, params.validation_section)
+    waits: true
+    checks:
+      - unless: is_over
+      - {when: is_over, severity: info, background: true}
     examples:
       flags:
         - about: The validation file here is another phase's.
@@ -49,6 +61,9 @@ rules:
             .planning/phases/02-loans/02-RESEARCH.md: '## Validation Architecture'
             .planning/phases/02-loans/01-VALIDATION.md: ''
           subjects: [02-loans]
+        - about: The phase has shipped.
+          given: shipped_catalogue
+          files: {.planning/phases/01-catalogue/01-RESEARCH.md: '## Validation Architecture'}
       passes:
         - files:
             .planning/phases/02-loans/02-RESEARCH.md: '## Validation Architecture'
