@@ -29,5 +29,4 @@ overrides:
     untraced-requirement: warning
     unknown-setting: warning
     completed-workstream-left: warning
-    unchecked-workstreams: warning
     shipped-phase-not-archived: warning

@@ -37,19 +37,28 @@ def test_an_undecodable_file_is_named_and_still_checked(gsd):
     ],
 )
 @pytest.mark.parametrize("leads_to", ["itself", "outside"])
-def test_an_unreadable_path_is_one_warning_and_the_other_rules_run(gsd, name, leads_to):
+def test_an_unreadable_path_is_one_finding_and_the_other_rules_run(gsd, name, leads_to):
     gsd.write({"config.json": None, "MILESTONES.md": "## v1", "STATE.md": "Phase: 1", "phases/999-ideas/": ""})
     outside, link = gsd.root.parent / "secret.md", gsd.planning / name
     outside.write_text("### Phase 77: Secret")
     link.unlink(missing_ok=True)
     link.parent.mkdir(parents=True, exist_ok=True)
     link.symlink_to(link if leads_to == "itself" else outside)
-    assert gsd.found() == [f"U001 {name}", "W003 config.json"]
+    is_core = name in ("PROJECT.md", "ROADMAP.md", "STATE.md")
+    assert set(gsd.found()) == {f"{'X048' if is_core else 'U001'} {name}", "W003 config.json"}
+    assert gsd.run().status == is_core
+
+
+@pytest.mark.parametrize("name", ["PROJECT.md", "ROADMAP.md", "STATE.md", "REQUIREMENTS.md"])
+@pytest.mark.parametrize("left", ["", "\ufeff \r\n", "\0" * 64])
+def test_an_emptied_file_is_one_finding(gsd, name, left):
+    gsd.write({"STATE.md": "Phase: 1", "phases/01-catalogue/01-CONTEXT.md": "# Context"})
+    assert gsd.write({name: left}).found() == [f"X040 {name}"]
 
 
 @posix_only
 def test_a_phase_directory_that_cannot_be_listed_leaves_the_others_checked(gsd):
-    gsd.write({"phases/01-catalogue/PLAN.md": ""})
+    gsd.write({"phases/01-catalogue/PLAN.md": "# Plan", "STATE.md": "Phase: 1"})
     (gsd.planning / "phases/999-ideas").symlink_to(gsd.root.parent)
     assert gsd.found() == ["I001 01-catalogue/PLAN.md", "U001 phases/999-ideas"]
 
@@ -86,4 +95,7 @@ def test_no_front_matter_value_of_any_type_stops_a_rule(gsd, value):
 
 @linux_only
 def test_a_name_that_is_not_utf_8_is_reported_like_any_other(gsd):
-    assert sorted(gsd.write({"phases/01-caf\udce9/PLAN.md": ""}).check().codes) == ["I001", "W005"]
+    assert sorted(gsd.write({"phases/01-caf\udce9/PLAN.md": "# Plan", "STATE.md": "Phase: 1"}).check().codes) == [
+        "I001",
+        "W005",
+    ]

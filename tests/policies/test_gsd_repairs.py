@@ -18,7 +18,8 @@ def test_a_created_config_raises_no_warning_of_its_own(gsd):
     assert gsd.write({"config.json": None}).found("--repair") == []
     config = json.loads(gsd.read("config.json"))
     assert gsd.read("config.json") == json.dumps(config, indent=2) + "\n"
-    assert (config["commit_docs"], config["workflow"]["ai_integration_phase"]) == (True, True)
+    assert config["workflow"]["ai_integration_phase"] is True
+    assert not config.keys() & {"commit_docs", "search_gitignored", "phase_branch_template"}, "they hide nested keys"
 
 
 def test_the_guides_defaults_are_written_as_they_are(gsd):
@@ -42,10 +43,54 @@ def test_a_slip_in_the_config_costs_no_setting(gsd, saved):
     assert gsd.read("config.json") == SETTINGS
 
 
-@pytest.mark.parametrize("broken", ["", '{"context_window": NaN}', "\ufeff[]", '{"a": '])
+@pytest.mark.parametrize("broken", ["", "\0\0\0", "\ufeff[]", "null"])
 def test_a_config_that_holds_no_settings_is_replaced(gsd, broken):
     assert actions(gsd.write({"config.json": broken}).check("--repair")) == [("resetConfig", True)]
     assert json.loads(gsd.read("config.json"))["model_profile"] == "balanced"
+
+
+KEPT = {"commit_docs": False, "model_profile": "budget", "git": {"base_branch": "trunk"}, "mode": "yolo"}
+WRITTEN = json.dumps(KEPT, indent=2) + "\n"
+
+
+@pytest.mark.parametrize(
+    "broken",
+    [
+        WRITTEN.replace("false,", "false"),
+        WRITTEN.replace("},", "}").replace("\n", "\r\n"),
+        WRITTEN.replace('"', "'").replace("false", "False"),
+        WRITTEN.replace('"', ""),
+        WRITTEN.replace('"budget"', '"budget'),
+        WRITTEN.removesuffix("}\n"),
+        WRITTEN + "}\n",
+        f"```json\n{WRITTEN}```\n",
+    ],
+)
+@pytest.mark.parametrize("name", ["config.json", "workstreams/desk/config.json"])
+def test_a_slip_of_syntax_is_mended_with_every_setting(gsd, name, broken):
+    assert ("resetConfig", True) in actions(gsd.write({name: broken}).check("--repair"))
+    assert json.loads(gsd.read(name)) == KEPT
+
+
+@pytest.mark.parametrize(
+    ("broken", "named"),
+    [
+        ('{\n<<<<<<< HEAD\n"mode": "yolo"\n=======\n"mode": "interactive"\n>>>>>>> fines\n}', "mode"),
+        ('{"commit_docs": false "commit_docs": true}', "commit_docs"),
+        ('{"git": {"base_branch": "trunk", "commit_docs": false}', "commit_docs"),
+        ('{"mode": "yolo", "model_profile": "qual', "model_profile"),
+        ('{"commit_docs": , "mode": "yolo"}', "commit_docs"),
+        ('{"mode": "yolo"}\n{"mode": "interactive"}', "mode"),
+        ('{"mode": "yolo", "context_window": NaN}', "context_window"),
+        ('{"response_language": "français"}'.encode("cp1252"), "response_language"),
+    ],
+)
+def test_a_repair_that_would_cost_a_setting_is_unsafe_and_names_it(gsd, broken, named):
+    before = (gsd.write({"config.json": broken}).planning / "config.json").read_bytes()
+    assert named in gsd.only("--repair")["fix"]
+    assert (gsd.planning / "config.json").read_bytes() == before
+    performed = gsd.check("--repair", "--unsafe-repairs").json["repairs_performed"][0]
+    assert (performed["action"], named in performed["detail"]) == ("salvageConfig", True)
 
 
 def test_a_mended_config_gets_its_missing_keys_in_the_same_run(gsd):

@@ -58,8 +58,10 @@ def test_the_strict_policy_raises_every_cross_check_and_nothing_else(gsd):
         {rule["code"]: rule["severity"] for rule in run_json("rules", "--policy", name).json}
         for name in ("gsd", "gsd-strict")
     )
-    assert strict == usual | {code: "warning" for code in usual if code.startswith("X")}
-    assert gsd.write({"ROADMAP.md": ""}).check(policy="gsd-strict").json["status"] == "degraded"
+    # X043 describes the run, and no fault of the files.
+    raised = {code for code in usual if code.startswith("X") and usual[code] == "info"} - {"X043"}
+    assert strict == usual | dict.fromkeys(raised, "warning")
+    assert gsd.write({"ROADMAP.md": "# Roadmap"}).check(policy="gsd-strict").json["status"] == "degraded"
 
 
 def test_an_edited_copy_changes_the_result_and_skips_only_what_looks_outside(gsd, tmp_path):
