@@ -14,6 +14,9 @@ patterns:
   garbled_text:
     description: A byte that could not be decoded, or a NUL in the middle of a text.
     regex: '\uFFFD|\x00[^\x00\s]'
+  json_key:
+    description: A key, in a text that may not be JSON.
+    regex: '"(?<key>[\w.-]++)"\s*:'
   no_settings:
     description: A config that is empty, or has only marks that hold no value.
     regex: '^(?:[\s\x00\[\]{},"]|null)*+$'
@@ -41,6 +44,7 @@ functions:
       lost: (mended.flatMap(each, each.lost) + (overruled + garbled).map(each, each.name)).distinct()
       # A bracket that was put back in the wrong place moves settings to where GSD does not look.
       strays: nested_settings(kept).filter(each, is_unknown(each) || is_misplaced(each)).map(each, each.name)
+      written_keys: text.captureAll(patterns.json_key).map(found, found.key).distinct()
       is_regrouped: mended.exists(each, each.regrouped)
       new_text: "size(values) == 1 && isMap(values[0]) ? mended[0].text : toJson(kept, true) + '\\n'"
     cases:
@@ -48,6 +52,8 @@ functions:
         value: {text: file.tidied, risk: null}
       - when: text.matches(patterns.no_settings)
         value: {text: "toJson(fresh, true) + '\\n'", risk: null}
+      - when: [size(versions) == 0, size(written_keys) > 0]
+        value: {text: "toJson(fresh, true) + '\\n'", risk: "'loses every setting: ' + show(written_keys)"}
       - when: size(versions) == 0
         value: {text: "toJson(fresh, true) + '\\n'", risk: "'loses every setting, as none can be read'"}
       - when: size(lost) > 0

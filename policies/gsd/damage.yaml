@@ -30,6 +30,13 @@ functions:
     args: [file]
     value: file.error != null && (!file.readable || (file.text.contains('\x00') && !is_emptied(file)))
 
+  has_own_rule:
+    description: Whether X040 or X048 reports a file at the top of .planning/ or of a workstream.
+    args: [file]
+    value: >-
+      (file.name in constants.core_files && is_unusable(file))
+      || (file.name in constants.core_files + ['REQUIREMENTS.md'] && is_emptied(file))
+
   conflict_in:
     description: The line that opens a merge conflict outside fenced code, or null.
     args: [file]
@@ -58,13 +65,13 @@ rules:
     fix: Make it readable, and save text as UTF-8. For a link that leaves the project, use --allow-path.
     checks:
       - for: top_files + [project_file, active_workstream_file, workstreams_folder]
-        unless: file.name in constants.core_files && (is_unusable(file) || is_emptied(file))
+        unless: has_own_rule(file)
       - for: >-
           working_files + snapshots + [roadmap_file, state_file, requirements_file, milestones_file]
           + (workstream.name == '' ? [] : top_snapshots) + workstream_folders + directory_entries + plans_folders
         unless:
           - top_files.exists(other, other.path == file.path)
-          - file.path in [roadmap_file.path, state_file.path] && (is_unusable(file) || is_emptied(file))
+          - file.path in [roadmap_file.path, state_file.path, requirements_file.path] && has_own_rule(file)
     examples:
       flags:
         - about: '"café" as Windows-1252 saves it.'

@@ -76,7 +76,7 @@ functions:
             value: section
       keys: declarations.map(each, part.line <= each.line && each.line <= part.end, each.key)
     value: >-
-      part != null && keys.all(key, is_ticked(key) || is_retired(key))
+      part != null && phase.mark != 'open' && keys.all(key, is_ticked(key) || is_retired(key))
       && (current_phase == null || !(current_phase.key in keys))
 
   is_accounted_for:
@@ -136,6 +136,11 @@ rules:
     modes: [default, consistency]
     for: declared_phases
     as: phase
+    let:
+      at_top:
+        when: [workstream.name != '', top_phases.error == null]
+        value: >-
+          top_phases.folders.find(name, short_key_of(name) == phase.key && has_title({'name': name}, phase.text))
     unless:
       - has_directory(phase.key)
       - is_sentinel(phase.key)
@@ -150,7 +155,9 @@ rules:
       - is_in_finished_milestone(phase)
       - is_kept_elsewhere(phase.key)
     subject: '{phase.key}'
-    message: Phase {phase.key} is in the roadmap but has no directory{in_workstream}
+    message: >-
+      Phase {phase.key} is in the roadmap but has no directory{in_workstream}{at_top == null ? ''
+      : '; it may be the ' + at_top + ' of the top level'}
     fix: 'Restore its directory, or give it an empty box if it has not begun: "- [ ] Phase {phase.key}: Title".'
     waits: true
     examples:
@@ -207,7 +214,7 @@ rules:
           - {when: 'filing != null && filing.is_taken', text: '; it is in the archive of {filing.milestone} too'}
           - {when: filing != null, text: '; it seems to have shipped with {filing.milestone}'}
           - {when: size(covering) > 0, text: '; its number is in the range of {covering}'}
-          - {when: under_way != null, text: ' of {under_way.match}, nor of an earlier milestone'}
+          - {when: under_way != null, text: ' of {under_way.match} or of an earlier milestone'}
           - {text: ''}
     when: has_content(roadmap_file)
     unless: is_accounted_for(directory)

@@ -145,7 +145,7 @@ rules:
       - is_accounted_for(directory)
     subject: '{directory.name}'
     message: >-
-      {directory.name} shipped with {filing.milestone}, but is still in
+      {directory.name} {filing.is_sure ? '' : 'seems to have '}shipped with {filing.milestone}, but is still in
       phases/{filing.is_taken ? ' as well as in the archive' : ''}{in_workstream}
     fix: Move it to its milestone's archive with /gsd-cleanup, or delete it if the archive has all of it.
     background: true
@@ -176,6 +176,7 @@ rules:
     severity: warning
     description: >-
       An archive holds phases of another milestone than the one in its name. Completing that milestone will mix the two.
+      If it has shipped and its own phases are there too, GSD only swept up older ones, and this is information.
     for: archived_entries.groupBy(folder, folder.parent).entries()
     as: archive
     let:
@@ -186,6 +187,7 @@ rules:
         && (version == current_milestone && !status_is_finished || version in open_versions)
       strays: archive.value.filter(folder, is_stray(folder, version, is_unshipped))
       homes: strays.map(folder, home_of(folder, version)).filter(each, each != null).distinct()
+      was_swept: '!is_unshipped && size(strays) < size(archive.value)'
     when: [version != null, size(strays) > 0]
     subject: '{name}'
     message: >-
@@ -195,6 +197,9 @@ rules:
     at: archive.key
     items: strays.map(folder, folder.name)
     repair: refileArchive
+    checks:
+      - unless: was_swept
+      - {when: was_swept, severity: info, background: true}
     examples:
       flags:
         - about: The snapshot of v1.0 has the phase, and v1.1 has not even shipped.
@@ -209,6 +214,7 @@ rules:
             .planning/milestones/v1-ROADMAP.md: '### Phase 1: Catalogue'
             .planning/milestones/v2-ROADMAP.md: '### Phase 2: Loans'
             .planning/milestones/v2-phases/01-catalogue/: ''
+            .planning/milestones/v2-phases/02-loans/: ''
         - about: Nothing says where the phase belongs, but it is not among those of the open milestone.
           files:
             .planning/STATE.md: "Milestone: v2\nStatus: Executing"

@@ -149,9 +149,12 @@ functions:
       key: choose_key(folder.name.capture(patterns.numbered_name))
       own: records_of(key).filter(each, version_in(each.milestone) == version)
       in_roadmap: declarations_of(key).filter(each, each.mark != 'shipped')
+      home: home_of(folder, version)
       is_in_range: milestones_covering(key).exists(each, version_in(each) == version)
     cases:
       - {when: key == null || is_sentinel(key), value: false}
       - {when: '(own + in_roadmap).exists(each, has_title(folder, each.text))', value: false}
-      - {when: 'home_of(folder, version) != null', value: size(own) > 0 || !is_in_range}
+      # A later snapshot may repeat a phase in other words, so only an earlier one can take it from its own.
+      - {when: [home != null, size(own) > 0], value: "comes_after(version, show(version_in(home)))"}
+      - {when: home != null, value: '!is_in_range'}
       - {value: is_unshipped && size(in_roadmap) == 0 && size(rows_of(key)) == 0}

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-SETTINGS = '{\r\n\t"model_profile": "budget",\r\n\t"name": "café // kept"\r\n}\r\n'
+SETTINGS = '{\r\n\t"model_profile": "budget",\r\n\t"response_language": "café // kept"\r\n}\r\n'
 
 
 def actions(result):

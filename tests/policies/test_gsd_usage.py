@@ -49,7 +49,7 @@ def test_a_bad_token_count_is_a_usage_error(gsd, arguments):
 
 
 def test_the_consistency_check_replaces_the_health_rules(gsd):
-    gsd.write({"PROJECT.md": None, "phases/01-catalogue/": "", "phases/03-fines/03-01-PLAN.md": ""})
+    gsd.write({"PROJECT.md": None, "phases/01-catalogue/": "", "phases/03-fines/03-01-PLAN.md": "# Plan"})
     assert gsd.found("--consistency") == ["C001 1-3", "C004 03-fines/03-01-PLAN.md", "W007 3"]
 
 

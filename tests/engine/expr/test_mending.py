@@ -38,7 +38,13 @@ def test_long_numbers_backslashes_and_the_indentation_are_kept():
 
 
 @pytest.mark.parametrize(
-    "text", ['{"size": 1 "size": 2}', '{"size": , "open": true}', '{"size": 0.12345678901234567890123 "open": true}']
+    "text",
+    [
+        '{"size": 1 "size": 2}',
+        '{"size": NaN}',
+        '{"size": , "open": true}',
+        '{"size": 0.12345678901234567890123 "open": true}',
+    ],
 )
 def test_a_value_that_is_dropped_invented_or_rounded_is_named(text):
     assert mend(text)["lost"] == ["size"]
@@ -48,9 +54,7 @@ def test_a_guess_at_where_a_bracket_belongs_is_told():
     assert mend('{"desk": {"open": true, "name": "library"}')["regrouped"]
 
 
-@pytest.mark.parametrize(
-    "text", ["", "hello", '{"size": NaN}', "[1" + " 1" * limits.MAX_MENDED_JSON_LENGTH + "]"], ids=len
-)
+@pytest.mark.parametrize("text", ["", "hello", "[1" + " 1" * limits.MAX_MENDED_JSON_LENGTH + "]"], ids=len)
 def test_some_texts_cannot_be_mended(text):
     assert mend(text) is None
 

@@ -65,6 +65,8 @@ def _respell(token: re.Match[str]) -> str:
         return ","
     if token["comment"]:
         return " "
+    if token["bare"] in ("NaN", "Infinity", "-Infinity"):
+        return f'"{token["bare"]}"'
     word = json.dumps(_unquoted(token["string"]), ensure_ascii=False) if token["string"] else token["bare"]
     return (word or token["bracket"]) + (":" if token["colon"] else "")
 
