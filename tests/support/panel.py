@@ -24,9 +24,13 @@ def client(*words, policies=()):
 
 
 def action(page):
-    """Where the page's one button that writes would post."""
+    """Where the page's one button that posts would go."""
     (address,) = re.findall(r'<form method="post" action="([^"]+)"', page.text)
     return html.unescape(address)
+
+
+def follow(panel, page, label):
+    return panel.get(html.unescape(re.search(rf'href="([^"]+)">{label}<', page.text)[1]))
 
 
 @contextmanager

@@ -1,27 +1,33 @@
-"""The panel's own pages. A GET only looks; a POST changes the target, and then sends the browser to the findings."""
+"""The panel's own pages. A GET only looks. A POST records a run, and may change the target."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from contextlib import suppress
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
 
+from starlette.datastructures import QueryParams
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
+from policy_check.audit.run_changes import explain_run
 from policy_check.base.errors import PolicyCheckError
+from policy_check.evaluate.job import Job
 from policy_check.policy.model import flag_of
 from policy_check.repair.commit.approval import PlanChangedError
 from policy_check.report import html
-from policy_check.report.model import Report
+from policy_check_cli.audit_text import CAUSES, change_row
 from policy_check_cli.panel.chart import Chart
-from policy_check_cli.panel.listing import Listing
+from policy_check_cli.panel.checks import ShownCheck
+from policy_check_cli.panel.choices import MAX_CHOICES, Choice, choice_of, offers, with_buttons
+from policy_check_cli.panel.listing import Filters, Listing
 from policy_check_cli.panel.site import Site
 
-Query = Mapping[str, str]
+Query = QueryParams
 CONFLICT = 409
 
 
@@ -31,6 +37,12 @@ class Pages:
         self._token = token
         self._templates = html.template_environment(__package__)
         self._templates.globals |= {"link": self._link, "token": token, "target": site.target}
+        self._templates.globals |= {"with_buttons": with_buttons, "choice_of": choice_of, "MAX_CHOICES": MAX_CHOICES}
+        self._templates.globals |= {
+            "change_row": change_row,
+            "CAUSES": CAUSES,
+            "repair_descriptions": _repair_descriptions,
+        }
         self._templates.filters["flag"] = flag_of
 
     def routes(self) -> list[Route]:
@@ -38,6 +50,8 @@ class Pages:
             self._route("GET", "/", self._findings),
             self._route("GET", "/repair", self._plan),
             self._route("POST", "/repair", self._repair),
+            self._route("POST", "/check", self._check),
+            self._route("GET", "/undo", self._undo_preview),
             self._route("POST", "/undo", self._undo),
             self._route("GET", "/history", self._history),
             Route("/panel.css", Response(html.style_sheet() + _static("panel.css"), media_type="text/css")),
@@ -49,32 +63,73 @@ class Pages:
         return dict.fromkeys((PolicyCheckError, HTTPException, Exception), self._problem)
 
     def _findings(self, query: Query) -> Response:
-        report = self._site.report(query.get("run"))
+        """The address of a run shows that run. Any other shows the target as it is, and records nothing."""
+        site, run_id, choice = self._site, query.get("run"), Choice.from_query(query)
+        check = site.shown(run_id or query.get("view")) or (site.past(run_id) if run_id else site.check(choice.mode))
+        report, changes, can_undo = check.report, None, False
         try:
-            can_undo = bool(report.repairs_performed) and self._site.can_undo(report.run_id)
+            can_undo = bool(report.repairs_performed) and site.can_undo(report.run_id)
         except PolicyCheckError as error:
             # The repair was made, so the page of a problem would mislead.
-            can_undo, report = False, report._replace(notices=[f"this cannot be undone: {error}", *report.notices])
-        return self._page("findings", report=report, listing=Listing(report, query), can_undo=can_undo)
+            report = report._replace(notices=[f"this cannot be undone: {error}", *report.notices])
+        if check.record:
+            try:
+                changes = explain_run(report.run_id)
+            except PolicyCheckError as error:
+                report = report._replace(
+                    notices=[f"this cannot be compared with the run before: {error}", *report.notices]
+                )
+        values = {
+            "listing": Listing(check, query),
+            "changes": changes,
+            "can_undo": can_undo,
+            "focus": query.get("focus"),
+        }
+        return self._page("findings", 200, check=check, report=report, choice=choice, jobs=self._jobs(), **values)
+
+    def _check(self, query: Query) -> Response:
+        choice = Choice.from_query(query)
+        check = self._site.check(choice.mode, record=True)
+        return self._to_findings(check, mode=choice.mode, **Filters.from_query(query)._asdict())
 
     def _plan(self, query: Query, *, refused: bool = False) -> Response:
-        unsafe = "unsafe" in query
-        has_unsafe = any(not repair.safe for job in self._site.jobs() for repair in job.policy.repairs.values())
-        plan = self._site.plan(unsafe=unsafe)
-        status = CONFLICT if refused else 200
-        return self._page("plan", status, plan=plan, unsafe=unsafe, has_unsafe=has_unsafe, refused=refused)
+        choice, jobs = Choice.from_query(query), self._site.jobs()
+        plan = self._site.plan(choice)
+        has_unsafe = any(not repair.safe for job in jobs for repair in job.policy.repairs.values())
+        values = {"offers": offers(plan, jobs, choice), "has_unsafe": has_unsafe, "focus": query.get("focus")}
+        return self._page(
+            "plan", CONFLICT if refused else 200, plan=plan, choice=choice, jobs=jobs, refused=refused, **values
+        )
 
     def _repair(self, query: Query) -> Response:
+        choice = Choice.from_query(query)
         try:
-            return self._to_findings(self._site.repair(query.get("plan", ""), unsafe="unsafe" in query))
+            return self._to_findings(self._site.repair(query.get("plan", ""), choice), mode=choice.mode)
         except PlanChangedError:
             return self._plan(query, refused=True)
 
+    def _undo_preview(self, query: Query) -> Response:
+        return self._page(
+            "undo", undone=self._site.undo(query.get("repair", ""), partial=True, dry_run=True), is_done=False
+        )
+
     def _undo(self, query: Query) -> Response:
-        return self._to_findings(self._site.undo(query.get("repair", "")))
+        """The answer does not depend on a check, which may fail although the undo did not."""
+        undone = self._site.undo(query.get("repair", ""), partial="partial" in query, dry_run=False)
+        try:
+            check, problem = self._site.check(record=True), None
+        except PolicyCheckError as error:
+            check, problem = None, str(error)
+        return self._page("undo", undone=undone, is_done=True, check=check, problem=problem)
 
     def _history(self, _query: Query) -> Response:
         return self._page("history", chart=Chart(self._site.history()), undoable=self._site.undoable())
+
+    def _jobs(self) -> list[Job]:
+        """A past run can be read even while today's policy does not load."""
+        with suppress(PolicyCheckError):
+            return self._site.jobs()
+        return []
 
     def _problem(self, _request: Request, error: Exception) -> Response:
         if isinstance(error, HTTPException):
@@ -93,11 +148,16 @@ class Pages:
     def _page(self, name: str, status: int = 200, **values: Any) -> Response:
         return HTMLResponse(self._templates.get_template(f"{name}.html").render(page=name, **values), status)
 
-    def _to_findings(self, report: Report) -> Response:
-        return RedirectResponse(self._link("/", run=report.run_id), 303)
+    def _to_findings(self, check: ShownCheck, **query: object) -> Response:
+        return RedirectResponse(self._link("/", **check.address, **query), 303)
 
     def _link(self, path: str, **query: object) -> str:
-        return f"{path}?{urlencode({key: value for key, value in query.items() if value} | {'token': self._token})}"
+        given = {key: value for key, value in query.items() if value} | {"token": self._token}
+        return f"{path}?{urlencode(given, doseq=True)}"
+
+
+def _repair_descriptions(jobs: list[Job]) -> dict[str, str]:
+    return {name: repair.description for job in jobs for name, repair in job.policy.repairs.items()}
 
 
 def _static(name: str) -> str:

@@ -160,7 +160,9 @@ class Loop:
             except PolicyCheckError as error:
                 reason = located(self._job.policy, error)
             if reason or unit in self.results.exempt:
-                notices.append(reason or f"{unit.id or 'the target'} is exempt from repairs, by its policy")
+                name = unit.id or matches[0].finding.path or "the target"
+                reason = reason or f"{name} is exempt from repairs, by its policy"
+                notices.append(reason if name in reason else f"{name}: {reason}")
         if count := sum(map(self._count_withheld, units.values())):
             notices.append(f"{counted(count, 'finding')} can be repaired only with --unsafe-repairs")
 

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Sequence
 from importlib.resources import files
 
 import jinja2
 
 from policy_check.report import wording
-from policy_check.report.model import SEVERITIES, Finding, Report, RuleStamp
+from policy_check.report.groups import groups_of
+from policy_check.report.model import SEVERITIES, Report, RuleStamp
 from policy_check.report.printable import counted, printable
+
+MAX_UNFOLDED = 20
+"""A rule with more findings starts folded, so that it does not bury the others."""
 
 
 def as_html(report: Report) -> str:
-    return page("report.html", report=report, by_rule=_by_rule)
+    return page("report.html", report=report)
 
 
 def page(template: str, **values: object) -> str:
@@ -34,7 +37,8 @@ def template_environment(*packages: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"wording": wording, "SEVERITIES": SEVERITIES}
+    environment.globals |= {"wording": wording, "SEVERITIES": SEVERITIES, "MAX_UNFOLDED": MAX_UNFOLDED}
+    environment.globals |= {"groups_of": groups_of, "rules_by_code": _rules_by_code}
     environment.filters |= {"counted": counted, "grouped": "{:,}".format, "folder_name": _folder_name}
     return environment
 
@@ -43,12 +47,8 @@ def style_sheet() -> str:
     return files(__package__).joinpath("templates", "report.css").read_text(encoding="utf-8")
 
 
-def _by_rule(report: Report, findings: Sequence[Finding]) -> dict[RuleStamp, list[Finding]]:
-    rules = {(rule.policy, rule.code): rule for rule in report.rules_involved()}
-    groups: dict[RuleStamp, list[Finding]] = {}
-    for finding in findings:
-        groups.setdefault(rules[finding.policy, finding.code], []).append(finding)
-    return groups
+def _rules_by_code(report: Report) -> dict[tuple[str, str], RuleStamp]:
+    return {(rule.policy, rule.code): rule for rule in report.rules_involved()}
 
 
 def _folder_name(path: str) -> str:

@@ -10,6 +10,7 @@ from policy_check.report.model import Finding, Report
 from policy_check.report.printable import counted, printable
 
 HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Information"}
+SEVERITY_WORDS = {"error": "Error", "warning": "Warning", "info": "Information"}
 FAILURES_HEADING = "Could not be evaluated"
 STATUS_TONES = {"healthy": "good", "degraded": "warning"}
 """Any other status is shown like an error."""

@@ -5,7 +5,7 @@ import pytest
 
 from support.cli import run_json
 from support.disks import linux_only, posix_only
-from support.panel import action, client
+from support.panel import action, client, follow
 from support.policies import write
 from support.repairs import contents, state
 from support.shopping import shopping_project
@@ -21,15 +21,11 @@ def messages(page):
     return [html.unescape(text) for text in re.findall(r'<p class="message">(.*?)</p>', page.text)]
 
 
-def follow(panel, page, label):
-    return panel.get(html.unescape(re.search(rf'href="([^"]+)">{label}<', page.text)[1]))
-
-
 def test_viewing_writes_nothing_to_the_target(project, panel):
     before = state(project)
     for address in ("/", "/repair", "/repair?unsafe=1", "/history", "/lists/count?times=1"):
         assert panel.get(address).status_code == 200
-    assert panel.get("/undo").status_code == panel.get("/lists/sign").status_code == 405
+    assert panel.get("/check").status_code == panel.get("/lists/sign").status_code == 405
     assert state(project) == before
 
 
@@ -68,7 +64,7 @@ def test_turning_a_page_keeps_the_run_and_checking_again_does_not(project, panel
     write(project, {"lists/a.txt": "signed\n"})
     second = follow(panel, first, "Next")
     assert messages(first) + messages(second) == [f"gold {number} is banned" for number in range(60)]
-    assert messages(follow(panel, second, "Check again")) == []
+    assert messages(panel.post(action(second))) == []
 
 
 def test_a_finding_shows_its_lines_as_text(project, panel):
@@ -90,7 +86,8 @@ def test_the_repair_writes_just_what_the_preview_showed_and_undo_takes_it_back(p
     repaired = panel.post(action(preview))
     assert (project / "lists/a.txt").read_text() == f"milk\ngold ring\neggs\n{added}\n"
     assert "a.txt is not signed" not in messages(repaired)
-    assert "a.txt is not signed" in messages(panel.post(action(repaired)))
+    undone = panel.post(action(follow(panel, repaired, "Undo")))
+    assert "a.txt is not signed" in messages(follow(panel, undone, "Show the findings"))
     assert contents(project) == before
 
 
@@ -121,8 +118,9 @@ def test_nothing_is_repaired_without_a_plan(project, panel, query):
 
 def test_undo_spares_a_later_edit(project, panel):
     repaired = panel.post(action(panel.get("/repair")))
+    confirmation = follow(panel, repaired, "Undo")
     write(project, {"lists/a.txt": "later\n"})
-    assert "nothing was undone" in panel.post(action(repaired)).text
+    assert "nothing was undone" in panel.post(action(confirmation)).text
     assert (project / "lists/a.txt").read_text() == "later\n"
 
 
@@ -136,7 +134,7 @@ def test_damaged_backups_of_another_target_hinder_neither_repair_nor_undo(projec
     damage_the_backups(home)
     before = contents(project)
     repaired = panel.post(action(panel.get("/repair")))
-    assert panel.post(action(repaired)).is_success
+    assert panel.post(action(follow(panel, repaired, "Undo"))).is_success
     assert contents(project) == before
 
 
@@ -153,14 +151,15 @@ def test_the_repairs_and_runs_of_another_target_are_out_of_reach(project, panel)
     assert panel.post(f"/undo?repair={run_id}").status_code == 409
     assert "signed" in (other / "lists/c.txt").read_text()
     assert run_id not in panel.get("/history").text
+    assert panel.get(f"/?run={run_id}").status_code == 409
 
 
 @posix_only
 def test_a_file_that_has_become_a_link_out_of_the_target_is_not_shown(project, panel):
-    run_id = re.search(r'name="run" value="(\w+)"', panel.get("/").text)[1]
+    run_id = re.search(r'name="view" value="(\w+)"', panel.get("/").text)[1]
     (project / "lists/a.txt").unlink()
     (project / "lists/a.txt").symlink_to(write(project.parent, {"private.txt": "x\nprivate\n"}) / "private.txt")
-    page = panel.get(f"/?run={run_id}")
+    page = panel.get(f"/?view={run_id}")
     assert "gold ring is banned" in messages(page)
     assert "private" not in page.text
 

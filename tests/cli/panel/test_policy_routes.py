@@ -4,7 +4,7 @@ import pytest
 
 from support.cli import run
 from support.disks import posix_only
-from support.panel import action, client
+from support.panel import action, client, follow
 from support.policies import write, write_policy
 from support.repairs import contents
 from support.shopping import shopping_project
@@ -27,7 +27,7 @@ def test_a_route_repairs_only_its_file_and_the_panel_can_undo_that(project, pane
     assert reply["mended"] == ["S1"]
     assert Path(reply["backups"]["a.txt"]).read_text() == "gold\n"
     assert [name for name, content in contents(project).items() if content != before[name]] == ["lists/a.txt"]
-    panel.post(action(panel.get("/history")))
+    panel.post(action(follow(panel, panel.get("/history"), "Undo it")))
     assert contents(project) == before
 
 

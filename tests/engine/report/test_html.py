@@ -18,7 +18,7 @@ class Page(HTMLParser):
 
 
 def test_a_page_has_the_findings_their_rule_and_the_policy(project):
-    expected = {"degraded", "notes/a.md:3", "a.md has 2 open items", " A note has unticked boxes.", DIGEST}
+    expected = {"degraded", "notes/a.md:3", "a.md has 2 open items", "A note has unticked boxes.", DIGEST}
     assert expected <= set(Page(report(project, finding())).texts)
 
 

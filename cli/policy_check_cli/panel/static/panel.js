@@ -1,7 +1,16 @@
 // Conveniences only: every page works without this.
 
-for (const filters of document.querySelectorAll("form.filters")) {
-  filters.addEventListener("change", () => filters.requestSubmit());
+// The next page is told which control has the focus, and gives it back.
+for (const form of document.querySelectorAll("form.filters, form.choices")) {
+  // After a Tab, the focus has moved on only once the change has been handled.
+  form.addEventListener("change", () => setTimeout(() => form.requestSubmit()));
+  form.addEventListener("submit", () => {
+    form.elements.focus.value = document.activeElement.id || document.activeElement.name || "";
+  });
+}
+
+for (const search of document.querySelectorAll("input[type=search][autofocus]")) {
+  search.setSelectionRange(search.value.length, search.value.length);
 }
 
 // A second click would be refused, and its refusal would hide the result of the first.
