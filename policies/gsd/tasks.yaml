@@ -43,6 +43,7 @@ repairs:
   moveStaleTasks:
     description: Move a stale task folder, whole, to the backup store.
     safety: safe
+    independent: true
     as: folder
     steps:
       - discard: '{folder.absolute_path}'
