@@ -174,6 +174,7 @@ def pruning(pruned: Pruned, *, dry_run: bool) -> Iterator[str]:
             for backup in backups
         )
         yield from section(heading, table(rows))
+    yield from (f"Note: {notice}" for notice in pruned.notices)
 
 
 def size_limit(size: int, limit: int | None) -> str:

@@ -37,6 +37,8 @@ class Pruned(NamedTuple):
     backups_dropped: list[StoredRun]
     backups_kept: list[StoredRun]
     """Those that lie outside the bounds. Their runs are kept with them."""
+    notices: list[str]
+    """One for each damaged backup, which stays until the user deletes it."""
 
     def to_json(self) -> dict[str, Any]:
         backups = {"backups_dropped": self.backups_dropped, "backups_kept": self.backups_kept}
@@ -69,7 +71,7 @@ def _prune_once(bounds: Bounds, drop_backups: bool, dry_run: bool) -> Pruned:
         needed = _needed_by(ledger, runs[:count])
     gone = []
     if drop_backups:
-        gone = old_backups if dry_run else drop_runs(old_backups)
+        gone = [backup for backup in old_backups if not backup.damage] if dry_run else drop_runs(old_backups)
     spared = [backup for backup in old_backups if backup not in gone]
     doomed = {run.id for run in runs[count:]} - {backup.id for backup in spared}
     if doomed and not dry_run:
@@ -77,7 +79,8 @@ def _prune_once(bounds: Bounds, drop_backups: bool, dry_run: bool) -> Pruned:
             _drop(ledger, doomed, needed)
         compact()
     size = os.path.getsize(ledger_file()) if os.path.exists(ledger_file()) else 0
-    return Pruned(len(doomed), len(runs) - len(doomed), size, gone, spared)
+    notices = [backup.damage for backup in backups if backup.damage]
+    return Pruned(len(doomed), len(runs) - len(doomed), size, gone, spared, notices)
 
 
 def _count_within(ledger: Ledger, runs: list[Run], bounds: Bounds, backup_sizes: dict[str, int]) -> int:

@@ -1,8 +1,10 @@
 import os
+from pathlib import Path
 
 import pytest
 
 from policy_check.audit import prune as pruning
+from policy_check.repair.commit.pending import store_folder
 from support.cli import run, run_json
 from support.ledgers import ledger_path, listed, sql, stored_keys, verdict
 
@@ -96,6 +98,17 @@ def test_a_run_with_a_backup_stays_and_is_named(notes, repair):
     assert repaired in said.partition("--drop-backups drops both")[2]
     assert (listed(), verdict()["ok"]) == ([last, repaired], True)
     assert run("undo", repaired).status == 0
+
+
+def test_a_damaged_backup_is_named_with_the_way_out_and_the_others_go(notes, repair):
+    damaged, sound = repair(), repair()
+    [folder] = Path(store_folder()).glob(f"*/*-{damaged}")
+    (folder / "000001.unit.json").write_text("{")
+
+    result = run("audit", "prune", "--keep", "0", "--drop-backups")
+
+    assert (result.status, f"delete {folder}" in result.out) == (0, True)
+    assert sound not in listed()
 
 
 def test_backups_go_when_asked_and_each_is_named(notes, repair):
