@@ -6,11 +6,13 @@ import shutil
 import subprocess
 import sysconfig
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 import yaml
 
 from support.disks import posix_only
+from support.repositories import commit_files, needs_git
 from support.shopping import shopping_project
 
 ACTION = yaml.safe_load((Path(__file__).parents[1] / "action.yml").read_text())
@@ -38,12 +40,16 @@ def runner(tmp_path, project):
     return run
 
 
+def by_name(outputs):
+    return dict(line.split("=", 1) for line in outputs.splitlines())
+
+
 def test_a_warning_is_annotated_and_summarised_but_passes(runner):
     done, summary, outputs = runner({"path": "test"})
     assert done.returncode == 0
     assert done.stdout.startswith("::warning file=test/lists/a.txt,title=S1 unsigned::")
     assert summary.startswith("## policy-check: degraded")
-    assert json.loads(Path(outputs.strip().removeprefix("report=")).read_text())["status"] == "degraded"
+    assert json.loads(Path(by_name(outputs)["report"]).read_text())["status"] == "degraded"
 
 
 def test_a_failing_check_still_writes_its_files_and_no_input_is_expanded(project, runner):
@@ -56,7 +62,23 @@ def test_a_failing_check_still_writes_its_files_and_no_input_is_expanded(project
     done, summary, _ = runner(inputs)
     assert done.returncode == 1
     assert "milk is banned" in summary
-    assert "milk is banned" in (project / "out" / "$HOME *.sarif").read_text()
+    sarif = (project / "out" / "$HOME *.sarif").read_text()
+    assert ("milk is banned" in sarif, "primaryLocationLineHash" in sarif) == (True, True)
+
+
+@needs_git
+def test_with_a_base_old_findings_pass_and_the_run_is_exported_without_its_files(project, runner):
+    commit_files(project)
+    done, _, outputs = runner({"path": "test", "base": "main", "fail-on": "warning"})
+    assert done.returncode == 0
+    with ZipFile(by_name(outputs)["export"]) as export:
+        assert json.loads(export.read("runs.json"))[0][0] in Path(by_name(outputs)["report"]).read_text()
+        assert b"milk\n" not in map(export.read, export.namelist())
+
+
+def test_a_run_that_is_not_recorded_keeps_its_verdict(runner):
+    done, _, outputs = runner({"path": "test", "args": "--no-audit"})
+    assert (done.returncode, list(by_name(outputs))) == (0, ["report"])
 
 
 def test_a_check_that_cannot_run_fails_the_step(runner):

@@ -13,6 +13,7 @@ from policy_check.policy.texts import bundled_names
 from policy_check_cli.registry import COMMANDS
 from support.cli import run
 from support.policies import write
+from support.repositories import commit_files, git, needs_git
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -36,6 +37,16 @@ def assert_transcript_holds(transcript, folder):
         assert re.fullmatch(".*".join(map(re.escape, expected.split("…"))), printed), f"$ {command}\n{printed}"
 
 
+def follow(page, project):
+    """Writes the files that a page shows, and runs its commands."""
+    for language, title, text in BLOCK.findall(read(page)):
+        if title:
+            file = project / title.removesuffix(", continued")
+            write(project, {file: (file.read_bytes() if title.endswith("continued") else b"") + text.encode()})
+        elif language == "console":
+            assert_transcript_holds(text, project)
+
+
 @pytest.mark.parametrize("name", sorted(set(bundled_names()) - {"gsd-strict"}))
 def test_reference_page_is_the_one_that_its_policy_gives(name, project):
     page = run("rules", "--policy", name, "--format", "markdown").out
@@ -44,12 +55,7 @@ def test_reference_page_is_the_one_that_its_policy_gives(name, project):
 
 @pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
 def test_tutorial_works_as_written(project):
-    for language, title, text in BLOCK.findall(read("docs/tutorial.md")):
-        if title:
-            file = project / title.removesuffix(", continued")
-            write(project, {file: (file.read_bytes() if title.endswith("continued") else b"") + text.encode()})
-        elif language == "console":
-            assert_transcript_holds(text, project)
+    follow("docs/tutorial.md", project)
     assert (project / ".policy-check.yaml").exists()
 
 
@@ -68,6 +74,29 @@ def test_agent_guide_shows_real_output(project):
     for _, _, text in BLOCK.findall(read("docs/guides/agent.md")):
         assert_transcript_holds(text, project)
     assert (project / ".claude/settings.json").exists()
+
+
+@pytest.fixture
+def committer(home):
+    git(home, "config", "--global", "user.name", "Test")
+    git(home, "config", "--global", "user.email", "test@example.invalid")
+
+
+@needs_git
+@pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
+def test_pull_request_guide_works_as_written(project, committer):
+    shutil.copytree(ROOT / "examples/library", project, dirs_exist_ok=True)
+    follow("docs/guides/pull-requests.md", project)
+    assert "02-fines" in (project.parent / "report.txt").read_text()
+
+
+@needs_git
+@pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
+def test_team_guide_works_as_written(project, committer):
+    for name in ("web", "api"):
+        commit_files(shutil.copytree(ROOT / "examples/library", project / name))
+    follow("docs/guides/team.md", project)
+    assert (project / "run.zip").exists()
 
 
 def test_readme_shows_the_real_output_of_the_demo():
