@@ -73,7 +73,15 @@ class TestFiles:
 
     def test_text_of_too_many_lines_is_refused(self, project):
         write(project, {"a.md": b"\n" * (limits.MAX_FILE_BYTES - 1)})
-        assert "more lines than the limit" in refusal_of(project, reading("markdown", "a.md", "headings"))
+        assert "more lines than the limit" in refusal_of(project, reading("text", "a.md", "lines"))
+
+    def test_roadmap_of_endless_headings_is_refused(self, project):
+        write(project, {".planning/ROADMAP.md": b"### Phase 1: x\n" * 900_000})
+        assert "more lines than the limit of 100,000" in refusal(".", "--policy", "gsd")
+
+    def test_markdown_of_one_endless_row_is_refused(self, project):
+        write(project, {"a.md": b"|a" * limits.MAX_MARKDOWN_LENGTH})
+        assert "longer than the limit" in refusal_of(project, reading("markdown", "a.md", "tables"))
 
     def test_folders_that_go_too_deep_are_refused(self, project):
         os.makedirs("d/" * limits.MAX_FOLDER_DEPTH)
@@ -123,13 +131,17 @@ class TestLogs:
     LOG = "--demo--/s1/session.v4.jsonl.zstd"
 
     def test_small_file_that_unpacks_to_one_endless_line_is_refused(self, project):
-        write(project, {self.LOG: frame(b"x" * MEBIBYTE) * 4096})
+        write(project, {self.LOG: frame(b"x" * MEBIBYTE) * 1024})
         assert "line 1 is longer than 256 MiB" in refusal(".", "--policy", "dsh-sessions")
 
     def test_log_that_unpacks_to_too_much_is_refused(self, project):
         write(project, {"logs/a.zstd": frame(json.dumps("x" * MEBIBYTE) + "\n") * 4096})
         policy = log_policy(project, rules(R="on: [$any], when: event.value == 0"))
-        assert "GiB of text" in refusal("--policy", policy, MAX_STREAM_BYTES=64 * MEBIBYTE)
+        assert "holds more than 1 GiB of text" in refusal("--policy", policy)
+
+    def test_plain_log_that_is_too_large_is_not_read(self, project):
+        sparse(project / "logs/a.jsonl", limits.MAX_STREAM_BYTES + 1)
+        assert "more than 16 GiB of text" in refusal("--policy", log_policy(project, rules(R="on: [$any]")))
 
     def test_record_that_is_nested_too_deep_is_refused(self, project):
         write(project, {"logs/a.jsonl": "[" * 1_000_000 + "]" * 1_000_000 + "\n"})
@@ -167,11 +179,14 @@ class TestPolicies:
     def test_expression_that_is_nested_too_deep_is_refused(self, project):
         assert "nested more than 100 deep" in refusal_of(project, f"views: {{v: '{'[' * 5000}{']' * 5000}'}}")
 
+    def test_expression_that_is_too_long_is_refused(self, project):
+        assert "longer than 100,000 characters" in refusal_of(project, f"views: {{v: '[{'1, ' * 50_000}]'}}")
+
     def test_definition_that_compiles_to_too_much_is_refused(self, project):
         body = f"views: {{n: '1', v: '[{', '.join(f'n + {number}' for number in range(1000))}]'}}"
         assert "too large to compile" in refusal_of(project, body, MAX_GENERATED_LINES=1000)
 
-    @pytest.mark.parametrize("first", ["'ab'", "[0, 1]"])
+    @pytest.mark.parametrize("first", ["'ab'", "'\\U0001F642'", "[0, 1]"])
     def test_value_that_keeps_doubling_runs_out_of_work_before_memory(self, project, first):
         views = {"v0": first} | {f"v{n + 1}": f"v{n} + v{n}" for n in range(40)}
         body = f"views: {json.dumps(views)}" + rules(R="when: size(v40) == 0")
@@ -179,7 +194,7 @@ class TestPolicies:
 
     def test_endless_loops_run_out_of_work(self, project):
         body = "views: {n: 'range(10000)'}" + rules(R="when: 'n.exists(a, n.exists(b, n.exists(c, a + b + c < 0)))'")
-        assert "steps" in refusal_of(project, body, MAX_EXPRESSION_STEPS=1_000_000)
+        assert "steps" in refusal_of(project, body)
 
     @pytest.mark.parametrize(
         ("first", "body"),

@@ -6,7 +6,13 @@ MAX_FILE_BYTES = 64 * MEBIBYTE
 """Of a file that is read whole. Logs are streamed, and may be larger."""
 
 MAX_TEXT_LINES = 1_000_000
-"""Of a file that is read as text or Markdown."""
+"""Of a file that is read as text."""
+
+MAX_MARKDOWN_LINES = 100_000
+"""Of a file that is read as Markdown, where each line may become several parts."""
+
+MAX_MARKDOWN_LENGTH = 8_000_000
+"""Characters of a file that is read as Markdown."""
 
 MAX_FOLDER_DEPTH = 200
 """Parts in one path."""
@@ -41,6 +47,12 @@ MAX_LINE_BYTES = 256 * MEBIBYTE
 MAX_STREAM_BYTES = 16 * 1024 * MEBIBYTE
 """Of one stream, decompressed."""
 
+MAX_STREAM_EXPANSION = 100
+"""How many times its own size a compressed stream may unpack to, once it is past MAX_EXPANDED_BYTES."""
+
+MAX_EXPANDED_BYTES = 1024 * MEBIBYTE
+"""Of a stream that expands more than that."""
+
 MAX_RECORD_NESTING = 10_000
 """Lists and maps inside one another, in a record."""
 
@@ -50,11 +62,14 @@ MAX_SUBJECTS_PER_STREAM = 100
 MAX_EXPRESSION_DEPTH = 100
 """Parts of an expression inside one another."""
 
-MAX_EXPRESSION_STEPS = 500_000_000
-"""For one rule. A step is about one operation, or one byte of a value that is built."""
+MAX_EXPRESSION_LENGTH = 100_000
+"""Characters of one expression."""
 
-REGEX_SECONDS = 5
-"""For one regular expression on one text."""
+MAX_EXPRESSION_STEPS = 500_000_000
+"""For one rule. A step is a few nanoseconds of work, or one byte of a value that is built."""
+
+REGEX_SECONDS = 1
+"""For one regular expression on one text. A long text gets more: a second for each ten million characters."""
 
 MAX_REGEX_SIZE = 100_000
 """Parts of a regular expression, with its counted repeats written out."""

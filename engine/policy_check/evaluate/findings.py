@@ -49,6 +49,10 @@ def fingerprint(policy: str, rule: str, scope: str | None, path: str | None, sub
 def matches_of(rule: Rule, environment: Environment, raws: Iterable[tuple[Check, Raw]]) -> list[Match]:
     """One match for each fingerprint, at its first occurrence."""
     matches: dict[tuple[str | None, str], tuple[Finding, list[Occurrence], dict[str, None]]] = {}
+    raws = list(raws)
+    if len(raws) > MAX_FINDINGS_PER_RULE:
+        # Counted first, since that is several times quicker than making the findings.
+        _refuse_too_many(len({raw.get("subject", "") for check, raw in raws if not check.exemption}))
     for check, raw in raws:
         key = position(raw["at"])[0], raw.get("subject", "")
         occurrence = Occurrence(check, raw["item"], raw["details"])
@@ -57,14 +61,18 @@ def matches_of(rule: Rule, environment: Environment, raws: Iterable[tuple[Check,
             if check.exemption and environment.call(check.exemption, raw["item"], finding.to_json()):
                 continue
             matches.setdefault(key, (finding, [], {}))
-            if len(matches) > MAX_FINDINGS_PER_RULE:
-                raise LimitError(f"the rule has more than {MAX_FINDINGS_PER_RULE:,} findings")
+            _refuse_too_many(len(matches))
         matches[key][1].append(occurrence)
         matches[key][2].update(dict.fromkeys(items_of(raw)))
     return [
         Match(counted(finding._replace(items=tuple(items)), len(found)), environment, found)
         for finding, found, items in matches.values()
     ]
+
+
+def _refuse_too_many(findings: int) -> None:
+    if findings > MAX_FINDINGS_PER_RULE:
+        raise LimitError(f"the rule has more than {MAX_FINDINGS_PER_RULE:,} findings")
 
 
 def finding_of(rule: Rule, check: Check, environment: Environment, raw: Raw, repair_name: str | None) -> Finding:

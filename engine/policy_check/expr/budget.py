@@ -1,6 +1,6 @@
 """The work budget, which keeps a policy from hanging a run or exhausting memory.
 
-A step is about one operation, or one byte of a value that is built.
+A step is a few nanoseconds of work, or one byte of a value that is built.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from time import thread_time
 from typing import NoReturn
 
 from policy_check.base.errors import LimitError
@@ -17,16 +18,22 @@ from policy_check.base.limits import MAX_EXPRESSION_STEPS
 # What it costs to visit or keep one item of a list, and to make one list, map or short string.
 ITEM_STEPS = 10
 OBJECT_STEPS = 100
+# What it costs to run one line of generated code, to call a function, and to raise and absorb an error.
+LINE_STEPS = 14
+CALL_STEPS = 150
+ERROR_STEPS = 5000
+STEPS_PER_SECOND = 350_000_000
 
 
 class Budget:
     """One run's count of work. Generated code subtracts from `left` in line, which is cheaper than a call."""
 
-    __slots__ = ("left", "steps")
+    __slots__ = ("left", "processor_time", "steps")
 
     def __init__(self, steps: int = MAX_EXPRESSION_STEPS) -> None:
         self.steps = steps
         self.left = sys.maxsize
+        self.processor_time = 0.0
 
     @contextmanager
     def renewed(self) -> Iterator[None]:
@@ -52,3 +59,14 @@ def charge(steps: int) -> None:
         budget.left -= steps
         if budget.left < 0:
             budget.refuse()
+
+
+def working_time(seconds: float) -> float:
+    """The seconds that have passed, but no more than this thread has worked since it last asked.
+
+    A busy machine or a suspended process would otherwise use a budget up.
+    """
+    if budget := _in_use.get():
+        earlier, budget.processor_time = budget.processor_time, thread_time()
+        return min(seconds, budget.processor_time - earlier)
+    return seconds

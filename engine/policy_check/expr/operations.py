@@ -25,6 +25,9 @@ from policy_check.expr.values import (
     with_article,
 )
 
+_NARROW_STEPS = 2
+"""For each character of ASCII text that is joined. Any other may take four bytes."""
+
 
 def wrong_type(subject: str, wanted: str, value: object) -> NoReturn:
     hint = "; use `orValue` or `hasValue`" if type(value) is Option else ""
@@ -53,7 +56,8 @@ def _number_type(verb: str, left: object, right: object) -> type:
 def add(left: Any, right: Any) -> Any:
     kind = type(left)
     if kind is type(right) and (kind is str or kind is list):
-        charge((len(left) + len(right)) * (1 if kind is str else ITEM_STEPS))
+        is_narrow = kind is str and left.isascii() and right.isascii()
+        charge((len(left) + len(right)) * (_NARROW_STEPS if is_narrow else ITEM_STEPS))
         return left + right
     return in_range(left + right) if _number_type("add", left, right) is int else left + right
 

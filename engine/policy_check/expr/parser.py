@@ -9,7 +9,7 @@ from typing import cast
 
 from lark import Lark, UnexpectedCharacters, UnexpectedToken
 
-from policy_check.base.limits import MAX_EXPRESSION_DEPTH
+from policy_check.base.limits import MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_LENGTH
 from policy_check.expr import syntax_errors
 from policy_check.expr.analysis import children
 from policy_check.expr.builder import PARSING, Builder
@@ -51,6 +51,8 @@ def _lark() -> Lark:
 
 
 def _parse(text: str, whole: Span) -> Node:
+    if len(text) > MAX_EXPRESSION_LENGTH:
+        raise ExpressionError(f"longer than {MAX_EXPRESSION_LENGTH:,} characters", whole, "put data under `constants`")
     PARSING.set(whole)
     try:
         node = cast(Node, _lark().parse(text))

@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 
 from policy_check.base.errors import EvaluationError, LimitError
 from policy_check.expr import operations, values
-from policy_check.expr.budget import Budget
+from policy_check.expr.budget import ERROR_STEPS, Budget
 from policy_check.expr.library import FUNCTIONS
 
 # A key lookup is a bare subscript, so these stand for an EvaluationError until someone has to read it.
@@ -70,6 +70,7 @@ class Module:
             return LimitError("a value or a chain of definitions is nested too deeply")
         if isinstance(error, MemoryError):
             return LimitError("the expression ran out of memory")
+        self.budget.left -= ERROR_STEPS
         place = self._innermost(error.__traceback__)
         if place is None or not isinstance(error, _FAILURES):
             return error

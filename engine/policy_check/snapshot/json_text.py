@@ -14,13 +14,15 @@ _WORD = r'[^\s,:"\[\]{}]+'
 _TOKEN = rf"{_STRING}|[\[\]{{}}]|{_WORD}"
 _KEY_OR_VALUE = rf"(?>{_STRING}|[\[{{]|{_WORD})"
 _GAP = r"[\s,:\]}]*+"
+_UP_TO_A_BRACKET = rf'(?:[^"\[\]{{}}]++|{_STRING})*+[\[\]{{}}]'
 _COMMENT = r"(?://[^\n]*|/\*(?s:.*?)(?:\*/|\Z))"
 _STRING_OR_COMMENT = rf"(?m)(?P<string>{_STRING})|^[ \t]*+(?>{_COMMENT})[ \t]*+\n|(?<![ \t])[ \t]*+{_COMMENT}"
 _STRING_OR_TRAILING_COMMA = rf"(?P<string>{_STRING})|,(?=\s*+[\]}}])"
-_ALL_BUT_MARKS = bytes(range(256)).translate(None, b'"[]{},:')
+_ALL_BUT_MARKS = bytes(range(256)).translate(None, b'"[]{}')
 _BRACES_TO_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _INNER_LEVELS = 3
-_DEPTH_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
+_DEPTH_STEPS = {ord("["): 1, ord("]"): -1}
+_PIECE_SIZE = 1 << 18
 
 
 class JsonOutline(NamedTuple):
@@ -37,11 +39,13 @@ def tokens(text: str) -> Iterator[re.Match[str]]:
 
 def check_limits(text: str) -> None:
     """Raises JSONDecodeError at the first place where parsing would take too much stack or memory."""
-    skeleton = _skeleton(text.encode(errors="surrogatepass"))
-    may_have_too_many = len(skeleton) - skeleton.count(b"]") >= limits.MAX_JSON_VALUES
+    may_have_too_many = len(text) > limits.MAX_JSON_VALUES and sum(map(text.count, ",:[{")) >= limits.MAX_JSON_VALUES
     excess = _first_value_past_the_limit(text) if may_have_too_many else None
-    if _may_be_deeper(skeleton, limits.MAX_NESTING):
-        _check_nesting(text if excess is None else text[: excess + 1])
+    within = text if excess is None else text[: excess + 1]
+    if brackets := _brackets_until_deeper(within.encode(errors="surrogatepass"), limits.MAX_NESTING):
+        found = re.match(rf"(?:{_UP_TO_A_BRACKET}){{{brackets}}}+", within)
+        problem = f"nesting is deeper than the limit of {limits.MAX_NESTING} levels"
+        raise json.JSONDecodeError(problem, text, found.end() - 1 if found else 0)
     if excess is not None:
         problem = f"there are more keys and values than the limit of {limits.MAX_JSON_VALUES:,}"
         raise json.JSONDecodeError(problem, text, excess)
@@ -53,36 +57,42 @@ def _first_value_past_the_limit(text: str) -> int | None:
     return found.end() if found else None
 
 
-def _check_nesting(text: str) -> None:
-    depth = 0
-    for token in tokens(text):
-        depth += _DEPTH_STEPS.get(token[0], 0)
-        if depth > limits.MAX_NESTING:
-            problem = f"nesting is deeper than the limit of {limits.MAX_NESTING} levels"
-            raise json.JSONDecodeError(problem, text, token.start())
+def is_deeper(data: bytes, levels: int) -> bool:
+    """Whether JSON is nested deeper than this. It takes a fraction of the time of parsing."""
+    return _brackets_until_deeper(data, levels) is not None
 
 
-def _skeleton(data: bytes) -> bytes:
-    """The brackets (all square), commas and colons outside strings: far quicker to find than the tokens."""
+def _brackets_until_deeper(data: bytes, levels: int) -> int | None:
+    """How many brackets there are up to the first that is nested too deeply."""
+    depth = passed = 0
+    for brackets in _brackets(data):
+        # Nearly all brackets are in the innermost levels, which can go at once.
+        outer = brackets
+        for _ in range(_INNER_LEVELS):
+            outer = outer.replace(b"[]", b"")
+        if max(_depths(outer, depth)) + _INNER_LEVELS > levels and levels + 1 in (
+            depths := [*_depths(brackets, depth)]
+        ):
+            return passed + depths.index(levels + 1)
+        depth, passed = depth + 2 * outer.count(b"[") - len(outer), passed + len(brackets)
+    return None
+
+
+def _depths(brackets: bytes, start: int) -> Iterator[int]:
+    return accumulate(map(_DEPTH_STEPS.__getitem__, brackets), initial=start)
+
+
+def _brackets(data: bytes) -> Iterator[bytes]:
+    """The brackets outside strings, all square, a piece of the data at a time."""
     if b"\\" in data:
         data = data.replace(b"\\\\", b"").replace(b'\\"', b"")
-    # Most strings hold no mark, so that their quotes meet and can go at once.
-    marks = data.translate(_BRACES_TO_BRACKETS, _ALL_BUT_MARKS).replace(b'""', b"")
-    return re.sub(b'"[^"]*"?', b"", marks)
-
-
-def may_be_deeper(data: bytes, levels: int) -> bool:
-    """False if JSON is surely nested no deeper than this. It takes a fraction of the time of parsing."""
-    return data.count(b"[") + data.count(b"{") > levels and _may_be_deeper(_skeleton(data), levels)
-
-
-def _may_be_deeper(skeleton: bytes, levels: int) -> bool:
-    # Nearly all brackets are in the innermost levels, which can go at once.
-    brackets = skeleton.translate(None, b",:")
-    for _ in range(_INNER_LEVELS):
-        brackets = brackets.replace(b"[]", b"")
-    depths = accumulate(map(_DEPTH_STEPS.__getitem__, brackets.decode()))
-    return any(map((levels - _INNER_LEVELS).__lt__, depths))
+    quotes = 0
+    for start in range(0, len(data), _PIECE_SIZE):
+        # Most strings hold no bracket, so that their quotes meet and can go at once.
+        marks = data[start : start + _PIECE_SIZE].translate(_BRACES_TO_BRACKETS, _ALL_BUT_MARKS).replace(b'""', b"")
+        parts = marks.split(b'"')
+        yield b"".join(parts[quotes % 2 :: 2])
+        quotes += len(parts) - 1
 
 
 def outline(text: str) -> JsonOutline:

@@ -19,8 +19,7 @@ class Text(Entry):
     def text(self) -> str:
         text = self.decoded.text
         self.refuse_unless_handled("text", self.decoded.error)
-        if len(text) > limits.MAX_TEXT_LINES and text.count("\n") > limits.MAX_TEXT_LINES:
-            raise LimitError(f"{self.path} has more lines than the limit of {limits.MAX_TEXT_LINES:,}")
+        self.refuse_past_limits()
         return text
 
     @field
@@ -44,6 +43,13 @@ class Text(Entry):
     def error(self) -> str | None:
         return self.text_error()
 
+    def refuse_past_limits(self) -> None:
+        self._refuse_more_lines_than(limits.MAX_TEXT_LINES)
+
+    def _refuse_more_lines_than(self, limit: int) -> None:
+        if len(self.decoded.text) > limit and self._line_ends > limit:
+            raise LimitError(f"{self.path} has more lines than the limit of {limit:,}")
+
     def text_error(self) -> str | None:
         """Why the file could not be read or decoded."""
         reading = self._reading
@@ -59,6 +65,10 @@ class Text(Entry):
         if self.place.state == "absent":
             return Decoded("")
         raise self.unreadable(reading)
+
+    @cached_property
+    def _line_ends(self) -> int:
+        return self.decoded.text.count("\n")
 
     @cached_property
     def _rows(self) -> list[str]:

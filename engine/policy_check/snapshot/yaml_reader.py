@@ -25,6 +25,12 @@ _NUMBER = re.compile(
     r"|[-+]?(?:\.[0-9]+|[0-9]+(?:\.[0-9]*)?)(?:[eE][-+]?[0-9]+)?"
 )
 _MISPLACED_WIDE_SPACE = re.compile(r"[ -]*+(?:[\w.-]++:)?([\xa0\u3000])")
+_DEPTH_STEPS = {
+    yaml.SequenceStartEvent: 1,
+    yaml.MappingStartEvent: 1,
+    yaml.SequenceEndEvent: -1,
+    yaml.MappingEndEvent: -1,
+}
 _TAG_PREFIX = "tag:yaml.org,2002:"
 _TYPED_TAGS = {_TAG_PREFIX + name for name in ("null", "bool", "int", "float")}
 _KNOWN_TAGS = _TYPED_TAGS | {_TAG_PREFIX + name for name in ("str", "timestamp", "seq", "map")}
@@ -83,11 +89,29 @@ def read_yaml(text: str, *, scalars_as_text: bool = False, allow_repeated_keys: 
     Of repeated keys, if they are allowed, the last wins.
     """
     try:
+        if len(text) > 2 * limits.MAX_YAML_VALUES:
+            _count_values(text)
         return _Builder(text, scalars_as_text, allow_repeated_keys).document()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(text, error) from None
     except (yaml.reader.ReaderError, ValueError, OverflowError):
         raise _character_error(text) from None
+
+
+def _count_values(text: str) -> None:
+    """Refuses a text with too many values, in a third of the time of building them and with none of the memory."""
+    next_event: Any = _Parser(text).get_event
+    values = depth = 0
+    # The builder reports deep nesting, on which the parser would spend a very long time.
+    while depth <= limits.MAX_NESTING and (event := next_event()) and type(event) is not yaml.DocumentEndEvent:
+        depth += _DEPTH_STEPS.get(type(event), 0)
+        values += isinstance(event, yaml.NodeEvent)
+        if values > limits.MAX_YAML_VALUES:
+            raise _too_many_values(event)
+
+
+def _too_many_values(event: Any) -> YamlError:
+    return _error_at(event, f"there are more keys and values than the limit of {limits.MAX_YAML_VALUES:,}")
 
 
 class _Anchor(NamedTuple):
@@ -123,7 +147,7 @@ class _Builder:
     def _node(self, event: Any, depth: int) -> Any:
         self._values += 1
         if self._values > limits.MAX_YAML_VALUES:
-            raise _error_at(event, f"there are more keys and values than the limit of {limits.MAX_YAML_VALUES:,}")
+            raise _too_many_values(event)
         if type(event) is yaml.AliasEvent:
             return self._alias(event, depth).value
         if event.anchor is None:

@@ -1,8 +1,10 @@
 import json
+from unittest.mock import patch
 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from policy_check.snapshot import json_text
 from policy_check.snapshot.json_text import outline, tidy
 
 TEXT = st.text(alphabet='a*"\\/{}[],: \né书🚧', max_size=5)
@@ -38,3 +40,15 @@ def test_tidying_leaves_valid_json_as_it_is(value, indent):
 def test_tidying_undoes_a_comment_on_every_line(value):
     text = json.dumps(value, indent=2, ensure_ascii=False)
     assert tidy(text.replace("\n", ' // "a", ]\n  /* // */\n')) == text
+
+
+def depth_of(value):
+    inner = value.values() if isinstance(value, dict) else value if isinstance(value, list) else None
+    return 0 if inner is None else 1 + max(map(depth_of, inner), default=0)
+
+
+@given(VALUES, st.integers(1, 9))
+def test_depth_is_exact_wherever_the_pieces_are_cut(value, piece_size):
+    data, depth = json.dumps([value]).encode(), depth_of([value])
+    with patch.object(json_text, "_PIECE_SIZE", piece_size):
+        assert (json_text.is_deeper(data, depth - 1), json_text.is_deeper(data, depth)) == (True, False)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from policy_check.base.errors import EvaluationError, did_you_mean
-from policy_check.expr.budget import ITEM_STEPS
+from policy_check.expr.budget import CALL_STEPS
 from policy_check.expr.codegen import access
 from policy_check.expr.codegen.translator import TYPE_TESTS, Translator, translate
 from policy_check.expr.codegen.writer import Value
@@ -84,7 +84,7 @@ def _library_call(node: Call, code: Translator) -> Value:
             except EvaluationError as error:
                 raise ExpressionError(str(error), argument.span) from None
     arguments = _arguments(node, tuple(parameters.values()), code)
-    code.steps += ITEM_STEPS
+    code.steps += CALL_STEPS
     return code.assign(f"{function.symbol}({', '.join(map(str, arguments))})", function.result())
 
 

@@ -91,7 +91,7 @@ def _is_constant(node: Node, value: bool) -> bool:
 @contextmanager
 def provided(condition: Node, code: Translator) -> Iterator[None]:
     test = code.condition(condition)
-    with code.writing_under(f"if {test}:"):
+    with code.writing_under(f"if {test}:"), code.charged_if_run():
         code.learn(test.tests)
         yield
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from functools import singledispatch
 from typing import Any
 
-from policy_check.expr.budget import OBJECT_STEPS
+from policy_check.expr.budget import CALL_STEPS
 from policy_check.expr.codegen.writer import Block, Value, Writer
 from policy_check.expr.nodes import Node
 from policy_check.expr.values import type_name
@@ -15,6 +15,7 @@ from policy_check.expr.values import type_name
 # Python allows 20 open loops and `try`s in a function, and one node may open a few.
 _MAX_NESTING = 14
 _FEW_ITEMS = 20
+_FEW_STEPS = 400
 
 TYPE_TESTS = {
     "bool": "type({0}) is bool",
@@ -86,6 +87,16 @@ class Translator(Writer):
         with self.writing_under(f"if {condition}:") if condition else nullcontext():
             self.charge(f"len({items}) * {steps}")
 
+    @contextmanager
+    def charged_if_run(self) -> Iterator[None]:
+        """A costly branch in a loop pays for itself, so that the items which skip it are not charged for it."""
+        steps, payment = self.steps, self.add_placeholder()
+        yield
+        if self.nesting and self.written_out is None and self.steps - steps > _FEW_STEPS:
+            with self.writing_to(payment):
+                self.charge(self.steps - steps)
+            self.steps = steps
+
     def value(self, node: Node) -> Value:
         outer = self.span
         self.span = node.span or outer
@@ -142,16 +153,16 @@ class Translator(Writer):
             with self.writing_to(opening):
                 if self.assigned - self.declared:
                     self.write(f"nonlocal {', '.join(sorted(self.assigned - self.declared))}")
-                # Without loops, only a function that makes several calls can multiply the work.
-                if self.calls > 1:
-                    self.charge(self.steps - steps + OBJECT_STEPS)
+                # The caller pays for a short function, unless that multiplies the work by making several calls.
+                if self.calls > 1 or self.steps - steps > _FEW_STEPS:
+                    self.charge(self.steps - steps)
         self.declared, self.assigned, self.calls, self.written_out = outer
         return definition
 
     def call(self, function: str, *arguments: object) -> Value:
         """Calls another generated function."""
         self.calls += 1
-        self.steps += OBJECT_STEPS
+        self.steps += CALL_STEPS
         return self.assign(f"{function}({', '.join(map(str, arguments))})")
 
     def _in_closure(self, node: Node) -> Value:

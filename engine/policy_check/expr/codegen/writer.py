@@ -8,6 +8,7 @@ from itertools import count
 from typing import Any, NamedTuple
 
 from policy_check.base.limits import MAX_GENERATED_LINES
+from policy_check.expr.budget import LINE_STEPS
 from policy_check.expr.errors import ExpressionError
 from policy_check.expr.nodes import Span
 from policy_check.expr.runtime import Site
@@ -59,7 +60,7 @@ class Writer:
         return f"v{next(self._numbers)}"
 
     def write(self, text: str, body: Block | None = None, subscript: tuple[str, str] | None = None) -> None:
-        self.steps += 1
+        self.steps += LINE_STEPS
         self.lines += 1
         span = self.span
         if self.lines > MAX_GENERATED_LINES:

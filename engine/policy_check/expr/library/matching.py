@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from policy_check.base.errors import EvaluationError, LimitError
 from policy_check.base.limits import REGEX_SECONDS
-from policy_check.expr.budget import OBJECT_STEPS, charge
+from policy_check.expr.budget import OBJECT_STEPS, STEPS_PER_SECOND, charge, working_time
 from policy_check.expr.library.registry import function
 from policy_check.expr.regexes import compiled
 from policy_check.expr.values import Map, quoted
@@ -17,17 +17,20 @@ from policy_check.expr.values import Map, quoted
 if TYPE_CHECKING:
     from regex import Match
 
-_STEPS_PER_SECOND = 10_000_000
+_SEARCH_STEPS = 4 * OBJECT_STEPS
+_QUICK_SECONDS = 0.001
+_SECONDS_PER_CHARACTER = 1e-7
+"""A search that does not backtrack takes less."""
 _REFERENCE = r"\$(?:(\$)|([0-9]{1,2})|\{(\w+)\})"
 
 
 def _first(text: str, regex: str) -> Match[str] | None:
     pattern, started = compiled(regex), perf_counter()
     try:
-        match = pattern.search(text, timeout=REGEX_SECONDS)
+        match = pattern.search(text, timeout=REGEX_SECONDS + len(text) * _SECONDS_PER_CHARACTER)
     except TimeoutError:
         raise _too_slow(regex) from None
-    _charge_time(started)
+    _charge_time(started, text)
     return match
 
 
@@ -35,21 +38,26 @@ def _each(text: str, regex: str) -> Iterator[Match[str]]:
     pattern, started = compiled(regex), perf_counter()
     charge(len(text))
     try:
-        for match in pattern.finditer(text, timeout=REGEX_SECONDS):
+        for match in pattern.finditer(text, timeout=REGEX_SECONDS + len(text) * _SECONDS_PER_CHARACTER):
             charge(OBJECT_STEPS)
             yield match
     except TimeoutError:
         raise _too_slow(regex) from None
-    _charge_time(started)
+    _charge_time(started, text)
 
 
-def _charge_time(started: float) -> None:
+def _charge_time(started: float, text: str) -> None:
     """Charges a search by its time, the only measure of its work, so that many slow ones cannot hang a run."""
-    charge(OBJECT_STEPS + int(min(perf_counter() - started, REGEX_SECONDS) * _STEPS_PER_SECOND))
+    seconds = perf_counter() - started
+    if seconds > _QUICK_SECONDS:
+        # One pass over a long text costs a step for each character, and only the time beyond that counts in full.
+        charge(len(text))
+        seconds = max(working_time(seconds) - len(text) * _SECONDS_PER_CHARACTER, 0)
+    charge(_SEARCH_STEPS + int(seconds * STEPS_PER_SECOND))
 
 
 def _too_slow(regex: str) -> LimitError:
-    return LimitError(f"the regular expression {quoted(regex)} ran for more than the limit of {REGEX_SECONDS} seconds")
+    return LimitError(f"the regular expression {quoted(regex)} ran for more than the limit of {REGEX_SECONDS} s")
 
 
 def _groups(match: Match[str]) -> Map:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from policy_check.base import limits
+from policy_check.base.errors import LimitError
 from policy_check.base.lazy import field
 from policy_check.snapshot.markdown.body import Body, Part
 from policy_check.snapshot.markdown.front_matter import FrontMatter
@@ -59,6 +61,11 @@ class Markdown(Text):
     @field
     def details(self) -> list[Part]:
         return self._body.details()
+
+    def refuse_past_limits(self) -> None:
+        self._refuse_more_lines_than(limits.MAX_MARKDOWN_LINES)
+        if len(self.decoded.text) > limits.MAX_MARKDOWN_LENGTH:
+            raise LimitError(f"{self.path} is longer than the limit of {limits.MAX_MARKDOWN_LENGTH:,} characters")
 
     @cached_property
     def _body(self) -> Body:

@@ -6,6 +6,7 @@ Searching for the magic number would be quicker to write, but compressed data ca
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import BinaryIO, Literal, cast
 
 import zstandard
@@ -135,6 +136,15 @@ class Inflater:
         except zstandard.ZstdError as error:
             cause = str(error).rpartition(": ")[2].lower()
             raise FrameError("content", f"the frame at byte {start} is damaged: {cause}") from None
+
+    def unpacks_to_more(self, file: BinaryIO, file_size: int, most: int) -> bool:
+        """Whether the frames, as far as they are sound, hold more than this many bytes."""
+        reader = self._context.stream_reader(cast(BinaryIO, _Stretch(file, 0, file_size)), read_across_frames=True)
+        buffer = bytearray(PIECE_SIZE)
+        with suppress(zstandard.ZstdError):
+            while most >= 0 and (size := reader.readinto(buffer)):
+                most -= size
+        return most < 0
 
     def run_of_frames(self, data: bytes) -> bytes | None:
         """The text of several complete frames; None if one is damaged, or the text is too long to hold."""

@@ -11,7 +11,7 @@ import msgspec
 
 from policy_check.base import limits
 from policy_check.base.errors import LimitError
-from policy_check.snapshot.json_text import may_be_deeper
+from policy_check.snapshot.json_text import is_deeper
 
 _LARGEST_EXACT = 2**53
 _SAFE_NESTING = 200
@@ -57,9 +57,13 @@ def parse(line: bytes) -> tuple[Any, str | None]:
 
 def parse_long(line: bytes) -> Any:
     """As `parse_quickly`, for a line of any length."""
-    if may_be_deeper(line, limits.MAX_RECORD_NESTING):
-        raise ValueError("it may be nested too deeply")
+    _refuse_deep_nesting(line)
     return parse_quickly(line)
+
+
+def _refuse_deep_nesting(line: bytes) -> None:
+    if line.count(b"[") + line.count(b"{") > limits.MAX_RECORD_NESTING and is_deeper(line, limits.MAX_RECORD_NESTING):
+        raise LimitError(f"it is nested more than {limits.MAX_RECORD_NESTING} levels deep")
 
 
 def parse_leniently(line: bytes) -> tuple[Any, str | None]:
@@ -73,7 +77,7 @@ def parse_leniently(line: bytes) -> tuple[Any, str | None]:
 
 def joined_records(line: bytes) -> list[bytes]:
     """The maps of a line such as `{...}{...}`, as two writers at once may leave. Empty for any other line."""
-    if b"}{" not in line or may_be_deeper(line, _SAFE_NESTING):
+    if b"}{" not in line or is_deeper(line, _SAFE_NESTING):
         return []
     records, start = [], 0
     try:
@@ -88,13 +92,14 @@ def joined_records(line: bytes) -> list[bytes]:
 
 
 def parse_exactly(line: bytes) -> tuple[Any, str | None]:
+    _refuse_deep_nesting(line)
     text = line.decode(errors="replace")
     if text.startswith("\ufeff"):
         return None, "it starts with a byte order mark"
     if _SPACE.fullmatch(text):
         return None, "it is blank"
     try:
-        return (_parse_deep if may_be_deeper(line, _SAFE_NESTING) else _DECODER.decode)(text), None
+        return (_parse_deep if is_deeper(line, _SAFE_NESTING) else _DECODER.decode)(text), None
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting")
         return None, f"{cause[0].lower()}{cause[1:]} at column {error.pos + 1}"
@@ -111,8 +116,6 @@ def _parse_deep(text: str) -> Any:
         position, value = _read_member(text, position, open_values[-1])
         if isinstance(value, list | dict):
             open_values.append(value)
-            if len(open_values) > limits.MAX_RECORD_NESTING + 1:
-                raise LimitError(f"it is nested more than {limits.MAX_RECORD_NESTING} levels deep")
             if not text.startswith(_closer(value), position):
                 continue
         while len(open_values) > 1 and text.startswith(_closer(open_values[-1]), position):

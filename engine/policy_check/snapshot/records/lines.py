@@ -11,6 +11,7 @@ from policy_check.base import limits
 from policy_check.base.errors import LimitError
 from policy_check.snapshot.decoding import detect_encoding
 from policy_check.snapshot.records.frames import (
+    PIECE_SIZE,
     FaultKind,
     FrameError,
     Inflater,
@@ -65,13 +66,15 @@ class LineReader:
         self._text_size = 0
         self._unfinished = bytearray()
         self._half_character = b""
-        self._owes_newline = False
+        self._owes_newline = self._is_measured = False
 
     def complete_lines(self, file: BinaryIO) -> Iterator[list[bytes]]:
         """The lines that have been completed since the last call."""
         if self.fault:
             return
         size = file.seek(0, os.SEEK_END)
+        if size > limits.MAX_STREAM_BYTES:
+            raise self._too_much_text(limits.MAX_STREAM_BYTES)
         yield from self._framed_lines(file, size) if self.compressed else self._plain_lines(file, size)
         unread = size - self.offset
         self.torn = Torn(offset=self.offset, size=unread, line=self.lines + 1) if unread and not self.fault else None
@@ -120,7 +123,9 @@ class LineReader:
                 end = frame_end(file, self.offset, size)
                 if end is None:
                     return
-                yield from map(self._split, inflater.frame(file, self.offset, end))
+                for piece in inflater.frame(file, self.offset, end):
+                    self._refuse_a_bomb(file, size, self._text_size + len(piece))
+                    yield self._split(piece)
             except FrameError as error:
                 cause = cause_of(error, file, self.offset, size)
                 self.fault = Fault(kind=cause.kind, message=str(cause), offset=self.offset, line=line)
@@ -130,6 +135,18 @@ class LineReader:
             self._pass_frames(1, end)
         if self._unfinished and not self.strict:
             yield self._last_line()
+
+    def _refuse_a_bomb(self, file: BinaryIO, size: int, unpacked: int) -> None:
+        """At the first sign of a great expansion, measures the whole text. That is far quicker than reading it."""
+        if self._is_measured or unpacked < max(PIECE_SIZE, self.offset * limits.MAX_STREAM_EXPANSION):
+            return
+        self._is_measured = True
+        most = min(max(size * limits.MAX_STREAM_EXPANSION, limits.MAX_EXPANDED_BYTES), limits.MAX_STREAM_BYTES)
+        if Inflater().unpacks_to_more(file, size, most):
+            raise self._too_much_text(most)
+
+    def _too_much_text(self, most: int) -> LimitError:
+        return LimitError(f"{self.name} holds more than {most >> 30} GiB of text")
 
     def _last_line(self) -> list[bytes]:
         """Gives the unfinished line now. If its newline is written later, that starts no further line."""
@@ -160,7 +177,7 @@ class LineReader:
     def _split_utf8(self, text: bytes) -> list[bytes]:
         self._text_size += len(text)
         if self._text_size > limits.MAX_STREAM_BYTES:
-            raise LimitError(f"{self.name} holds more than {limits.MAX_STREAM_BYTES >> 30} GiB of text")
+            raise self._too_much_text(limits.MAX_STREAM_BYTES)
         # Several times quicker than `split`, which looks at one byte at a time.
         lines = BytesIO(text).readlines()
         rest = b"" if text.endswith(b"\n") or not lines else lines.pop()
