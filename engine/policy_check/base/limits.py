@@ -68,6 +68,9 @@ MAX_EXPRESSION_LENGTH = 100_000
 MAX_EXPRESSION_STEPS = 500_000_000
 """For one rule. A step is a few nanoseconds of work, or one byte of a value that is built."""
 
+MAX_BUDGET_GROWTH = 10
+"""How many times those steps a rule may take in a run that has read many files, or large ones."""
+
 REGEX_SECONDS = 1
 """For one regular expression on one text. A long text gets more: a second for each ten million characters."""
 

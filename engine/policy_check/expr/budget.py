@@ -13,7 +13,7 @@ from time import thread_time
 from typing import NoReturn
 
 from policy_check.base.errors import LimitError
-from policy_check.base.limits import MAX_EXPRESSION_STEPS
+from policy_check.base.limits import MAX_BUDGET_GROWTH, MAX_EXPRESSION_STEPS, MEBIBYTE
 
 # What it costs to visit or keep one item of a list, and to make one list, map or short string.
 ITEM_STEPS = 10
@@ -24,14 +24,18 @@ CALL_STEPS = 150
 ERROR_STEPS = 5000
 STEPS_PER_SECOND = 350_000_000
 
+# For each so many bytes that a run reads, its budget grows by its first size. A small file counts as 2 KiB.
+_BYTES_PER_GROWTH = 4 * MEBIBYTE
+_LEAST_BYTES = 2048
+
 
 class Budget:
     """One run's count of work. Generated code subtracts from `left` in line, which is cheaper than a call."""
 
-    __slots__ = ("left", "processor_time", "steps")
+    __slots__ = ("first_steps", "left", "processor_time", "steps")
 
     def __init__(self, steps: int = MAX_EXPRESSION_STEPS) -> None:
-        self.steps = steps
+        self.steps = self.first_steps = steps
         self.left = sys.maxsize
         self.processor_time = 0.0
 
@@ -59,6 +63,15 @@ def charge(steps: int) -> None:
         budget.left -= steps
         if budget.left < 0:
             budget.refuse()
+
+
+def allow_for_input(size: int) -> None:
+    """Raises the budget for a file that was read, so that a large project is not refused as an endless rule is."""
+    if budget := _in_use.get():
+        earned = budget.first_steps * max(size, _LEAST_BYTES) // _BYTES_PER_GROWTH
+        more = min(earned, budget.first_steps * MAX_BUDGET_GROWTH - budget.steps)
+        budget.steps += more
+        budget.left += more
 
 
 def working_time(seconds: float) -> float:

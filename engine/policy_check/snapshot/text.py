@@ -8,6 +8,7 @@ from typing import Any
 from policy_check.base import limits
 from policy_check.base.errors import LimitError
 from policy_check.base.lazy import field
+from policy_check.expr.budget import allow_for_input
 from policy_check.snapshot.decoding import Decoded, decode
 from policy_check.snapshot.entry import Entry
 from policy_check.tree.disk import read_whole
@@ -81,9 +82,11 @@ class Text(Entry):
         if place.state != "file":
             return self.obstacle()
         try:
-            return decode(self._read(place.real_path))
+            content = self._read(place.real_path)
         except OSError as error:
             return describe(error)
+        allow_for_input(len(content))
+        return decode(content)
 
     def _read(self, real_path: str) -> bytes:
         if not self.private:

@@ -1,7 +1,7 @@
 import pytest
 
 from policy_check.base.errors import LimitError
-from policy_check.expr.budget import Budget
+from policy_check.expr.budget import Budget, allow_for_input
 from policy_check.expr.compiler import Program
 from policy_check.expr.errors import ExpressionError
 from policy_check.expr.library import matching
@@ -59,6 +59,15 @@ def test_each_budget_starts_afresh():
     budget = Budget(50_000)
     for _ in range(3):
         assert evaluate("size(range(1000))", budget) == 1000
+
+
+@pytest.mark.parametrize(("sizes", "steps"), [([1] * 2048, 2), ([8 << 20], 3), ([1 << 30] * 2, 10)])
+def test_the_budget_grows_with_what_was_read_up_to_a_limit(sizes, steps):
+    budget = Budget(1 << 20)
+    with budget.renewed():
+        for size in sizes:
+            allow_for_input(size)
+        assert budget.left == budget.steps == steps << 20
 
 
 def test_a_catastrophic_regex_stops_at_the_time_limit(monkeypatch):
