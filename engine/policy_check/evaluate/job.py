@@ -22,3 +22,5 @@ class Job(NamedTuple):
     """The codes of the rules to report and repair; all of them if it is empty."""
     budget: int = MAX_EXPRESSION_STEPS
     """The steps of work that each rule may take."""
+    given_path: str | None = None
+    """The target as it was named, with its links unresolved. Only a lock's name may depend on it."""

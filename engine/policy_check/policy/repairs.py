@@ -116,7 +116,7 @@ def define_repairing(definitions: Definitions, outline: Outline) -> Repairing:
         raise place.child("unit").error(f"`unit` must be {' or '.join(units)}", did_you_mean(unit, units))
     settings = {}
     for name in (name for name in place.value if name != "unit"):
-        arguments = [] if name in (*OF_THE_WHOLE_TARGET, "lock") else ["findings"]
+        arguments = [] if name in OF_THE_WHOLE_TARGET else ["given_path" if name == "lock" else "findings"]
         body = _setting(definitions.lower, place, name)
         settings[name] = Output(definitions.add(f"repairing {name}", place.child(name), body, arguments), None)
     return Repairing(unit, settings)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 
 from policy_check.base.errors import PolicyCheckError
 from policy_check.base.limits import MAX_REPAIR_ROUNDS, MEBIBYTE
@@ -138,13 +139,15 @@ class Loop:
     def _locks(self, environment: Environment) -> list[ForeignLock]:
         """No program can hold a lock file in a folder that is not there."""
         tree, locks = self._destination.tree, []
-        for written in (each for listed in plain(setting(environment, "lock", default=[])) for each in listed):
+        listed = plain(setting(environment, "lock", self._job.given_path or self._job.target, default=[]))
+        for written in chain.from_iterable(listed):
             if written["file"]:
                 with failing_as(f"cannot take the lock {written['file']}"):
                     boundary = Boundary(tree, self._job.target, self._job.allowed_paths)
                     file = boundary.content(written["file"], outside=False)
                     if "holds" not in written or kind_at(tree, paths.split(file)[0]) == "folder":
-                        semaphore = written.get("semaphore") or None
+                        # Elsewhere, locks that differ only in their semaphores are one flock.
+                        semaphore = (written.get("semaphore") or None) if os.name == "nt" else None
                         locks.append(ForeignLock.from_json(written | {"file": file, "semaphore": semaphore}))
         return locks
 

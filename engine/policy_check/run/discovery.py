@@ -67,6 +67,8 @@ class Project:
             raise UsageError(f"{os.fspath(path or start)}: no such file or folder")
         self.file = None if kind == "folder" else paths.split(start)[1]
         self.start = _parent(start) if self.file else start
+        given = paths.from_native(os.path.abspath(os.path.expanduser(path if path is not None else ".")))
+        self.given_path = _parent(given) if self.file else given
         self.allowed_paths = tuple(map(_real, allowed_paths))
         self.folders = _with_parents(self.start)
         candidates = (paths.join(folder, OVERRIDE_FILE) for folder in self.folders)
@@ -126,6 +128,8 @@ class Project:
         target = marked or self.start
         file = self.file and paths.relative_to(target, paths.join(self.start, self.file))
         job = Job(policy, target, file, {}, self.allowed_paths, allowed_variables)
+        if target == self.start:
+            job = job._replace(given_path=self.given_path)
         if self.named or marked or policy.target.default is None:
             return job
         default = Evaluation(job, self.tree).root.evaluate(policy.target.default)
@@ -136,7 +140,7 @@ class Project:
         if (came_with_project or not policy.target.granted) and not self.read.permits(elsewhere.start):
             raise UsageError(f"policy {policy.name} would check {default}", "name the folder to check")
         policy = load_policy(policy.path, elsewhere.override_file or self.override_file, elsewhere.read)
-        return job._replace(policy=policy, target=elsewhere.start, file=elsewhere.file)
+        return job._replace(policy=policy, target=elsewhere.start, file=elsewhere.file, given_path=elsewhere.given_path)
 
     def _marked_folder(self, target: Target) -> str | None:
         for folder in self.folders if target.search_parents else [self.start]:

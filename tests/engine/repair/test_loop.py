@@ -259,3 +259,12 @@ def test_a_lock_file_obeys_the_trust_rule(repaired, target, lock):
     report = repaired({"packages/a/settings.json": "{}", ".git/": None}, repairing={"lock": lock})
     assert not report.repairs_performed[0]["success"]
     assert not (target / lock).exists()
+
+
+@posix_only
+def test_a_lock_can_be_named_for_the_target_as_it_was_given(target):
+    build(target, {"packages/a/settings.json": "{}"})
+    lock = "{file: '{given_path.basename()}.lock', semaphore: '{item}', for: '[1, 2]'}"
+    policy = write_policy(target.parent, f"{PACKAGES}repairing: {{lock: {lock}}}\n")
+    assert check(build(target.parent, {"alias": Path("target")}) / "alias", policy, repair=True).status == "healthy"
+    assert (target / "alias.lock").exists()
