@@ -1,15 +1,36 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+UV = build/uv/bin/uv
 BENCH = PYTHONPATH=tests build/bench/bin/python tests/bench
 
-.PHONY: demo test lint docs conformance agents bench
+.PHONY: demo test test-lowest test-windows lint docs conformance agents bench
 
 demo: $(VENV)/.installed
 	@$(BIN)/policy-check examples/library --policy gsd.yaml
 
 test: $(VENV)/.installed-test
 	$(BIN)/pytest -q -n auto
+
+# The same tests, with the lowest version of each library that pyproject.toml allows.
+test-lowest: build/lowest/.installed
+	build/lowest/bin/pytest -q -n auto
+
+build/lowest/.installed: pyproject.toml | $(UV)
+	$(UV) venv --quiet --clear --python $(PYTHON) $(@D)
+	$(UV) pip install --quiet --python $(@D) --resolution lowest-direct --editable '.[test,panel,mcp]'
+	@touch $@
+
+# The same tests on Windows Python, under Wine. tests/windows/set-up.sh names what it needs.
+test-windows: build/windows/python
+	$< -m pytest -q -n auto -rfEs
+
+build/windows/python: pyproject.toml $(wildcard tests/windows/*) | $(UV)
+	tests/windows/set-up.sh $(@D) $(UV)
+
+$(UV):
+	$(PYTHON) -m venv build/uv
+	build/uv/bin/pip install -q --disable-pip-version-check uv
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .
@@ -48,7 +69,7 @@ ifdef SUITES
 	$(BENCH)/planning_trees.py $(SUITES)/corpus/gsd build/peers
 	$(BENCH)/session_stores.py $(SUITES)/tools/make_session_store.py
 endif
-	for script in fleet one_rule large_plan digest_memory large_ledger; do $(BENCH)/$$script.py || exit; done
+	for script in fleet one_rule large_plan digest_memory large_ledger refusals; do $(BENCH)/$$script.py || exit; done
 
 build/peers:
 	npm install --silent --ignore-scripts --prefix $@ @opengsd/gsd-core@1.14.0 get-shit-done-cc@1.42.3
