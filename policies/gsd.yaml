@@ -41,10 +41,11 @@ include:
   - gsd/numbering.yaml           # X021, X022
   - gsd/plan-lists.yaml          # X017, X018, X019, X020
   - gsd/progress.yaml            # X007, X015, X016, X023
-  - gsd/state-file.yaml          # E004, X012
+  - gsd/state-file.yaml          # E004
   - gsd/state.yaml               # W002, W011, W026
   - gsd/state-conflicts.yaml     # X024, X025
-  - gsd/state-drift.yaml         # X026, X027, X028, X029, X030, X035
+  - gsd/state-drift.yaml         # X026, X027, X028, X030, X035
+  - gsd/state-counters.yaml      # X012, X029
   - gsd/state-growth.yaml        # X031, X032
   - gsd/state-session.yaml       # X033, X034
   - gsd/directories.yaml         # W005, W006, W007, W023, C001

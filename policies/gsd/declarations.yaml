@@ -17,6 +17,8 @@ patterns:
   declaration: '^(?&phase_label)(?&phase_id)(?&phase_note)?(?:\s*[:：—–]|\s+-|$)'
   # The first cell of a table row: "3. Loans", "Phase 3".
   phase_cell: '^(?&phase_label)?(?&phase_id)'
+  # The same in the form that GSD writes: "3. Loans".
+  numbered_title: '^(?&short_id)\.\s+\S'
 
 constants:
   box_states: {' ': empty, x: ticked, X: ticked, '~': dropped, '-': dropped}
@@ -115,11 +117,17 @@ functions:
     value: document.tables.filter(table, is_phase_table(table)).flatMap(table, phase_rows_of(table))
 
   is_phase_table:
-    description: 'Whether the first column is that of the phase, or numbers it, as in "| # | Phase |".'
+    description: >-
+      Whether the first column is that of the phase, or numbers it as in "| # | Phase |". In any language, a table
+      that starts like "| 1. Loans | 0/2 |" is one too.
     args: [table]
     let:
       titles: table.header.map(title, title.lower()).filter(title, title != '')
-    value: titles.first().orValue('') in params.phase_column_titles
+      first_row: table.rows.first().?cells.orValue([])
+    value: >-
+      titles.first().orValue('') in params.phase_column_titles
+      || (size(titles) > 0 && first_row.first().orValue('').matches(patterns.numbered_title)
+        && first_row.drop(1).exists(cell, cell.matches(patterns.plan_count)))
 
   phase_rows_of:
     description: In a table with no Status column, a row's status is its first cell that is a status and nothing else.

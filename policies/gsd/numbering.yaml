@@ -1,5 +1,11 @@
 # One number for two phases, which is what adding, removing or merging phases leaves behind.
 
+params:
+  compared_declarations:
+    default: 12
+    min: 2
+    description: How many of the headings and checkbox rows with one number are compared with each other.
+
 patterns:
   # What follows the title in a checkbox row: the " - lend books" of "Phase 2: Loans - lend books".
   row_remark: '\s+(?:[—–]|--?)\s.*'
@@ -12,10 +18,11 @@ views:
         for: declarations_by_key.keys()
         as: key
         let:
-          live: live_declarations_of(key)
-          second: live.drop(1).find(other, names_another_phase(live[0], other))
-        when: [size(live) > 1, key in live_keys || is_sentinel(key), second != null]
-        value: {key: key, first: 'live[0]', second: second}
+          live: live_declarations_of(key).take(params.compared_declarations)
+          first: live.find(each, live.exists(other, other.line > each.line && names_another_phase(each, other)))
+          second: live.find(other, other.line > first.line && names_another_phase(first, other))
+        when: [size(live) > 1, key in live_keys || is_sentinel(key), first != null]
+        value: {key: key, first: first, second: second}
     value: clashes.indexBy(clash, clash.key)
 
   shared_rows:
@@ -49,14 +56,25 @@ functions:
     value: "after_id != '' || column == null ? after_id : row.cells[?column].orValue('')"
 
   names_another_phase:
-    description: Whether two declarations of one number have unlike titles. Two milestones may each start from 1.
+    description: >-
+      Whether two declarations of one number are of two phases. A heading may reword the title of its checkbox row;
+      of two headings, or two rows, one title must hold the other. Two milestones may each start from 1.
     args: [first, second]
-    value: >-
-      (first.milestone == null || second.milestone == null || first.milestone == second.milestone)
-      && !first.text.matches(patterns.struck_through) && first.box != 'dropped'
-      && !second.text.matches(patterns.struck_through) && second.box != 'dropped'
-      && !are_alike(title_of(first), described_title_of(second))
-      && !are_alike(described_title_of(first), title_of(second))
+    let:
+      stems: title_stems(title_of(first))
+      other_stems: title_stems(title_of(second))
+    cases:
+      - when: title_of(first) == title_of(second)
+        value: false
+      - when: first.milestone != null && second.milestone != null && first.milestone != second.milestone
+        value: false
+      - when: "[first, second].exists(each, each.box == 'dropped' || each.text.matches(patterns.struck_through))"
+        value: false
+      - when: (first.box == null) == (second.box == null)
+        value: '!stems.isSubsetOf(other_stems) && !other_stems.isSubsetOf(stems)'
+      - value: >-
+          !are_alike(title_of(first), described_title_of(second))
+          && !are_alike(described_title_of(first), title_of(second))
 
   is_ambiguous:
     description: Whether a number stands for two phases, so that nothing can be compared with it.
@@ -84,8 +102,8 @@ rules:
               - [ ] Phase 4: 预约
               - [ ] Phase 4: 罚款
               ### Phase 03: Reading groups
-              ### Phase 999.1: Book vans (BACKLOG)
-              ### Phase 999.1: Book sales (BACKLOG)
+              ### Phase 999.1: Export to a CSV file (BACKLOG)
+              ### Phase 999.1: Import from a CSV file (BACKLOG)
           subjects: ['3', '4', '999.1']
       passes:
         - about: A title may be shortened or reworded.

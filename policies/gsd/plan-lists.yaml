@@ -1,37 +1,43 @@
 # The list of plans under each phase of the roadmap, against the plan files.
 
 patterns:
-  # The start of a row that stands for a plan: "02-01-desk-PLAN.md", "02-01: Desk", "Plan 2.1-03".
-  plan_row: '^(?i:plan\s+)?(?&project_code)?(?<phase>(?&short_id)(?:-\d\d)??)-(?<number>\d{2,3}[a-z]?)(?![\w]|[.-]\d)'
-  # A plan's file name at the start of a row.
-  plan_row_file: '^[\w.-]*PLAN[\w.-]*\.md'
+  # A bullet, perhaps a box, and any marks of emphasis, code or a link.
+  row_opening: '^\s*[-*+]\s+(?:\[(?<box>[ xX~-])\]\s*)?(?<marks>[*_~`\[]*+)(?:[\w.-]+/)*+'
+  # "02-01" or "Plan 02-01"; or, with the word, just "Plan 1".
+  plan_id: '(?:(?i:plan )?(?&project_code)?(?<phase>(?&short_id)(?:-\d\d)??)-(?=\d\d)|(?i:plan ))(?<number>\d{1,3}[a-z]?)'
+  plan_row:
+    description: The start of a list's row that stands for a plan.
+    regex: '(?&row_opening)(?:(?=(?<file>[\w.-]*PLAN[\w.-]*\.md))|)(?<id>(?&plan_id))(?!\w|[.-]\d)'
+    matches: ['- [x] 02-01-desk-PLAN.md', '* **02.1-03**: Desk', '- [ ] Plan 1: Desk', '- [ ] `phases/02-loans/02-01-PLAN.md`']
+    rejects: ['- [ ] 2-3 retries', '- see 02-01-PLAN.md']
   # The line above a list of plans.
   plan_list_label: '(?i)^plans:$'
 
 views:
   plan_rows:
     description: >-
-      The checkbox rows that stand for plans of the phases in play. `key` and `number` are those of its `id`; `file`
-      is the file's name if it gives one; `owner` is the phase under whose heading it stands, or else its own.
+      The rows of lists that stand for plans of the phases in play. `key` and `number` are those of its `id`; `file`
+      is the file's name if it gives one; `owner` is the phase under whose heading it stands, or else its own. `box`
+      is null for a plain bullet, which counts only under a heading.
     let:
-      found: row.clean.capture(patterns.plan_row)
-      key: key_of(found.phase)
-      file: row.clean.capture(patterns.plan_row_file).?match.orValue(null)
-      owner: phase_by_line[?row.line].orValue(key)
-    for: roadmap.checkboxes
+      found: row.text.capture(patterns.plan_row)
+      above: phase_by_line[?row.line].orValue(null)
+      key: 'found.phase == null ? above : key_of(found.phase)'
+      owner: 'above == null && found.box != null ? key : above'
+    for: "size(live_keys) == 0 ? [] : roadmap.prose"
     as: row
     when:
       - found != null
       - owner in live_keys
-      - file != null || key in declarations_by_key || key in directories_by_key
+      - found.file != null || key in declarations_by_key || key in directories_by_key
     unless: is_renumbered(owner) && is_in_shipped_part(row.line)
     value:
-      id: found.match
+      id: found.id
       key: key
       number: key_of(found.number)
-      file: file
+      file: found.file
       owner: owner
-      box: "row.text.matches(patterns.struck_through) ? 'dropped' : constants.box_states[row.box]"
+      box: "found.marks.contains('~') ? 'dropped' : constants.box_states[?found.box].orValue(null)"
       path: row.path
       line: row.line
 
@@ -50,6 +56,8 @@ views:
       heading_line: declarations_of(row.owner).findLast(each, each.box == null && each.line < row.line).line
     when: [row.key != row.owner, row.box != 'dropped']
     unless:
+      # A plain bullet may just refer to another phase's plan.
+      - row.box == null && (row.file == null || exists_as_named(row))
       # An inserted phase may be a checkbox row, with its plans, in the section of its parent.
       - declarations_of(row.key).exists(each, each.box != null && heading_line < each.line && each.line < row.line)
       # A plan that was moved to this phase may keep its name.
@@ -59,7 +67,7 @@ views:
     description: Those stray rows that belong to the other phase, since it has such a plan.
     for: stray_plan_rows
     as: row
-    when: directories_by_key[?row.key].orValue([]).exists(directory, plan_of(row, directory) != null)
+    when: exists_as_named(row)
 
   unmatched_plan_rows:
     description: For each phase, the rows of its list that name no plan. A row without a file name may be a sketch.
@@ -100,6 +108,11 @@ functions:
     args: [row, directory]
     value: plans_of(directory).find(plan, stands_for(row, plan))
 
+  exists_as_named:
+    description: Whether the phase that a row is numbered for has that plan.
+    args: [row]
+    value: directories_by_key[?row.key].orValue([]).exists(directory, plan_of(row, directory) != null)
+
   plan_rows_of:
     args: [key]
     value: plan_rows_by_key[?key].orValue([])
@@ -135,6 +148,8 @@ rules:
         - given: half_done_loans
           files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [x] 02-01-PLAN.md\n- [ ] `02-07-PLAN.md` - desk"}
           subjects: [2]
+        - given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- 03-02-PLAN.md"}
         - about: Phase 3 became phase 2 before it was planned.
           files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 03-01: Desk\n### Phase 3: Fines"}
       passes:
@@ -161,6 +176,8 @@ rules:
           files: {.planning/ROADMAP.md: "### Phase 2: Loans\n### Phase 3: Fines\n- [x] 02-01-PLAN.md"}
           subjects: [3]
       passes:
+        - given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n### Phase 3: Fines\nBuilds on:\n- 02-01-PLAN.md"}
         - about: An inserted phase is written inside its parent.
           files:
             .planning/phases/02.1-renewals/02.1-01-PLAN.md: ''

@@ -11,6 +11,7 @@ params:
       plan: [current plan, plan, plano, piano, план, 当前计划, 计划, プラン]
       milestone: [milestone, current milestone, jalon, meilenstein, hito, marco, 当前里程碑, 里程碑, マイルストーン]
       progress: [progress, progression, avancement, fortschritt, progreso, progresso, прогресс, 进度, 進捗]
+      current_milestone: [current milestone]
       plan_total: [total plans in phase]
       activity: [last activity]
       resume: [resume file, resume from]
@@ -49,9 +50,14 @@ patterns:
     matches: [executing phase 3, phase 3 in progress, en cours]
     rejects: [ready to plan]
   # A status which says that no plan has been carried out yet.
-  early_status: '^(?:ready to (?:plan|execute|discuss)|planning|(?&unstarted_words))(?&word_end)'
-  # What a phase line says in place of a phase: "4 of 4, next milestone to be chosen".
-  next_milestone: '(?i)\b(?:next|new|between) milestones?\b'
+  early_status: '^(?&unstarted_words)(?&word_end)'
+  next_milestone:
+    description: Words of a phase line or a status which say that one milestone is over and the next is to come.
+    regex: '(?i)\b(?:(?:next|new|between) milestones?|milestone (?:\S+ )?(?:complete|shipped|archived))\b'
+    matches: [Planning the next milestone, 4 of 4 (milestone complete)]
+    rejects: [1 of 4 in this milestone]
+  # A version that was written without its v.
+  bare_version: '^(?=\d+\.\d)'
   # The first number of a field: the 2 of "Total Plans in Phase: 2".
   field_number: '[:：|][*_\s]*+((?&number))(?![\w.-]\d)'
   # The second number of "Plan: 1 of 3", "1/3" or "1 sur 3".
@@ -103,8 +109,8 @@ views:
     value: "in_fields + (stated_plan == null ? [] : [stated_plan.merge({'pattern': patterns.plan_total})])"
 
   stated_statuses:
-    description: Each place that gives the status.
-    value: stated('status', params.status_titles)
+    description: Each place that gives the status. GSD writes "unknown" where it could not read the body's.
+    value: stated('status', params.status_titles).sortBy(place, place.value == 'unknown')
   stated_status:
     description: Its `value` as written, `path` and `line`; or null.
     value: stated_statuses.first().orValue(null)
@@ -123,7 +129,13 @@ views:
 
   stated_milestones:
     description: Each place that gives the version of the current milestone.
-    value: stated('milestone', params.state_labels.milestone).filter(place, version_in(place.value) != null)
+    let:
+      anywhere: state.fields.filter(field, field.label.lower() in params.state_labels.current_milestone).take(1)
+      value: place.value.replaceAll(patterns.bare_version, 'v')
+    for: stated('milestone', params.state_labels.milestone) + anywhere
+    as: place
+    when: version_in(value) != null
+    value: {value: value, path: place.path, line: place.line}
   current_milestone:
     description: Its version, spelt for comparing; or null.
     value: stated_milestones.first().optMap(place, version_in(place.value)).orValue(null)
@@ -132,7 +144,7 @@ views:
     description: Whether one milestone has shipped and the next has no roadmap yet.
     let:
       names_no_phase: >-
-        stated_phases.exists(place, place.value.matches(patterns.next_milestone))
+        (stated_phases + stated_statuses).exists(place, place.value.matches(patterns.next_milestone))
         || (size(stated_phases) > 0 && (current_phase == null || is_sentinel(current_phase.key)))
     value: >-
       size(snapshots) > 0

@@ -52,8 +52,10 @@ functions:
     args: [row]
     let:
       columns: range(1, [size(row.titles), size(row.cells)].min())
+      titles_are_known: row.titles.exists(title, title in params.phase_column_titles)
       column: >-
-        columns.find(index, row.titles[index].matches(patterns.plans_label) && row.cells[index].matches(patterns.plan_count))
+        columns.find(index, row.cells[index].matches(patterns.plan_count)
+          && (row.titles[index].matches(patterns.plans_label) || !titles_are_known))
       found: row.cells[column].capture(patterns.plan_count)
     when: column != null
     value: {place: row, column: column, text: found.match, done: found.done, total: found.total}

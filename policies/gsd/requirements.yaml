@@ -22,7 +22,8 @@ patterns:
   # Each id in a cell such as "Phase 2, Phase 3".
   phase_in_cell: '(?<![\w.-])(?&phase_id)'
   # A status which says that somebody has looked at a requirement, and found it not met.
-  held_status: '^(?:(?&set_aside_words)|gaps?(?:[ _]found)?|blocked|failed|partial(?:ly)?|not met|unsatisfied)(?&word_end)'
+  held_words: 'gaps?(?:[ _]found)?|blocked|on hold|failed|partial(?:ly)?|incomplete|needs|reopened|not (?:met|done)|unsatisfied'
+  held_status: '^(?:(?&held_words)|(?&set_aside_words))(?&word_end)'
   id_stem:
     description: An id without the letter of a part, so LOAN-02 for LOAN-02a and LOAN-02-B.
     regex: '(?<![A-Za-z0-9-])[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-\d+(?=-?[A-Za-z]?(?![A-Za-z0-9]))'
@@ -58,23 +59,32 @@ views:
     value: {rows: table.rows, status: status, phase: phase}
 
   traced_requirements:
-    description: The requirements that have one kind of box, and exactly one table row with a status.
+    description: The requirements that have exactly one table row with a status, and one kind of `box` or none (null).
     let:
       entries: >-
         trace_tables.filter(table, table.status != null)
-          .flatMap(table, table.rows.map(row, {'id': id_in(row), 'row': row, 'table': table}))
-      entries_by_id: entries.groupBy(entry, entry.id)
-      own: entries_by_id[?definitions[0].id].orValue([])
-    for: defined_requirements.groupBy(each, each.id).values()
-    as: definitions
-    when: [size(own) == 1, 'definitions.all(each, each.box == definitions[0].box)']
+          .flatMap(table, table.rows.map(row, {'id': id_in(row), 'row': row, 'column': table.status}))
+      definitions_by_id: defined_requirements.groupBy(each, each.id)
+      entry: same[0]
+      definitions: definitions_by_id[?entry.id].orValue([])
+      boxes: definitions.map(each, each.box).distinct()
+    for: entries.groupBy(each, each.id).values()
+    as: same
+    when: [entry.id != null, size(same) == 1, size(boxes) <= 1]
     value:
-      id: definitions[0].id
-      box: definitions[0].box
+      id: entry.id
+      box: boxes.first().orValue(null)
       box_rows: definitions.map(each, each.row)
-      row: own[0].row
-      column: own[0].table.status
-      status: own[0].row.named[?own[0].table.status].orValue('').lower()
+      row: entry.row
+      column: entry.column
+      status: entry.row.named[?entry.column].orValue('').lower()
+
+  open_statuses:
+    description: The statuses of unticked requirements whose phases are unfinished. In any language they mean "to do".
+    for: traced_requirements.filter(each, each.box == 'empty' && each.status != '')
+    as: requirement
+    when: phases_in(requirement.row).exists(key, key in live_keys && !is_finished(key))
+    value: requirement.status
 
   stale_requirements:
     description: The requirements whose box or status is out of date.
@@ -123,6 +133,7 @@ functions:
       - {when: written in params.met_statuses || progress_of(written) == 'done', text: met}
       - {when: written.matches(patterns.held_status), text: held}
       - {when: written in params.unmet_statuses || progress_of(written) != null, text: unmet}
+      - {when: [requirement.box == 'empty', written in open_statuses], text: unmet}
 
   is_stale:
     args: [requirement]
@@ -133,7 +144,7 @@ functions:
         value: standing in ['unmet', 'held']
       - when: requirement.box == 'empty'
         value: standing == 'met' || (standing == 'unmet' && is_delivered(requirement.row))
-      - value: false
+      - value: requirement.box == null && standing == 'unmet' && is_delivered(requirement.row)
 
   lags_behind_phases:
     description: Whether a stale requirement can be marked as met, since its phases are finished or shipped.
@@ -188,6 +199,21 @@ rules:
               | Requirement | Phase | Status |
               |---|---|---|
               | LOAN-01 | Phase 2, Phase 3 | Complete |
+        - about: Its status is that of a requirement whose phase is open.
+          files:
+            .planning/ROADMAP.md: "- [x] Phase 2: Lainat\n- [ ] Phase 3: Sakot"
+            .planning/REQUIREMENTS.md: |
+              - [ ] LOAN-01
+              - [ ] FINE-01
+
+              | ID | Phase | Status |
+              |---|---|---|
+              | LOAN-01 | 2 | Odottaa |
+              | FINE-01 | 3 | Odottaa |
+        - about: The project keeps no boxes.
+          files:
+            .planning/ROADMAP.md: '- [x] Phase 2: Loans'
+            .planning/REQUIREMENTS.md: "| ID | Phase | Status |\n|-|-|-|\n| LOAN-01 | 2 | To do |"
         - about: What somebody held back is left for them to decide.
           given: verified_loans
           files:

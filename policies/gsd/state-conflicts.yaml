@@ -65,6 +65,16 @@ rules:
           {milestone_contradictions[0].what} on line {milestone_contradictions[0].line}{in_workstream}
         at: stated_milestones[0]
       - let:
+          in_front: whole_number(front_text(state_file, 'current_plan'))
+        when: [size(phase_contradictions) == 0, stated_plan != null, '!(in_front in [null, stated_plan.current])']
+        subject: plan
+        message: STATE.md is at plan {in_front} in its front matter, but at plan {stated_plan.current} in its body{in_workstream}
+        at: stated_plan
+      - when: [stated_plan != null, stated_plan.current > stated_plan.total]
+        subject: plan total
+        message: STATE.md is at plan {stated_plan.current} of only {stated_plan.total}{in_workstream}
+        at: stated_plan
+      - let:
           in_body: stated_statuses.drop(1).find(place, plain_status(place.value).matches(patterns.busy_status))
         when: [size(phase_contradictions) == 0, status.matches(patterns.ended_status), in_body != null]
         subject: status
@@ -82,6 +92,10 @@ rules:
           subjects: [phase]
         - files: {.planning/STATE.md: "---\nstatus: completed\n---\nStatus: Executing phase 2"}
           subjects: [status]
+        - files: {.planning/STATE.md: "---\ncurrent_plan: 2\n---\nPlan: 4 of 3"}
+          subjects: [plan, plan total]
+        - files: {.planning/STATE.md: "---\nmilestone: 1.0\n---\n**Current milestone:** v2\n## Current Position"}
+          subjects: [milestone]
       passes:
         - files:
             .planning/STATE.md: |

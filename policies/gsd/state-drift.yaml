@@ -1,4 +1,4 @@
-# The position and the counters in STATE.md, against the disk.
+# The position in STATE.md, against the disk.
 
 patterns:
   # A status which says that the current phase has been carried out.
@@ -8,6 +8,8 @@ patterns:
     rejects: [plan 02 complete, milestone complete]
   # Words which say that the last plan waits for a person, although its summary is written.
   checkpoint: '(?i)\b(?:checkpoint|awaiting|waiting|paused|blocked)\b'
+  # All that follows the label of a field.
+  field_value: '[:：][*_\s]*+(.+)'
 
 views:
   state_is_comparable:
@@ -41,14 +43,6 @@ views:
       - when: [stated_plan.?current.orValue(null) != null, stated_plan.current < work.done, '!status_is_finished']
         text: is at plan {stated_plan.current} of phase {work.key}, but {done_in_brief(work)}
 
-  open_milestone_work:
-    description: The work of the phases in play that the roadmap does not put in another milestone than the current one.
-    for: phase_work.values()
-    as: work
-    when: >-
-      current_milestone == null
-      || live_declarations_of(work.key).all(each, each.milestone == null || version_in(each.milestone) == current_milestone)
-
   is_on_shipped_milestone:
     description: Whether STATE.md names a milestone that has shipped, while the work has gone on in another.
     let:
@@ -59,11 +53,13 @@ views:
           && version_in(part.text) == current_milestone && part.text.matches(patterns.milestone_line))
       is_on_open_phase: current_phase != null && current_phase.key in live_keys && is_listed(current_phase.key)
       another_is_open: under_way != null && comes_after(under_way, current_milestone) && !(under_way in shipped_versions)
+      is_at_work: >-
+        is_on_open_phase && is_in_play(current_phase.key) && !is_finished(current_phase.key)
+        && (status_is_unfinished || size(current_work.?open.orValue([])) > 0)
       has_new_work: phase_work.keys().exists(key, is_marked(key, 'open') || 'open' in covering_marks(key))
     value: >-
       current_milestone != null && state_is_comparable && size(milestone_contradictions) == 0 && has_shipped
-      && (another_is_open ? status_is_unfinished || is_on_open_phase || has_new_work
-        : status_is_unfinished && is_on_open_phase && !is_finished(current_phase.key))
+      && (is_at_work || (another_is_open && (status_is_unfinished || is_on_open_phase || has_new_work)))
 
 rules:
   - code: X026
@@ -76,11 +72,16 @@ rules:
     fix: Move STATE.md on to the first plan that has no summary, or to the verification, or to the next phase.
     at: current_phase
     waits: true
+    repair: markPhaseExecuted
     examples:
       flags:
         - given: executed_loans
           files: {.planning/STATE.md: "Phase: 2 of 4\nStatus: Executing Phase 2"}
           subjects: [2]
+          repaired: {.planning/STATE.md: "Phase: 2 of 4\nStatus: Phase complete — ready for verification"}
+        - given: verified_loans
+          files: {.planning/STATE.md: "---\ncurrent_phase: 2\nstatus: ready_to_execute\n---"}
+          repaired: {.planning/STATE.md: "---\ncurrent_phase: 2\nstatus: completed\n---"}
         - given: verified_loans
           files: {.planning/STATE.md: "**当前阶段：** 2\n**状态：** 进行中"}
         - given: executed_loans
@@ -157,70 +158,6 @@ rules:
       passes:
         - {given: half_done_loans, files: {.planning/STATE.md: "Phase: 2\nStatus: Phase 1 complete"}}
 
-  - code: X029
-    name: stale-counters
-    severity: warning
-    description: >-
-      The counters in STATE.md's front matter do not fit the plans of the milestone, so its progress misleads. A
-      counter may leave out directories that are gone, or count those of earlier milestones.
-    let:
-      progress: state.front_matter.?progress.orValue(null)
-      done: open_milestone_work.map(work, work.done).sum()
-      real:
-        value:
-          completed_plans: done
-          total_plans: open_milestone_work.map(work, work.total).sum()
-          completed_phases: open_milestone_work.count(work, work.is_verified && is_called_finished(work.key))
-      is_all_here: >-
-        size(shipped_versions) == 0 && size(archived_keys) == 0 && size(open_milestone_work) == size(directories)
-        && live_keys.all(key, key in phase_work || !has_finishing_mark(key))
-      wrong:
-        for: real.entries()
-        as: counter
-        let:
-          stated: whole_number(progress[?counter.key].orValue(null))
-          is_too_high: >-
-            counter.key == 'completed_plans' && is_all_here && real.total_plans > 0
-            && stated > [done, size(plan_files) - size(plans)].max()
-        when: [stated != null, stated < counter.value || is_too_high]
-        value: {name: counter.key, stated: stated, real: counter.value}
-    for: '[wrong]'
-    as: counters
-    when: [progress != null, state_is_comparable, size(counters) > 0]
-    unless:
-      - position_lag != null || is_on_shipped_milestone || size(milestone_contradictions) > 0
-      - current_milestone in shipped_versions || status.matches(patterns.preparing_status)
-      - size(impossible_counters) > 0
-      # The milestone is only a part of the phases in play, and the roadmap does not say which.
-      - whole_number(progress.?total_phases.orValue(null)) in range(1, size(open_milestone_work))
-    subject: progress
-    message: >-
-      STATE.md has {counters.map(each, each.name + ' ' + string(each.stated))}, but the disk shows
-      {counters.map(each, each.real)}{in_workstream}
-    fix: Correct the counters under "progress".
-    at: state_file.front_matter_at.progress
-    items: counters.map(each, each.name)
-    waits: true
-    repair: recountProgress
-    examples:
-      flags:
-        - given: half_done_loans
-          files:
-            .planning/ROADMAP.md: '### Phase 2: Loans'
-            .planning/STATE.md: "---\nprogress:\n  total_plans: 0\n  completed_plans: 0\n---\n"
-          repaired: {.planning/STATE.md: "---\nprogress:\n  total_plans: 2\n  completed_plans: 1\n---\n"}
-        - given: half_done_loans
-          files:
-            .planning/ROADMAP.md: '### Phase 2: Loans'
-            .planning/STATE.md: "---\nprogress:\n  total_plans: 2\n  completed_plans: 2\n---\n"
-          repaired: {.planning/STATE.md: "---\nprogress:\n  total_plans: 2\n  completed_plans: 1\n---\n"}
-      passes:
-        - about: The directory of phase 1 is gone, and its plans still count.
-          given: half_done_loans
-          files:
-            .planning/ROADMAP.md: "- [x] Phase 1: Shelves\n- [ ] Phase 2: Loans"
-            .planning/STATE.md: "---\nprogress: {total_plans: 5, completed_plans: 4}\n---"
-
   - code: X030
     name: state-on-shipped-milestone
     severity: warning
@@ -256,7 +193,9 @@ rules:
     when: [has_content(state_file), state_is_comparable]
     unless: status_is_finished || between_milestones
     checks:
-      - when: [current_phase == null, 'phase_work.values().exists(work, work.total > 0 && !is_finished(work.key))']
+      - when:
+          - current_phase == null
+          - status_is_busy || phase_work.values().exists(work, work.total > 0 && !is_finished(work.key))
         subject: STATE.md
         message: STATE.md names no current phase{in_workstream}
         fix: 'Under "## Current Position", write a line such as "Phase: 2 of 5 (Loans)".'
@@ -289,14 +228,20 @@ repairs:
         pattern: count.pattern
         new: '{current_work.total}'
 
-  recountProgress:
-    description: Set the counters of STATE.md to what the disk shows.
-    safety: safe
-    as: counters
-    when: state_file.front_matter_error == null
+  markPhaseExecuted:
+    description: Set the status of STATE.md to what follows the last plan. Any remark in the old status is lost.
+    safety: unsafe
+    let:
+      places: stated_statuses.map(place, state.lines[place.line - 1])
+    when: [current_work.is_executed, status_is_unfinished, "places.all(line, !line.text.startsWith('|'))"]
     steps:
       - set_front_matter: '{state_file.path}'
-        for: counters
-        as: counter
-        keys: "['progress', counter.name]"
-        value: counter.real
+        when: places.exists(line, line.kind == 'front_matter')
+        keys: "['status']"
+        value: "current_work.is_verified ? 'completed' : 'verifying'"
+      - replace_in_line: '{state_file.path}'
+        for: places.filter(line, line.kind != 'front_matter')
+        as: line
+        line: line.line
+        pattern: patterns.field_value
+        new: "Phase complete{current_work.is_verified ? '' : ' — ready for verification'}"

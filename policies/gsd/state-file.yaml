@@ -1,10 +1,4 @@
-# STATE.md as a file: whether it is there, whether its counters are possible, and how to write a new one.
-
-params:
-  progress_counters:
-    default: {completed_phases: total_phases, completed_plans: total_plans}
-    items: string
-    description: Each counter under `progress` in STATE.md's front matter, and the counter that it cannot exceed.
+# STATE.md as a file: whether it is there, and how to write a new one.
 
 constants:
   progress_bar: {cells: 10, full: ██████████, empty: ░░░░░░░░░░, percent: 100}
@@ -25,17 +19,6 @@ views:
       marked_lines: roadmap.prose.filter(part, part.text.matches(patterns.under_way_symbol))
       from_marks: marked_lines.map(part, part.text.capture(patterns.named_milestone))
     value: (from_headings + from_marks).find(found, found != null)
-
-  impossible_counters:
-    description: The entries of `progress_counters` whose `completed` is above its `total`.
-    let:
-      progress: state.front_matter.?progress.orValue(null)
-      completed: whole_number(progress[?counter.key].orValue(null))
-      total: whole_number(progress[?counter.value].orValue(null))
-    for: params.progress_counters.entries()
-    as: counter
-    when: [completed != null, total != null, completed > total]
-    value: {key: counter.key, value: counter.value, completed: completed, total: total}
 
   rebuilt_position:
     description: >-
@@ -105,25 +88,6 @@ rules:
               Resume file: None
       passes:
         - files: {.planning/STATE.md: ''}
-
-  - code: X012
-    name: impossible-progress
-    severity: warning
-    description: STATE.md counts more as completed than there is in total, so its progress figures mislead.
-    for: impossible_counters
-    as: counter
-    subject: progress.{counter.key}
-    message: progress.{counter.key} is {counter.completed}, but {counter.value} is only {counter.total}{in_workstream}
-    fix: Count both for the same milestone, and correct the one that is wrong.
-    at: state_file.front_matter_at.progress
-    waits: true
-    examples:
-      flags:
-        - files: {.planning/STATE.md: "---\nprogress: {total_plans: 9, completed_plans: 10}\n---"}
-          subjects: [progress.completed_plans]
-      passes:
-        - files: {.planning/STATE.md: "---\nprogress: {total_phases: 4, completed_phases: 4}\n---"}
-        - files: {.planning/STATE.md: "---\nprogress: 40%\n---"}
 
 repairs:
   regenerateState:

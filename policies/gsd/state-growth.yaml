@@ -4,7 +4,7 @@ params:
   shortest_repeat:
     default: 20
     min: 1
-    description: How many characters a row or a paragraph of STATE.md needs before a copy of it counts as a repeat.
+    description: How many characters a part of STATE.md needs before a copy of it further down counts as a repeat.
   tolerated_repeats:
     default: 2
     min: 0
@@ -34,35 +34,73 @@ views:
     description: The lines of STATE.md after its front matter that are not blank.
     value: state.lines.filter(line, line.kind != 'front_matter' && line.text.trim() != '')
 
-  repeated_lines:
+  state_stretches:
+    description: The spans of `state_body` from one heading to the next.
+    let:
+      heading_lines: state.headings.map(heading, heading.line).toSet()
+      starts: range(size(state_body)).filter(index, state_body[index].line in heading_lines)
+    value: spans_from([0] + starts, size(state_body))
+
+  copied_blocks:
     description: >-
-      The indexes in `state_body` of all that is an exact copy of something above it - a section under the same
-      heading, a paragraph with its list in the same section, or a row in the same list.
+      The spans that are an exact copy of one above, wherever that is - a section under the same heading, a list with
+      its introduction in the same section, or a row in the same list.
     let:
       headings: state.headings.indexBy(heading, heading.line)
-      section_starts: range(size(state_body)).filter(index, state_body[index].line in headings)
       sections:
-        for: section_starts
-        as: start
+        for: state_stretches.filter(stretch, state_body[stretch.start].line in headings)
+        as: stretch
         let:
-          heading: headings[state_body[start].line]
-        value:
-          start: start
-          end: "start + state.lines.slice(heading.line - 1, heading.end).count(line, line.text.trim() != '')"
-          within: heading.under
-      stretches: spans_from([0] + section_starts, size(state_body))
-      paragraphs: stretches.flatMap(stretch, parts_of(stretch, range(stretch.start, stretch.end).filter(index, opens_paragraph(index))))
-      rows: paragraphs.flatMap(paragraph, parts_of(paragraph, range(paragraph.start, paragraph.end).filter(index, opens_row(index))))
-      texts: state_body.map(line, line.text.trim())
+          heading: headings[state_body[stretch.start].line]
+          filled: state.lines.slice(heading.line - 1, heading.end).count(line, line.text.trim() != '')
+        value: {start: stretch.start, end: stretch.start + filled, within: heading.under}
+      paragraphs: state_stretches.flatMap(span, parts_of(span, indexes_of(span).filter(at, opens_paragraph(at))))
+      lists: paragraphs.filter(span, indexes_of(span).exists(at, opens_row(at)))
+      rows: lists.flatMap(span, parts_of(span, indexes_of(span).filter(at, opens_row(at))))
+    value: copies_among(sections + lists + rows)
+
+  echoed_lines:
+    description: The spans of any text that stand right after the lines which they copy, once or over and over.
+    let:
+      texts: state_body.map(line, line.text)
+      origins: indexes_of(stretch).indexBy(at, texts[at])
+      seen: indexes_of(stretch).filter(at, origins[texts[at]] < at && state_body[at].kind == 'prose')
+      echoes:
+        for: runs_in(seen)
+        as: run
+        let:
+          period: run.start - origins[texts[run.start]]
+        when: [(run.end - run.start) % period == 0, 'indexes_of(run).all(at, texts[at] == texts[at - period])']
+    for: state_stretches
+    as: stretch
+    value: echoes
+
+  repeated_lines:
+    description: The indexes in `state_body` of the lines that only repeat others.
     cases:
-      - {when: size(texts.duplicates()) == 0, value: []}
-      - value: copies_among(sections + paragraphs + rows).flatMap(span, range(span.start, span.end)).distinct().sort()
+      - {when: 'size(state_body.map(line, line.text).duplicates()) == 0', value: []}
+      - value: (copied_blocks + echoed_lines.flatten()).flatMap(span, indexes_of(span)).distinct().sort()
 
 functions:
   spans_from:
     description: Spans of `state_body`, each from one start up to the next.
     args: [starts, end]
     value: "(starts + [end]).distinct().pairs().map(pair, {'start': pair[0], 'end': pair[1]})"
+
+  indexes_of:
+    args: [span]
+    value: range(span.start, span.end)
+
+  runs_in:
+    description: The spans that some indexes fill, if they are in order.
+    args: [indexes]
+    let:
+      present: indexes.toSet()
+      firsts: indexes.filter(at, !(at - 1 in present))
+      lasts: indexes.filter(at, !(at + 1 in present))
+    for: firsts.zip(lasts)
+    as: pair
+    value: {start: 'pair[0]', end: 'pair[1] + 1'}
 
   parts_of:
     description: The spans into which some starts cut a span. Each is `within` that span.
@@ -167,7 +205,10 @@ rules:
               The printer has no paper.
         - files: {.planning/STATE.md: "| Plan | Time |\n|-|-|\n| Phase 02 P01 | 4 min |\n| Phase 02 P01 | 4 min |\n"}
           repaired: {.planning/STATE.md: "| Plan | Time |\n|-|-|\n| Phase 02 P01 | 4 min |\n"}
+        - files: {.planning/STATE.md: "纸用完了。\n\n请问前台。\n\n纸用完了。\n\n请问前台。\n\n纸用完了。\n\n请问前台。\n"}
+          repaired: {.planning/STATE.md: "纸用完了。\n\n请问前台。\n"}
       passes:
+        - files: {.planning/STATE.md: "Monday\n\nAll the tests pass again.\n\nTuesday\n\nAll the tests pass again."}
         - about: The same words about two things are no repeat.
           files:
             .planning/STATE.md: |
@@ -221,17 +262,13 @@ repairs:
   dropRepeats:
     description: Delete the exact copies, with the blank lines before them.
     safety: safe
-    let:
-      repeated: repeated_lines.toSet()
-      firsts: repeated_lines.filter(index, !(index - 1 in repeated))
-      lasts: repeated_lines.filter(index, !(index + 1 in repeated))
     detail: 'lines deleted: {size(repeated_lines)}'
     steps:
       - drop_line: '{state_file.path}'
-        for: firsts.zip(lasts)
+        for: runs_in(repeated_lines)
         as: run
-        line: state_body[run[0] - 1].line + 1
-        through: state_body[run[1]].line
+        line: state_body[run.start - 1].line + 1
+        through: state_body[run.end - 1].line
 
   collapseBackslashes:
     description: Cut each run of backslashes down to one escape. How many there were at first is a guess.

@@ -3,7 +3,7 @@
 patterns:
   planning_reference:
     description: The path of a Markdown file under .planning/, with or without that folder.
-    regex: '(?<![\w/.~-])(?:\./)?(?:\.planning/|(?=phases/|workstreams/))(?<file>[^\s`"''<>()\[\]{}*?]+\.md)(?!\w)'
+    regex: '(?<![\w/.~-])(?:\./)?(?:\.planning/|(?=phases/|workstreams/|\.continue-here))(?<file>[^\s`"''<>()\[\]{}*?]+\.md)(?!\w)'
     matches: ['`.planning/phases/02-loans/.continue-here.md`', 'phases/02-loans/02-01-PLAN.md (task 2)']
     rejects: [None, docs/notes.md, '.planning/phases/{phase}/PLAN.md']
   leading_date:
@@ -19,9 +19,9 @@ patterns:
 
 sources:
   resume_files:
-    description: The places where the resume file may be - under .planning/, or under the workstream's folder.
+    description: The places where the resume file may be - under .planning/, the workstream's folder or the project's.
     when: resume_reference != null
-    entry: ['{planning.path}/{resume_reference.file}', '{workstream.path}/{resume_reference.file}']
+    entry: ['{planning.path}/{resume_reference.file}', '{workstream.path}/{resume_reference.file}', '{resume_reference.file}']
 
 views:
   resume_reference:
@@ -39,6 +39,7 @@ rules:
     severity: info
     description: The file that STATE.md tells the next session to resume from is not there.
     when: [resume_reference != null, 'resume_files.all(file, is_missing(file))']
+    unless: phase_files.exists(file, file.name == resume_reference.file)
     subject: '{resume_reference.file}'
     message: STATE.md says to resume from {resume_reference.file}, which does not exist{in_workstream}
     fix: 'Name the file where it is now, or write "Resume file: None".'

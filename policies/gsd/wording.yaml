@@ -27,7 +27,7 @@ patterns:
   busy_words: "in[ -]progress|executing|under ?way|ongoing\
     |en cours|in arbeit|in bearbeitung|läuft|en curso|en progreso|em andamento|em progresso|in corso|w toku\
     |в работе|в процессе|进行中|進行中|执行中|진행 ?중"
-  unstarted_words: "not[ -](?:yet )?started|unstarted|pending|planned|to[ -]?do\
+  unstarted_words: "not[ -](?:yet )?started|unstarted|pending|planned|planning|ready to (?:plan|execute|discuss)|to[ -]?do\
     |non commencée?|pas commencée?|à faire|en attente|nicht begonnen|nicht gestartet|offen|ausstehend|geplant\
     |pendiente|no iniciad[oa]|sin empezar|pendente|não iniciad[oa]|non iniziat[oa]|da fare|не начат[ао]?|ожидает\
     |未开始|未開始|未完成|待开始|待处理|待办|未着手|대기"
@@ -42,7 +42,7 @@ patterns:
   done_symbol_cell: '\|\s*[✅✓✔☑]\x{FE0F}?\s*\|'
 
   # Part of the title of a column that counts plans.
-  plans_label: 'plan|pläne|piani|план|计划|計画|プラン|계획'
+  plans_label: 'plan|^progress$|pläne|piani|план|计划|計画|プラン|계획'
 
   # What a title has besides its words: a note in brackets, and words that any title may have.
   title_filler: '\([^)]*\)|\b(?:and|the|for|with|of|to|in|a|an|und|et|de)\b'
