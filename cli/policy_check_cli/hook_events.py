@@ -8,11 +8,13 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
+from policy_check.base.errors import did_you_mean
 from policy_check.run.hook.agents import Json, filled, load_protocols
 from policy_check.run.hook.answer import Choices, answer_event
 from policy_check.tree.disk import DiskTree
 from policy_check_cli.output import complain
 
+SUBCOMMANDS = ("install", "uninstall")
 FLAGS = ("--agent", "--policy", "--allow-path", "--allow-env")
 # An event carries a tool's whole input and output.
 MAX_EVENT_BYTES = 256 * 1024 * 1024
@@ -20,8 +22,9 @@ MAX_EVENT_BYTES = 256 * 1024 * 1024
 
 def is_from_agent(arguments: Sequence[str]) -> bool:
     """Anything else is a person, who has named a subcommand or wants help."""
-    is_for_a_person = {"--help", "-h"}.intersection(arguments) or (arguments and not arguments[0].startswith("-"))
-    return not (is_for_a_person or (sys.stdin and sys.stdin.isatty()))
+    first = arguments[0] if arguments else ""
+    names_subcommand = first in SUBCOMMANDS or (first.isalpha() and did_you_mean(first, SUBCOMMANDS))
+    return not (names_subcommand or {"--help", "-h"}.intersection(arguments) or (sys.stdin and sys.stdin.isatty()))
 
 
 def answer_agent(arguments: Sequence[str]) -> int:

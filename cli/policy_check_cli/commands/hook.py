@@ -15,6 +15,7 @@ from policy_check.run.discovery import Project
 from policy_check.run.hook.agents import load_protocols
 from policy_check.run.hook.install import Plan, apply_plan, plan_install, plan_uninstall
 from policy_check_cli.arguments import AllowedPaths, AllowedVariables, Policies
+from policy_check_cli.hook_events import FLAGS, answer_agent, is_from_agent
 from policy_check_cli.output import say
 from policy_check_cli.registry import PROGRAM, new_app
 
@@ -37,7 +38,11 @@ def hook(
     allowed_variables: AllowedVariables = None,
 ) -> None:
     """Answer a coding agent's event on standard input, and tell it what it broke. It always exits 0."""
-    if context.invoked_subcommand is None:
+    if context.invoked_subcommand is None and is_from_agent(()):
+        # Only `--policy NAME hook`, with the flag first, comes this way.
+        values = ([agent] if agent else [], policies, allowed_paths, allowed_variables)
+        answer_agent([f"{flag}={value}" for flag, own in zip(FLAGS, values, strict=True) for value in own or ()])
+    elif context.invoked_subcommand is None:
         say(context.get_help())
 
 

@@ -61,6 +61,8 @@ class _Answering:
         self.key = ("session", event.session, choices.policies)
         self.folder = store_folder(event)
         self.problems = [choices.mistake] if choices.mistake else []
+        self.obstacles: list[str] = []
+        """Why rules that could be evaluated before this tool call no longer can."""
         self.jobs = self._find_jobs()
         self.reports = list(self._check())
         self.log_state = self._log_state()
@@ -157,6 +159,8 @@ class _Answering:
             store.save((started, report), *key)
         if report.target not in session.accounts:
             session.accounts[report.target] = Account(blank if report.target in session.started_in else report)
+        if report.policies == previous.policies:
+            self.obstacles += [each.message for each in report.failures if each not in previous.failures][:1]
         has_acted = self.event.moment in ("tool", "stop")
         caused = session.accounts[report.target].update(report, previous, has_acted=has_acted)
         store.update_record(report, self.event, caused)
@@ -169,7 +173,8 @@ class _Answering:
                     session.started_in = [paths.real(folder) for folder in self.event.folders]
                 answer = Answer(model="\n".join(map(wording.status, self.reports)))
             case "tool":
-                answer = Answer(model="\n".join(filter(None, [self._news(accounts), self._context_news(session)])))
+                told = [self._news(accounts), *map(wording.obstacle, self.obstacles), self._context_news(session)]
+                answer = Answer(model="\n".join(filter(None, told)))
             case "stop":
                 answer = self._at_end_of_turn(session, accounts)
             case _:

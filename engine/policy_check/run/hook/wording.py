@@ -45,6 +45,10 @@ def let_go(findings: Sequence[Finding]) -> str:
     return "\n".join([f"policy-check: the agent ended its turn, but {_remaining(findings)}.", *_listed(findings)])
 
 
+def obstacle(cause: str) -> str:
+    return f"policy-check: since the last tool call, a rule can no longer be evaluated: {_quoted(cause)}"
+
+
 def problem(cause: str) -> str:
     return f"policy-check cannot check everything, and the agent goes on without it: {_quoted(cause)}"
 

@@ -288,8 +288,17 @@ def test_a_broken_policy_is_told_to_the_user_once(project, agent, body):
     assert (agent.event("tool"), agent.stop()) == ({}, {})
 
 
-def test_a_mistake_in_the_command_is_told_to_the_user(project, notes):
-    assert "--repair" in Agent(project, arguments=["--repair"]).start()["systemMessage"]
+def test_the_model_is_told_once_when_its_edit_keeps_a_rule_from_running(project, notes):
+    write_policy(project, POLICY.replace("names != []", "1 / (1 - size(names)) > 1"))
+    agent = Agent(project)
+    agent.start()
+    notes(a="todo")
+    assert ["can no longer be evaluated" in agent.after_tool() for _ in range(2)] == [True, False]
+
+
+@pytest.mark.parametrize("word", ["--repair", "folder"])
+def test_a_mistake_in_the_command_is_told_to_the_user(project, notes, word):
+    assert word in Agent(project, arguments=[word]).start()["systemMessage"]
 
 
 def test_a_hook_with_nothing_changed_adds_no_row(agent, notes, home):
