@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from policy_check.audit.chain import iso_time
 from policy_check.base.limits import MEBIBYTE
 from policy_check.policy.model import flag_of
-from policy_check.policy.texts import display
+from policy_check.policy.texts import display, is_bundled
 from policy_check.report.printable import counted, printable
 from policy_check_cli.output import table
 
@@ -82,31 +82,39 @@ def record(run: Data) -> Iterator[str]:
 
 
 def explanation(why: Data) -> Iterator[str]:
+    """Tells the latest event first, since that is what the reader has just met."""
     yield f"{why['rule']['code']} {why['rule']['name']}, in {printable(why['project'])}"
-    yield from _appearance("First raised", why)
+    events = [("First raised", "was not raised", why)]
     if why["returned"]:
-        yield from _appearance("Raised again, after it had gone,", why["returned"])
-    if why["regraded"]:
-        yield from _appearance(
-            f"Its severity became {why['regraded']['findings'][0]['severity']}", why["regraded"], "had another"
-        )
+        events.insert(0, ("Raised again, after it had gone,", "was not raised", why["returned"]))
+    if regraded := why["regraded"]:
+        events.insert(0, (f"Its severity became {regraded['findings'][0]['severity']}", "had another", regraded))
+    events.sort(key=lambda event: event[2]["run"]["time"], reverse=True)
+    for event in events:
+        yield from _event(*event)
+    yield from _rule_as_it_stood(events[0][2])
     yield from ["", f"Raised in {counted(why['runs'], 'run')}, last in {_run(why['last_run'])}."]
     yield from section("Raised in other projects too (choose one with --target)", few(why["other_targets"]))
 
 
-def _appearance(lead: str, why: Data, formerly: str = "was not raised") -> Iterator[str]:
+def _event(lead: str, formerly: str, why: Data) -> Iterator[str]:
     yield from ["", f"{lead} in {_run(why['run'])}, under {_named(why['policy'])}"]
     yield from (INDENT + line for line in few(map(finding_line, why["findings"])))
-    previous = why["previous_run"]
     yield from ["", f"Cause: {CAUSES[why['cause']]}."]
-    if previous:
+    if previous := why["previous_run"]:
         yield f"It {formerly} in {_run(previous)}, under {_policies(previous)}."
-    changed = [setting for setting in why["settings"] if setting["changed"]]
-    unchanged = [setting for setting in why["settings"] if not setting["changed"]]
-    changes = [*map(_setting, changed), *map(_change_row, why["policy_changes"])]
-    yield from section("Changed in the policy", table(changes))
+    changed = (setting for setting in why["settings"] if setting["changed"])
+    yield from section(
+        "Changed in the policy", table([*map(_setting, changed), *map(change_row, why["policy_changes"])])
+    )
     yield from section("Changed in the project", few(why["changed_inputs"]))
-    yield from section("Its other settings" if changed else "Its settings", table(map(_setting, unchanged)))
+
+
+def _rule_as_it_stood(why: Data) -> Iterator[str]:
+    # A rule may read dozens of bundled patterns, which matter less than what the team has set.
+    settings = sorted(why["settings"], key=lambda each: each["name"] != "severity" and is_bundled(each["file"] or ""))
+    rows = [_setting(setting | {"changed": False}) for setting in settings]
+    yield from section(f"Its settings in run {why['run']['id']}", few(table(rows)))
     text = why["rule"]["text"].partition(f"\n{INDENT}examples:")[0]
     yield from section(f"The rule as it stood, at {why['rule']['source']}", text.split("\n"))
 
@@ -130,7 +138,7 @@ def _step(changes: Data) -> Iterator[str]:
     for kind in ("gained", "lost", "changed"):
         yield from section(kind.capitalize(), few(_change_line(each, changes["cause"]) for each in changes[kind]))
     if changes["cause"] != "none":
-        yield from section("Changed in the policy", few(table(map(_change_row, changes["policy_changes"]))))
+        yield from section("Changed in the policy", few(table(map(change_row, changes["policy_changes"]))))
         yield from section("Changed in the project", few(changes["changed_inputs"]))
 
 
@@ -184,12 +192,12 @@ def size_limit(size: int, limit: int | None) -> str:
 def policy_difference(difference: Data) -> Iterator[str]:
     yield "{old[name]} {old[version]} -> {new[name]} {new[version]}".format_map(difference)
     for kind, heading in HEADINGS.items():
-        yield from section(heading, table(map(_change_row, difference[kind])))
+        yield from section(heading, table(map(change_row, difference[kind])))
     if not any(difference[kind] for kind in HEADINGS):
         yield "No rule, parameter or repair differs."
 
 
-def _change_row(change: Data) -> tuple[str, str, str]:
+def change_row(change: Data) -> tuple[str, str, str]:
     return change["name"], _what_changed(change), change["source"]
 
 
