@@ -15,6 +15,11 @@ sources:
     entry: ['{workstream.path}/phases', '{workstream.path}/milestones']
 
 views:
+  current_files:
+    description: The Markdown files of the phases that are present work.
+    value: >-
+      directories.filter(directory, is_current_work(directory))
+        .flatMap(directory, files_in(directory.path) + files_in(directory.path + '/plans'))
   working_files:
     description: The Markdown files in use, other than those at the top of .planning/.
     value: workstream_files + phase_files
@@ -125,8 +130,8 @@ rules:
       # With snapshots, an empty MILESTONES.md is W018.
       - for: "[roadmap_file, requirements_file] + (size(snapshots) == 0 ? [milestones_file] : [])"
       - {for: '[state_file]', repair: regenerateState}
-      - for: phase_files
-        when: [type_of(file) in params.files_with_front_matter, is_current_work(directory_of(file))]
+      - for: current_files
+        when: type_of(file) in params.files_with_front_matter
     examples:
       flags:
         - files: {.planning/PROJECT.md: '', .planning/ROADMAP.md: "\uFEFF \r\n", .planning/STATE.md: "\0\0\0"}

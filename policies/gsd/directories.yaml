@@ -32,6 +32,14 @@ patterns:
     regex: '\b(?:execut|in.progress|verif)'
 
 views:
+  stated_version:
+    description: The version of STATE.md's milestone as it is written, or null.
+    value: stated('milestone', ['milestone']).flatMap(place, place.value.findAll(patterns.version)).first().orValue(null)
+
+  unaccounted_directories:
+    description: The numbered directories whose phase no roadmap, snapshot or record has.
+    value: numbered_directories.filter(directory, !is_accounted_for(directory))
+
   nothing_is_begun:
     description: Whether STATE.md has the work before its first step, at a phase that is still to be planned.
     let:
@@ -203,21 +211,18 @@ rules:
     severity: warning
     description: A phase directory is in neither the roadmap nor a snapshot of it, so GSD overlooks its work.
     modes: [default, consistency]
-    for: numbered_directories
+    for: 'has_content(roadmap_file) ? unaccounted_directories : []'
     as: directory
     let:
       filing: filing_for(directory)
       covering: milestones_covering(directory.key)
-      under_way: stated('milestone', ['milestone']).map(place, place.value.capture(patterns.version)).find(each, each != null)
       whose:
         cases:
           - {when: 'filing != null && filing.is_taken', text: '; it is in the archive of {filing.milestone} too'}
           - {when: filing != null, text: '; it seems to have shipped with {filing.milestone}'}
           - {when: size(covering) > 0, text: '; its number is in the range of {covering}'}
-          - {when: under_way != null, text: ' of {under_way.match} or of an earlier milestone'}
+          - {when: stated_version != null, text: ' of {stated_version} or of an earlier milestone'}
           - {text: ''}
-    when: has_content(roadmap_file)
-    unless: is_accounted_for(directory)
     subject: '{directory.key}'
     message: >-
       The directory {directory.name} is for phase {directory.key}, which is not in the roadmap{whose}{in_workstream}

@@ -4,6 +4,12 @@ patterns:
   archive_folder:
     description: The folder that holds the phase directories of one milestone.
     regex: '^(?<milestone>.+)-phases$'
+  document_name:
+    description: A file that may have paths to other files.
+    regex: '\.(?:md|json|ya?ml|txt)$'
+  phase_heading_line:
+    description: A line that is a phase's heading.
+    regex: '(?m)^#++ (?&phase_word).*'
   path_to_phase:
     description: A path that leads to a directory in phases/, and that would break if the directory moved.
     regex: '(?:(?<![\w-])phases|\.\.)[/\\](?<name>[\p{L}\p{N}_.-]*[\p{L}\p{N}_-])'
@@ -12,8 +18,8 @@ patterns:
 
 sources:
   planning_texts:
-    description: Every Markdown and JSON file of the project's planning, to find who mentions a path.
-    text: [.planning/**/*.md, .planning/**/*.json]
+    description: Every file of the project's planning, to find who mentions a path.
+    text: .planning/**
   copied_files:
     description: The files of each directory that is both in phases/ and in an archive, on both sides.
     for: directories.filter(each, each.name in archived_by_name).flatMap(each, [each] + archived_by_name[each.name])
@@ -25,21 +31,39 @@ views:
     description: The archived directories, grouped by name.
     value: archived_entries.groupBy(folder, folder.name)
 
+  snapshots_by_name:
+    description: The snapshots, under the names of their files.
+    value: snapshots.indexBy(file, file.name)
+
   mentioned_directories:
     description: The names of the phase directories to which a file outside them has a path, as a set.
     let:
       names:
         for: planning_texts
         as: file
-        when: file.readable
+        when: [file.name.matches(patterns.document_name), file.readable]
         value: >-
           file.text.captureAll(patterns.path_to_phase).map(found, found.name).distinct().except(file.path.split('/'))
     value: names.flatten().toSet()
 
+  left_behind:
+    description: >-
+      The directories that have a copy in an archive, or whose number is in the range of a milestone that has one. A
+      milestone without an archive may have been left in place on purpose.
+    let:
+      versions: archived_entries.map(folder, folder.parent).distinct().map(path, version_in(path.basename()))
+      spans: ranges.filter(span, span.mark == 'shipped' && span.milestone != '' && version_in(span.milestone) in versions)
+      number: first_number(directory.key)
+    for: 'size(archived_entries) == 0 ? [] : numbered_directories'
+    as: directory
+    when: directory.name in archived_by_name || spans.exists(span, span.first <= number && number <= span.last)
+
   filings:
-    description: For the name of each directory that belongs in an archive, what `filing_of` gives.
-    value: >-
-      numbered_directories.map(directory, [directory.name, filing_of(directory)]).filter(pair, pair[1] != null).toMap()
+    description: For the name of each directory that is out of place and belongs in an archive, what `filing_of` gives.
+    let:
+      namesakes: numbered_directories.filter(each, size(directories_by_key[each.key]) > 1)
+      out_of_place: (unaccounted_directories + namesakes + left_behind).indexBy(each, each.name)
+    value: out_of_place.transformMap(name, directory, filing_of(directory))
 
 functions:
   archive_of:
@@ -118,24 +142,21 @@ functions:
 
   is_safe_to_file:
     description: >-
-      Whether that takes no guess and breaks no path. A project that has never archived a directory may keep them in
-      place on purpose, and a plan that is still open may yet be carried out.
+      Whether that takes no guess and breaks no path. A plan that is still open may yet be carried out.
     args: [directory]
     let:
       filing: filing_for(directory)
       is_plain_copy: files_under(directory.path).values().all(file, file.error == null)
-      is_due: >-
-        (size(archived_entries) > 0 || size(directories_by_key[directory.key]) > 1)
-        && !open_plans.exists(plan, plan.directory.name == directory.name)
+      is_done: '!open_plans.exists(plan, plan.directory.name == directory.name)'
     value: >-
-      filing.is_sure && (filing.is_taken ? is_plain_copy : is_due) && !(directory.name in mentioned_directories)
+      filing.is_sure && (filing.is_taken ? is_plain_copy : is_done) && !(directory.name in mentioned_directories)
 
 rules:
   - code: X050
     name: shipped-phase-not-archived
     severity: info
-    description: The directory of a shipped phase is still in phases/, where GSD counts it as present work.
-    for: numbered_directories
+    description: A milestone was archived, but one of its directories is still in phases/, as if it were present work.
+    for: left_behind
     as: directory
     let:
       filing: filing_for(directory)
@@ -153,6 +174,7 @@ rules:
     examples:
       flags:
         - given: shipped_catalogue
+          files: {.planning/milestones/v1.0-phases/02-loans/: ''}
           repaired:
             .planning/phases/01-catalogue/01-01-SUMMARY.md: null
             .planning/milestones/v1.0-phases/01-catalogue/01-01-SUMMARY.md: Done.
@@ -163,13 +185,15 @@ rules:
             .planning/phases/01-catalogue/01-01-SUMMARY.md: null
             .planning/milestones/v1.0-phases/01-catalogue/01-01-SUMMARY.md: Done.
       passes:
+        - {about: The owner chose to archive none of them., given: shipped_catalogue}
         - about: The open milestone counts from 1 again.
           files:
+            .planning/milestones/v1.0-phases/01-catalogue/: ''
             .planning/ROADMAP.md: "- ✅ v1.0 Shelves - Phases 1-3\n- [x] Phase 1: Kiosk"
             .planning/phases/01-kiosk/01-01-PLAN.md: ''
         - about: STATE.md still points at it.
           given: shipped_catalogue
-          files: {.planning/STATE.md: 'Phase: 1'}
+          files: {.planning/STATE.md: 'Phase: 1', .planning/milestones/v1.0-phases/02-loans/: ''}
 
   - code: X051
     name: misfiled-archive
@@ -188,7 +212,11 @@ rules:
       strays: archive.value.filter(folder, is_stray(folder, version, is_unshipped))
       homes: strays.map(folder, home_of(folder, version)).filter(each, each != null).distinct()
       was_swept: '!is_unshipped && size(strays) < size(archive.value)'
-    when: [version != null, size(strays) > 0]
+      # Older phases sort first, so the first directory tells whether the archive is worth a closer look.
+      snapshot: snapshots_by_name[?name.replaceAll(patterns.archive_folder, '${milestone}-ROADMAP.md')].orValue(null)
+      starts_right: >-
+        snapshot != null && has_title(archive.value[0], show(contents(snapshot).text.findAll(patterns.phase_heading_line)))
+    when: [version != null, '!starts_right', size(strays) > 0]
     subject: '{name}'
     message: >-
       milestones/{name} holds phases of {size(homes) > 0 ? show(homes) : 'a milestone other than the one in its name'}:

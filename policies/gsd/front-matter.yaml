@@ -52,6 +52,11 @@ patterns:
     description: A value that was meant as a list or a map. Quotes would turn it into a text.
     regex: '^\[(?:[^\]]*$|(?s:.*)\]$)|^\{(?:[^}]*$|(?s:.*)\}$)'
 
+views:
+  open_plan_paths:
+    description: The paths of the open plans, as a set.
+    value: open_plans.map(plan, plan.path).toSet()
+
 functions:
   single_quoted:
     description: A text as YAML writes it in single quotes.
@@ -102,12 +107,7 @@ functions:
   is_still_read:
     description: Whether GSD will yet act on the front matter of a file of a phase in play.
     args: [file]
-    value: type_of(file) == 'VERIFICATION.md' || open_plans.exists(plan, plan.path == file.path)
-
-  directory_of:
-    description: The phase directory that holds a file, or null.
-    args: [file]
-    value: directories.find(directory, file.path.startsWith(directory.path + '/'))
+    value: type_of(file) == 'VERIFICATION.md' || file.path in open_plan_paths
 
 rules:
   - code: X014
@@ -130,12 +130,13 @@ rules:
     checks:
       - for: top_files
       - for: workstream_files
+      - for: current_files.filter(each, is_still_read(each))
       - for: phase_files
-        when: is_current_work(directory_of(file)) && is_still_read(file)
-      - for: phase_files
-        unless: is_current_work(directory_of(file)) && is_still_read(file)
+        let:
+          is_current: current_files.exists(each, each.path == file.path)
+        unless: is_current && is_still_read(file)
         severity: info
-        background: '!is_current_work(directory_of(file))'
+        background: '!is_current'
     examples:
       flags:
         - files:

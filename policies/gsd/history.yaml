@@ -50,13 +50,20 @@ views:
     description: The ranges that STATE.md gives under the heading of a finished milestone.
     let:
       lists:
-        for: state.prose.filter(part, part.text.matches(patterns.range_hint))
-        as: part
+        for: state.headings.filter(each, each.text.matches(patterns.version) && each.text.matches(patterns.finished_sign))
+        as: heading
         let:
-          heading: part.under.findLast(title, title.matches(patterns.version))
-        when: [heading != null, heading.matches(patterns.finished_sign)]
-        value: of_milestone(marked(ranges_in(part.text.replaceAll(patterns.bracketed_range, '')), 'shipped'), heading)
+          lines: state.prose.filter(part, heading.line <= part.line && part.line <= heading.end)
+          found: lines.flatMap(part, ranges_in(part.text.replaceAll(patterns.bracketed_range, '')))
+        value: of_milestone(marked(found, 'shipped'), heading.text)
     value: lists.flatten()
+
+  remembered_rows:
+    description: The table rows of STATE.md and MILESTONES.md that start with a phase, by key.
+    value: (state.tables + milestones.tables).flatMap(table, phase_rows_of(table)).groupBy(row, row.key)
+  remembered_ticks:
+    description: The phases that STATE.md or MILESTONES.md ticks, as a set.
+    value: declared_by((state.checkboxes + milestones.checkboxes).filter(row, row.box != ' ')).map(each, each.key).toSet()
 
   open_versions:
     description: The versions that the roadmap marks as open, spelt for comparing.
@@ -92,7 +99,8 @@ functions:
     let:
       number: directory.name.capture(patterns.numbered_name)
       stems: title_stems(directory.name.drop(number.?end.orValue(0)))
-      found: stems.count(stem, text.lower().contains(stem))
+      lowered: text.lower()
+      found: stems.count(stem, lowered.contains(stem))
     value: found > size(stems) - found
 
   milestones_covering:
@@ -112,14 +120,12 @@ functions:
     args: [directory]
     let:
       key: directory.key
-      rows: >-
-        (state.tables + milestones.tables).flatMap(table, phase_rows_of(table)).filter(row, row.key == key)
-      ticks: declared_by(state.checkboxes + milestones.checkboxes).filter(found, found.key == key && found.part.box != ' ')
+      rows: remembered_rows[?key].orValue([])
       # In another language the status cannot be read, but the disk can.
       is_done: size(plans_of(directory)) > 0 && !open_plans.exists(plan, plan.directory.name == directory.name)
       is_past: is_done && (current_phase == null || comes_after(current_phase.key, key))
     value: >-
-      size(ticks) > 0 || records_of(key).exists(each, has_title(directory, each.text))
+      key in remembered_ticks || records_of(key).exists(each, has_title(directory, each.text))
       || rows.exists(row, row.progress in [null, 'done'] && row.text.matches(patterns.finished_sign)
         ? row.titles.first().orValue('') in params.phase_column_titles || has_title(directory, row.text)
         : row.progress == null && is_past && has_title(directory, row.text))
