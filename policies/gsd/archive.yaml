@@ -7,12 +7,23 @@ modes:
     repairs: [backfillMilestones]
 
 patterns:
-  # What a snapshot's title has besides the milestone's name: the two parts of "Milestone v1.0: ".
-  title_gap: '[\s:—–-]*'
-  title_word: '(?&title_gap)(?i:\bmilestone\b)(?&title_gap)'
-  title_version: '(?&title_gap)(?:\((?&version)\)|(?&version))(?&title_gap)'
-  # The target of a link into the archive.
-  archive_link: '^(?:\./|\.planning/)?(?<file>milestones/[^#]*\.md)(?:#|$)'
+  title_gap:
+    description: The marks between the parts of a snapshot's title.
+    regex: '[\s:—–-]*'
+  title_word:
+    description: The word "Milestone" in a snapshot's title, with the marks around it.
+    regex: '(?&title_gap)(?i:\bmilestone\b)(?&title_gap)'
+  title_version:
+    description: The version in a snapshot's title, with the marks around it.
+    regex: '(?&title_gap)(?:\((?&version)\)|(?&version))(?&title_gap)'
+    matches: ['v1.0: ', ' (v2) - ']
+    rejects: ['Shelves']
+    whole: true
+  archive_link:
+    description: The target of a link into the archive.
+    regex: '^(?:\./|\.planning/)?(?<file>milestones/[^#]*\.md)(?:#|$)'
+    matches: ['milestones/v1.0-ROADMAP.md', './milestones/v1.0-ROADMAP.md#phases']
+    rejects: ['docs/milestones/v1.0.md']
 
 sources:
   top_milestones_file:

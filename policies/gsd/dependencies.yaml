@@ -6,8 +6,9 @@ patterns:
     regex: '^(?&project_code)?(?<phase>(?&short_id))(?:-(?&short_id))*-(?<number>(?&short_id))(?:-|\.md$|$)'
     matches: [02-01, 02-01-desk, 02-01-PLAN.md, 02-404-01]
     rejects: [Phase 2, '02']
-  # 1 or 01, for an earlier plan of the same directory.
-  bare_reference: '^\d\d?$'
+  bare_reference:
+    description: A number alone, for an earlier plan of the same directory.
+    regex: '^\d\d?$'
 
 views:
   numbered_plans:

@@ -1,14 +1,18 @@
 # The files that the rules read, and what holds for any of them.
 
 patterns:
-  # Text that would continue the word before it.
-  word_continues: '^[A-Za-z0-9]'
-  # Digits, as many as an integer can hold.
-  number: '\d{1,18}'
-  # A value that is a whole number and nothing else.
-  only_a_number: '^(?&number)$'
-  # All that a failed write leaves of a file: nothing, white space or NUL bytes.
-  no_content: '^[\s\x00]*+$'
+  word_continues:
+    description: Text that would continue the word before it.
+    regex: '^[A-Za-z0-9]'
+  number:
+    description: Digits, as many as an integer can hold.
+    regex: '\d{1,18}'
+  only_a_number:
+    description: A value that is a whole number and nothing else.
+    regex: '^(?&number)$'
+  no_content:
+    description: 'All that a failed write leaves of a file: nothing, white space or NUL bytes.'
+    regex: '^[\s\x00]*+$'
 
 constants:
   empty_document:
@@ -16,35 +20,61 @@ constants:
      details: []}
 
 sources:
-  top_files: {markdown: .planning/*.md}
-  project_file: {markdown: .planning/PROJECT.md}
+  top_files:
+    description: The Markdown files directly in .planning/.
+    markdown: .planning/*.md
+  project_file:
+    description: PROJECT.md, which all workstreams share.
+    markdown: .planning/PROJECT.md
 
-  roadmap_file: {markdown: '{workstream.path}/ROADMAP.md'}
-  state_file: {markdown: '{workstream.path}/STATE.md'}
-  requirements_file: {markdown: '{workstream.path}/REQUIREMENTS.md'}
-  milestones_file: {markdown: '{workstream.path}/MILESTONES.md'}
+  roadmap_file:
+    description: The workstream's ROADMAP.md.
+    markdown: '{workstream.path}/ROADMAP.md'
+  state_file:
+    description: The workstream's STATE.md.
+    markdown: '{workstream.path}/STATE.md'
+  requirements_file:
+    description: The workstream's REQUIREMENTS.md.
+    markdown: '{workstream.path}/REQUIREMENTS.md'
+  milestones_file:
+    description: The workstream's MILESTONES.md.
+    markdown: '{workstream.path}/MILESTONES.md'
   snapshots:
     description: The copies of the roadmap that GSD keeps when a milestone ships.
     markdown: '{workstream.path}/milestones/*-ROADMAP.md'
 
-  directory_entries: {entry: '{workstream.path}/phases/*/'}
+  directory_entries:
+    description: The folders directly in phases/.
+    entry: '{workstream.path}/phases/*/'
   plans_folders:
+    description: The plans/ folders of those phase directories that have one.
     for: directory_entries
     as: folder
     when: [folder.error == null, "'plans' in folder.folders"]
     entry: '{folder.path}/plans'
   phase_files:
+    description: The Markdown files of the phase directories and of their plans/ folders.
     for: directory_entries + plans_folders
     as: folder
     when: folder.error == null
     markdown: '{folder.path}/*.md'
 
 views:
-  roadmap: contents(roadmap_file)
-  state: contents(state_file)
-  requirements: contents(requirements_file)
-  milestones: contents(milestones_file)
-  phase_files_by_folder: phase_files.groupBy(file, file.parent)
+  roadmap:
+    description: The parts of ROADMAP.md; none if it is absent or cannot be read.
+    value: contents(roadmap_file)
+  state:
+    description: The parts of STATE.md; none if it is absent or cannot be read.
+    value: contents(state_file)
+  requirements:
+    description: The parts of REQUIREMENTS.md; none if it is absent or cannot be read.
+    value: contents(requirements_file)
+  milestones:
+    description: The parts of MILESTONES.md; none if it is absent or cannot be read.
+    value: contents(milestones_file)
+  phase_files_by_folder:
+    description: The Markdown files of the phases, under the path of their folder.
+    value: phase_files.groupBy(file, file.parent)
 
 functions:
   contents:
@@ -95,6 +125,7 @@ functions:
     value: contents(file).headings.find(heading, heading.level > 1 && is_titled(heading, title))
 
   has_section:
+    description: Whether a file has a heading with this title, other than at level 1.
     args: [file, title]
     value: section_of(file, title) != null
 

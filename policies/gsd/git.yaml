@@ -11,14 +11,17 @@ params:
     description: How many commits after its state_head make STATE.md stale.
 
 patterns:
-  # A commit's id, whole or abbreviated.
-  commit_id: '^[0-9a-fA-F]{4,40}$'
+  commit_id:
+    description: A commit's id, whole or abbreviated.
+    regex: '^[0-9a-fA-F]{4,40}$'
 
 constants:
   seconds_per_minute: 60.0
 
 sources:
-  worktrees: {git: worktrees}
+  worktrees:
+    description: The repository's worktrees.
+    git: worktrees
   worktree_folders:
     description: The folders of the linked worktrees.
     for: 'worktrees.value == null ? [] : worktrees.value'
@@ -27,11 +30,18 @@ sources:
     entry: '{worktree.path}'
     outside: true
   commits_since_state:
+    description: How many commits were made after `state_head`.
     git: commits_since
     of: '{state_head}'
     when: state_head.matches(patterns.commit_id)
-  planning_is_ignored: {git: ignored, of: .planning}
-  tracked_planning_files: {git: tracked, of: .planning}
+  planning_is_ignored:
+    description: Whether an ignore pattern matches .planning.
+    git: ignored
+    of: .planning
+  tracked_planning_files:
+    description: The files in .planning/ that git tracks.
+    git: tracked
+    of: .planning
 
 views:
   state_head:

@@ -28,32 +28,68 @@ params:
     description: How many commands a W028 message names.
 
 patterns:
-  # gsd-plan-phase
-  command_name: 'gsd-[a-z0-9-]+'
-  # Paths in a manifest: an agent's file, a file of a skill, and a command.
-  listed_agent: '^agents/(?<file>(?<name>[^/.]+)\.[^/]+)$'
-  listed_skill: '^skills/(?<name>(?&command_name))/'
-  listed_command: '^commands/(?<name>(?&command_name))\.md$'
+  command_name:
+    description: The name of a command, such as gsd-plan-phase.
+    regex: 'gsd-[a-z0-9-]+'
+  listed_agent:
+    description: The path of an agent's file in a manifest.
+    regex: '^agents/(?<file>(?<name>[^/.]+)\.[^/]+)$'
+    matches: ['agents/gsd-planner.md']
+    rejects: ['agents/old/gsd-planner.md']
+  listed_skill:
+    description: The path of a file of a skill in a manifest.
+    regex: '^skills/(?<name>(?&command_name))/'
+    matches: ['skills/gsd-help/SKILL.md']
+  listed_command:
+    description: The path of a command in a manifest.
+    regex: '^commands/(?<name>(?&command_name))\.md$'
+    matches: ['commands/gsd-help.md']
+    rejects: ['commands/gsd/help.md']
 
 sources:
-  config_dir_variable: {env: CLAUDE_CONFIG_DIR}
-  agents_dir_variable: {env: GSD_AGENTS_DIR}
+  config_dir_variable:
+    description: Claude Code's folder for the user, if it was moved.
+    env: CLAUDE_CONFIG_DIR
+  agents_dir_variable:
+    description: The folder of GSD's agents, if it is given.
+    env: GSD_AGENTS_DIR
 
-  project_folder: {entry: .claude}
-  project_manifest: {json: .claude/gsd-file-manifest.json}
-  user_folder: {entry: '{user_path}', outside: true}
-  user_manifest: {json: '{user_path}/gsd-file-manifest.json', outside: true}
-  agents_folder: {entry: '{agents_path}', outside: true}
-  agents_manifest: {json: '{agents_folder.absolute_path}/../gsd-file-manifest.json', outside: true}
+  project_folder:
+    description: Claude Code's folder in the project.
+    entry: .claude
+  project_manifest:
+    description: What GSD installed in the project.
+    json: .claude/gsd-file-manifest.json
+  user_folder:
+    description: Claude Code's folder for the user.
+    entry: '{user_path}'
+    outside: true
+  user_manifest:
+    description: What GSD installed for the user.
+    json: '{user_path}/gsd-file-manifest.json'
+    outside: true
+  agents_folder:
+    description: The folder in which GSD's agents should be.
+    entry: '{agents_path}'
+    outside: true
+  agents_manifest:
+    description: What GSD installed together with those agents.
+    json: '{agents_folder.absolute_path}/../gsd-file-manifest.json'
+    outside: true
 
 views:
-  user_path: "is_set(config_dir_variable) ? config_dir_variable : host.home.joinPath('.claude')"
+  user_path:
+    description: The path of Claude Code's folder for the user.
+    value: "is_set(config_dir_variable) ? config_dir_variable : host.home.joinPath('.claude')"
   agents_path:
+    description: Where the agents should be. The variable comes first, then the project's installation, then the user's.
     cases:
       - {when: is_set(agents_dir_variable), value: agents_dir_variable}
       - {when: project_manifest.exists, text: '{project_folder.path}/agents'}
       - {text: '{user_path}/agents'}
-  agent_files: 'agents_folder.error == null ? agents_folder.files : []'
+  agent_files:
+    description: The names of the files in that folder.
+    value: 'agents_folder.error == null ? agents_folder.files : []'
 
 functions:
   listed_in:
@@ -68,6 +104,7 @@ functions:
     value: found
 
   is_installed:
+    description: Whether the agents folder has a file for an agent.
     args: [agent]
     value: params.agent_file_endings.exists(ending, agent + ending in agent_files)
 

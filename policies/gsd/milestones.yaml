@@ -1,28 +1,57 @@
 # Versions, and how a line says that its milestone has shipped or is still open.
 
 patterns:
-  # v1, v1.0, v2.10.1
-  version_number: 'v\d+(?:\.\d+)*'
-  # The same, at the start of a word.
-  version: '\b(?&version_number)'
-  # v1 and v1.0 are one version.
-  trailing_zeros: '(?:\.0)+$'
-  # The name of a snapshot that belongs to a version.
-  versioned_snapshot: '^(?<version>(?&version_number))-ROADMAP\.md$'
+  version_number:
+    description: A version.
+    regex: 'v\d+(?:\.\d+)*'
+    matches: ['v1', 'v1.0', 'v2.10.1']
+    rejects: ['1.0', 'v1.']
+    whole: true
+  version:
+    description: A version at the start of a word.
+    regex: '\b(?&version_number)'
+    matches: ['Shelves (v1.2)']
+    rejects: ['ipv6']
+  trailing_zeros:
+    description: The end of a version that makes no difference, since v1 and v1.0 are one.
+    regex: '(?:\.0)+$'
+    matches: ['v1.0', 'v2.0.0']
+    rejects: ['v1.10']
+  versioned_snapshot:
+    description: The name of a snapshot that belongs to a version.
+    regex: '^(?<version>(?&version_number))-ROADMAP\.md$'
+    matches: ['v1.0-ROADMAP.md']
+    rejects: ['pilot-ROADMAP.md']
 
-  # What may come before the first word of a line: HTML tags, a ticked box, bullets, emoji.
-  line_opening: '(?:<[^<>]*>|\[[xX]\]|[^\p{L}\p{N}])*+'
-  # A line about one milestone: "v1.0 MVP", "<summary>✅ Milestone v1.0".
-  milestone_line: '^(?&line_opening)(?:(?i:milestone)(?&line_opening))?(?<version>(?&version_number))'
+  line_opening:
+    description: 'What may come before the first word of a line: HTML tags, a ticked box, bullets, emoji.'
+    regex: '(?:<[^<>]*>|\[[xX]\]|[^\p{L}\p{N}])*+'
+    matches: ['- [x] ✅ **', '<summary>🚧 ']
+    rejects: ['See ']
+    whole: true
+  milestone_line:
+    description: A line about one milestone.
+    regex: '^(?&line_opening)(?:(?i:milestone)(?&line_opening))?(?<version>(?&version_number))'
+    matches: ['v1.0 MVP', '<summary>✅ Milestone v1.0']
+    rejects: ['Needs v1.0']
 
-  # The marks of a milestone, strongest first.
-  open_symbol: '🚧|📋'
-  shipped_symbol: '✅'
-  open_word: '(?i)\b(?:in progress|planned)\b'
-  shipped_word: '(?i)\bshipped\b'
+  open_symbol:
+    description: The symbols of an open milestone. They outweigh every other mark.
+    regex: '🚧|📋'
+  shipped_symbol:
+    description: The symbol of a shipped milestone. It outweighs any word.
+    regex: '✅'
+  open_word:
+    description: The words for an open milestone. They outweigh the word for a shipped one.
+    regex: '(?i)\b(?:in progress|planned)\b'
+  shipped_word:
+    description: The word for a shipped milestone.
+    regex: '(?i)\bshipped\b'
 
 views:
-  milestone_entries: entries_in(milestones_file)
+  milestone_entries:
+    description: The entries of the workstream's MILESTONES.md.
+    value: entries_in(milestones_file)
 
   shipped_versions:
     description: The versions that have a snapshot, or an entry in MILESTONES.md that is not marked open.

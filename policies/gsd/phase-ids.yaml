@@ -7,28 +7,62 @@ params:
     description: First numbers of phases that stand outside the sequence, such as drafts (0) and the backlog (999).
 
 patterns:
-  # The SL- of SL-03.
-  project_code: '[A-Z][A-Z0-9_]*-'
-  # What may follow the number: a letter, then decimals. It must end the word.
-  id_ending: '[A-Za-z]?(?:\.\d+)*(?![A-Za-z0-9])'
-  # A whole id, as a roadmap writes it: 3, 03A, 2.1, SL-07, 2-01.
-  phase_id: '(?&project_code)?(?<id>(?&number)(?:-\d+)*(?&id_ending))'
-  # The word before an id.
-  phase_word: '(?i:phase)[\t\p{Zs}]+'
-  # The SL.02 of the bracket convention, in which 02 is the milestone.
-  bracket_code: '[A-Z][A-Z0-9_]*\.(?<bracket>(?&number))'
-  # What comes before an id: "Phase ", "[SL.02] " or both. Clean text has lost its opening bracket.
-  phase_label: '\[?(?&bracket_code)\]\s*(?&phase_word)?|(?&phase_word)'
-  # The zeros that a key drops.
-  padding: '(?<!\d)0+(?=\d)'
+  project_code:
+    description: The SL- of SL-03.
+    regex: '[A-Z][A-Z0-9_]*-'
+  id_ending:
+    description: 'What may follow the number: a letter, then decimals. It must end the word.'
+    regex: '[A-Za-z]?(?:\.\d+)*(?![A-Za-z0-9])'
+    matches: ['a', '.1', 'B.2.3']
+    rejects: ['ab']
+    whole: true
+  phase_id:
+    description: A whole id, as a roadmap writes it.
+    regex: '(?&project_code)?(?<id>(?&number)(?:-\d+)*(?&id_ending))'
+    matches: ['3', '03A', '2.1', 'SL-07', '2-01']
+    rejects: ['3rd', 'v3']
+    whole: true
+  phase_word:
+    description: The word before an id.
+    regex: '(?i:phase)[\t\p{Zs}]+'
+  bracket_code:
+    description: The SL.02 of the bracket convention, in which 02 is the milestone.
+    regex: '[A-Z][A-Z0-9_]*\.(?<bracket>(?&number))'
+    matches: ['SL.02']
+    rejects: ['SL-02']
+    whole: true
+  phase_label:
+    description: What comes before an id. Clean text has lost the opening bracket.
+    regex: '\[?(?&bracket_code)\]\s*(?&phase_word)?|(?&phase_word)'
+    matches: ['Phase ', '[SL.02] ', 'SL.02] Phase ']
+    rejects: ['Phases ']
+    whole: true
+  padding:
+    description: The zeros that a key drops.
+    regex: '(?<!\d)0+(?=\d)'
+    matches: ['03', '2.01']
+    rejects: ['10', '0']
 
-  # Outside a roadmap a hyphen is ambiguous: 02-01-auth may be phase 2 (short) or phase 2-1 (long).
-  short_id: '(?&number)(?&id_ending)'
-  long_id: '(?&number)(?:-\d\d)+(?&id_ending)'
-  # Captures `short`, and `long` too where the text can be read that way.
-  both_readings: '(?:(?=(?<long>(?&long_id)))|)(?<short>(?&short_id))'
-  # The id that starts the name of a directory or file.
-  numbered_name: '^(?i:(?&bracket_code)-|(?&project_code))?(?&both_readings)'
+  short_id:
+    description: An id without hyphens. Outside a roadmap, 02-01-auth may be phase 2 or phase 2-1.
+    regex: '(?&number)(?&id_ending)'
+    matches: ['02', '2.1', '3a']
+    rejects: ['02-01']
+    whole: true
+  long_id:
+    description: An id with hyphens, each before two digits.
+    regex: '(?&number)(?:-\d\d)+(?&id_ending)'
+    matches: ['02-01']
+    rejects: ['10-7']
+    whole: true
+  both_readings:
+    description: Captures `short`, and `long` too where the text can be read that way.
+    regex: '(?:(?=(?<long>(?&long_id)))|)(?<short>(?&short_id))'
+  numbered_name:
+    description: The id that starts the name of a directory or file.
+    regex: '^(?i:(?&bracket_code)-|(?&project_code))?(?&both_readings)'
+    matches: ['02-loans', 'sl-02-loans', 'SL.02-01-loans']
+    rejects: ['loans-02', '2fa-login']
 
 views:
   ids_have_milestones:

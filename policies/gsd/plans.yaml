@@ -1,23 +1,40 @@
 # Plans, and the summaries that close them.
 
 patterns:
-  # 02-01-PLAN.md, PLAN.md, 02-SUMMARY-01-desk.md. What is around the word is the file's stem.
-  plan_file: '^(?:(?<before>.+)-)?(?<kind>PLAN|SUMMARY)(?:-(?<after>\d.*))?(?<!(?&draft_ending))\.md$'
-  # What makes a file a draft of a plan.
-  draft_ending: '-OUTLINE|\.pre-bounce'
-  # The 02-01 of the stem 02-01-desk. Its last part is the plan's number.
-  numbered_stem: '^(?:(?&short_id)-)+(?<number>(?&short_id))(?=-|$)'
-  # The stem of a file about a whole phase: 02, 02-CLOSEOUT.
-  phase_stem: '^(?&phase_id)(?:-CLOSEOUT)?$'
-  # The 01 of 02-01-PLAN.md.
-  plan_sequence: '-(?<number>\d\d)-PLAN\.md$'
+  plan_file:
+    description: A plan or a summary. What is around the word is the file's stem.
+    regex: '^(?:(?<before>.+)-)?(?<kind>PLAN|SUMMARY)(?:-(?<after>\d.*))?(?<!(?&draft_ending))\.md$'
+    matches: ['02-01-PLAN.md', 'PLAN.md', '02-SUMMARY-01-desk.md']
+    rejects: ['02-PLAN-REVIEW.md', '02-PLAN-01-OUTLINE.md']
+  draft_ending:
+    description: What makes a file a draft of a plan.
+    regex: '-OUTLINE|\.pre-bounce'
+  numbered_stem:
+    description: The numbers that start a stem. The last is the plan's.
+    regex: '^(?:(?&short_id)-)+(?<number>(?&short_id))(?=-|$)'
+    matches: ['02-01-desk', '2.1-03']
+    rejects: ['02', '02-desk']
+  phase_stem:
+    description: The stem of a file about a whole phase.
+    regex: '^(?&phase_id)(?:-CLOSEOUT)?$'
+    matches: ['02', '02-CLOSEOUT']
+    rejects: ['02-desk']
+  plan_sequence:
+    description: The plan's number in the usual name of its file.
+    regex: '-(?<number>\d\d)-PLAN\.md$'
+    matches: ['02-01-PLAN.md']
+    rejects: ['02-01-desk-PLAN.md']
 
 views:
   plan_files:
     description: The plans and summaries of all phase directories.
     value: directories.flatMap(directory, plan_files_of(directory))
-  plans: plan_files.filter(each, each.kind == 'PLAN')
-  plans_by_directory: plans.groupBy(plan, plan.directory.name)
+  plans:
+    description: The plans of all phase directories.
+    value: plan_files.filter(each, each.kind == 'PLAN')
+  plans_by_directory:
+    description: The plans, under the name of their directory.
+    value: plans.groupBy(plan, plan.directory.name)
 
   open_plans:
     description: The plans that are neither superseded nor closed. A blocked summary closes nothing.
@@ -46,10 +63,12 @@ functions:
       written_number: numbered.?number.orValue(null)
 
   plans_of:
+    description: A directory's plans.
     args: [directory]
     value: plans_by_directory[?directory.name].orValue([])
 
   is_live:
+    description: Whether a plan is not superseded.
     args: [plan]
     value: "!has_status(plan.file, 'superseded')"
 

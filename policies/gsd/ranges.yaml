@@ -1,31 +1,78 @@
 # Shipping a milestone collapses its part of the roadmap, so its phases often survive only as a range: "Phases 6-9".
 
 patterns:
-  # A line without this is not searched for ranges.
-  range_hint: '(?i)phase'
-  # The marks that are deleted before ranges are read.
-  emphasis: '[*`]|__'
-  # Letters and decimals after a number, which a range ignores.
-  range_ending: '(?:[A-Za-z]|\.\d+)*+'
-  # What makes the number before it a count: "4 phases", "6 plans".
-  counted_noun: '\s*(?i:phase|plan|task)s?\b'
-  # The "-9" of "6-9". A date is not the end of a range, and neither is a remark: "11 — 14 plans".
-  range_end: '(?! [-–—] \d+(?&counted_noun)) ?[-–—] ?(?<last>(?>(?&number)))(?!-\d)(?&range_ending)'
-  # "6" or "6-9", unless it is a count.
-  range_item: '(?>(?<first>(?&number))(?&range_ending)(?&range_end)?)(?!(?&counted_noun))'
-  # The count in "Phases: 5 (414-418)".
-  count_before_range: '\d+\s*\((?=\d+(?&range_ending)(?&range_end))'
-  # The words before a list of ranges.
-  range_label: '\b(?i:phases(?:\s+completed)?):?\s+'
-  # "Phases 6-9, 11", "Phases completed: 1-3"
-  range_list: '(?&range_label)(?&count_before_range)?(?<items>(?&range_item)(?:\s*[,+&]\s*(?&range_item))*)'
-  # The "Phase 7" of "✅ v1.2 Export — Phase 7".
-  single_phase: '\b(?&phase_word)(?<first>(?&number))(?!\w|[.-]\d)'
-  # A first cell such as "4-6. Search". With a zero, as in 2-01, it is an id.
-  range_cell: '^(?&phase_word)?(?<first>(?&number))[-–—](?!0)(?<last>(?&number))'
+  range_hint:
+    description: A line without this is not searched for ranges.
+    regex: '(?i)phase'
+  emphasis:
+    description: The marks that are deleted before ranges are read.
+    regex: '[*`]|__'
+  range_ending:
+    description: Letters and decimals after a number, which a range ignores.
+    regex: '(?:[A-Za-z]|\.\d+)*+'
+    matches: ['a', '.1', '']
+    rejects: ['-9']
+    whole: true
+  counted_noun:
+    description: What makes the number before it a count.
+    regex: '\s*(?i:phase|plan|task)s?\b'
+    matches: [' phases', ' Plan']
+    rejects: [' planned']
+    whole: true
+  range_dash:
+    description: The dash between the two ends of a range.
+    regex: ' ?[-–—] ?'
+  count_remark:
+    description: A count that follows a phase after a spaced dash, as in "Phase 11 — 14 plans".
+    regex: ' [-–—] \d+(?&counted_noun)'
+  range_end:
+    description: The "-9" of "6-9", with 9 as `last`.
+    regex: |-
+      (?x:
+        (?!(?&count_remark))
+        (?&range_dash) (?<last>(?>(?&number)))
+        (?!-\d)  # That would be a date.
+        (?&range_ending)
+      )
+    matches: ['-9', ' – 12.1', —4b]
+    rejects: [' — 14 plans', '-03-01']
+    whole: true
+  range_item:
+    description: One number or a range, unless it is a count.
+    regex: '(?>(?<first>(?&number))(?&range_ending)(?&range_end)?)(?!(?&counted_noun))'
+    matches: ['6', '6-9', '2.1–2.4']
+    rejects: ['4 phases']
+  count_before_range:
+    description: 'The count in "Phases: 5 (414-418)".'
+    regex: '\d+\s*\((?=\d+(?&range_ending)(?&range_end))'
+    matches: ['5 (414-418)']
+    rejects: ['5 (11 plans)']
+  range_label:
+    description: The words before a list of ranges.
+    regex: '\b(?i:phases(?:\s+completed)?):?\s+'
+    matches: ['Phases ', 'Phases completed: ']
+    rejects: ['Phase ']
+    whole: true
+  range_list:
+    description: A list of ranges, with the words before it.
+    regex: '(?&range_label)(?&count_before_range)?(?<items>(?&range_item)(?:\s*[,+&]\s*(?&range_item))*)'
+    matches: ['Phases 6-9, 11', 'Phases completed: 1-3', 'Phases: 5 (414-418)']
+    rejects: ['Phases completed: 4 phases, 6 plans']
+  single_phase:
+    description: The one phase on the line of a milestone.
+    regex: '\b(?&phase_word)(?<first>(?&number))(?!\w|[.-]\d)'
+    matches: ['✅ v1.2 Export — Phase 7']
+    rejects: ['Phase 7.1', 'Phase 7-9']
+  range_cell:
+    description: A first cell that is a range. With a zero after the hyphen, it is an id.
+    regex: '^(?&phase_word)?(?<first>(?&number))[-–—](?!0)(?<last>(?&number))'
+    matches: ['4-6. Search']
+    rejects: ['2-01. Queue']
 
 views:
-  ranges: roadmap_ranges + recorded_ranges
+  ranges:
+    description: The ranges of the roadmap and of MILESTONES.md.
+    value: roadmap_ranges + recorded_ranges
 
   roadmap_ranges:
     description: The ranges of the roadmap, as `first`, `last`, `mark` and `milestone`.
@@ -65,6 +112,7 @@ views:
 
 functions:
   without_emphasis:
+    description: A text without the marks for bold, italics and code.
     args: [text]
     value: text.replaceAll(patterns.emphasis, '')
 

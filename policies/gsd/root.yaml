@@ -1,7 +1,9 @@
 # Whether there is a project here at all. If not, nothing else runs.
 
 sources:
-  planning: {entry: .planning}
+  planning:
+    description: The .planning/ folder.
+    entry: .planning
 
 rules:
   - code: I010

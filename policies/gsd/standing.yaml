@@ -1,13 +1,21 @@
 # Where a phase stands: the questions that rules ask about a key.
 
 patterns:
-  # Words under a phase's heading which show that it is still to come.
-  still_to_come: '\bTBD\b|(?i:\bnot started\b)'
-  # "~~Phase 3: Loans~~"
-  struck_through: '^[*_]*~~'
+  still_to_come:
+    description: Words under a phase's heading which show that it is still to come.
+    regex: '\bTBD\b|(?i:\bnot started\b)'
+    matches: ['Plans: TBD', 'Not started']
+    rejects: ['TBDs']
+  struck_through:
+    description: The start of a line that is struck through.
+    regex: '^[*_]*~~'
+    matches: ['~~Phase 3: Loans~~', '**~~Phase 3~~**']
+    rejects: ['Phase 3: ~~Old~~ Loans']
 
 sources:
-  archived_entries: {entry: '{workstream.path}/milestones/*-phases/*/'}
+  archived_entries:
+    description: The phase directories in the archives of milestones.
+    entry: '{workstream.path}/milestones/*-phases/*/'
 
 views:
   directories:
@@ -22,7 +30,9 @@ views:
   numbered_directories:
     description: The directories that have a place in the sequence of phases.
     value: directories.filter(directory, directory.key != null && !is_sentinel(directory.key))
-  directories_by_key: directories.filter(directory, directory.key != null).groupBy(directory, directory.key)
+  directories_by_key:
+    description: The phase directories that have an id, grouped by key.
+    value: directories.filter(directory, directory.key != null).groupBy(directory, directory.key)
   last_started:
     description: The key of the last numbered directory, or null.
     value: numbered_directories.map(directory, directory.key).sortNatural().last().orValue(null)
@@ -34,20 +44,26 @@ views:
     value: keys.filter(key, key != null).toSet()
 
   snapshot_declared_keys:
+    description: The phases that a snapshot declares, as a set.
     let:
       parts:
         for: snapshots.map(file, contents(file))
         as: snapshot
         value: snapshot.headings.filter(heading, heading.level > 1) + snapshot.checkboxes
     value: declared_by(parts.flatten()).map(found, found.key).toSet()
-  snapshot_row_keys: snapshots.flatMap(file, phase_rows_in(contents(file))).map(row, row.key).toSet()
+  snapshot_row_keys:
+    description: The phases that a table of a snapshot lists, as a set.
+    value: snapshots.flatMap(file, phase_rows_in(contents(file))).map(row, row.key).toSet()
 
-  any_phase_is_known: >-
-    size(declarations) > 0 || size(phase_rows) > 0 || size(directories_by_key) > 0 || size(ranges) > 0
-    || size(archived_keys) > 0 || size(snapshot_declared_keys) > 0 || size(snapshot_row_keys) > 0
+  any_phase_is_known:
+    description: Whether the project names a phase anywhere.
+    value: >-
+      size(declarations) > 0 || size(phase_rows) > 0 || size(directories_by_key) > 0 || size(ranges) > 0
+      || size(archived_keys) > 0 || size(snapshot_declared_keys) > 0 || size(snapshot_row_keys) > 0
 
 functions:
   is_unticked:
+    description: Whether a box of the phase is empty.
     args: [key]
     value: "'empty' in boxes_of(key)"
 

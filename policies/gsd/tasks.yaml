@@ -10,8 +10,15 @@ constants:
   seconds_per_hour: 3600.0
 
 sources:
-  tasks_root: {entry: '{host.home}/.claude/tasks', outside: true}
-  task_folders: {entry: '{tasks_root.absolute_path}/*/', when: tasks_root.error == null, outside: true}
+  tasks_root:
+    description: The folder that holds Claude Code's task folders.
+    entry: '{host.home}/.claude/tasks'
+    outside: true
+  task_folders:
+    description: The task folders of all sessions.
+    entry: '{tasks_root.absolute_path}/*/'
+    when: tasks_root.error == null
+    outside: true
 
 rules:
   - code: I002

@@ -15,8 +15,11 @@ modes:
     rules: also
 
 patterns:
-  # The folder that GSD leaves in milestones/ when it completes a workstream: ws-kiosk-2026-03-19.
-  workstream_archive: '^ws-(?<name>.+)-\d{4}-\d\d-\d\d(?:-\d+)?$'
+  workstream_archive:
+    description: The folder that GSD makes in milestones/ when it completes a workstream.
+    regex: '^ws-(?<name>.+)-\d{4}-\d\d-\d\d(?:-\d+)?$'
+    matches: ['ws-kiosk-2026-03-19']
+    rejects: ['ws-kiosk']
 
 sources:
   workstreams_folder:
