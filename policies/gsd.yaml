@@ -16,7 +16,7 @@ target:
 include:
   # Where to look
   - gsd/root.yaml                # E001, E010, I010
-  - gsd/workstreams.yaml
+  - gsd/workstreams.yaml         # X041, X042, X043
 
   # How to read what is there
   - gsd/documents.yaml
@@ -28,13 +28,17 @@ include:
   - gsd/standing.yaml
   - gsd/position.yaml
   - gsd/work.yaml
+  - gsd/history.yaml
+  - gsd/config.yaml
 
   # The project as a whole
   - gsd/project.yaml             # E002, W001, W019
-  - gsd/config.yaml              # E005, W003
+  - gsd/config-file.yaml         # E005, W003
   - gsd/settings.yaml            # W004, W008, W013, W016, W022
   - gsd/branching.yaml           # W012, W014, W015
+  - gsd/known-settings.yaml      # X044, X045, X046, X047
   - gsd/archive.yaml             # W018, X013
+  - gsd/filing.yaml              # X050, X051
 
   # The roadmap, the state and the phases
   - gsd/roadmap.yaml             # E003, W021, X002, X003
@@ -51,9 +55,12 @@ include:
   - gsd/directories.yaml         # W005, W006, W007, W023, C001
   - gsd/plans.yaml               # I001, X008, C002, C003, C004
   - gsd/dependencies.yaml        # X004, X005, X006
+  - gsd/waves.yaml               # X052
+  - gsd/plan-structure.yaml      # X060 to X066
   - gsd/verification.yaml        # W009, X009
   - gsd/requirements.yaml        # X010, X011, X036
-  - gsd/damage.yaml              # U001, X001, X014
+  - gsd/damage.yaml              # U001, X001, X040, X048
+  - gsd/front-matter.yaml        # X014
 
   # The machine and the session
   - gsd/git.yaml                 # W017, W020, W024, W027, W029

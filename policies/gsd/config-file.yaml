@@ -39,7 +39,8 @@ functions:
       versions: values.flatten().filter(each, isMap(each))
       kept: versions.fold(all, version, {}, overlaid(version, all))
       kept_values: leaves_of(kept).map(each, [each.name, each.value]).toMap()
-      overruled: versions.flatMap(each, leaves_of(each)).filter(each, kept_values[?each.name] != optional.of(each.value))
+      written: versions.flatMap(version, leaves_of(version))
+      overruled: written.filter(each, kept_values[?each.name] != optional.of(each.value))
       garbled: leaves_of(kept).filter(each, toJson([each.name, each.value]).matches(patterns.garbled_text))
       lost: (mended.flatMap(each, each.lost) + (overruled + garbled).map(each, each.name)).distinct()
       # A bracket that was put back in the wrong place moves settings to where GSD does not look.
@@ -102,7 +103,7 @@ rules:
       advice:
         cases:
           - {when: config.mending == null, text: Make it a file that can be read.}
-          - {when: config.mending.risk == null, text: 'Correct the file, or run with --repair, which keeps every setting.'}
+          - {when: config.mending.risk == null, text: 'Correct the file. The repair keeps every setting.'}
           - {text: 'Correct the file. The repair is unsafe, since it {config.mending.risk}.'}
     subject: config.json
     message: 'GSD cannot load {planning_path(config)}: {config.fault}'

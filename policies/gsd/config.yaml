@@ -1,6 +1,5 @@
 # The settings that GSD sees: those of config.json, and those that a workstream lays over them.
 
-include: [config-file.yaml, known-settings.yaml, filing.yaml, history.yaml, front-matter.yaml, plan-structure.yaml, waves.yaml]
 params:
   config_defaults:
     default: runtime
@@ -59,7 +58,8 @@ views:
     value: workstream_configs.filter(file, file.exists && loading_fault(file) == null)
   workstream_settings:
     description: Each section and setting of the workstream's own config, with its `file`.
-    value: "loadable_workstream_configs.flatMap(file, nested_settings(file.value).map(each, each.merge({'file': file})))"
+    value: >-
+      loadable_workstream_configs.flatMap(file, nested_settings(file.value).map(each, each.merge({'file': file})))
 
   default_config:
     description: The settings that a repair writes into a new config.

@@ -16,7 +16,8 @@ patterns:
     description: Words which say that a phase was done without plans.
     regex: >-
       (?ix) (?<![\w/.]) (?:no|without|zero|0|0/0) \s+ (?:(?:formal|gsd|separate)\s+)? plans? \b
-      | \b (?:done|completed|delivered|executed|implemented) \s+ (?:by\s+hand|manually|inline|directly|ad.hoc|outside) \b
+      | \b (?:done|completed|delivered|executed|implemented) \s+
+      (?:by\s+hand|manually|inline|directly|ad.hoc|outside) \b
     matches: ['(no plans)', '0/0 plans complete', 'Done by hand in March']
     rejects: [10 plans, 0/3 plans]
   plans_field:
@@ -34,7 +35,8 @@ patterns:
 views:
   stated_version:
     description: The version of STATE.md's milestone as it is written, or null.
-    value: stated('milestone', ['milestone']).flatMap(place, place.value.findAll(patterns.version)).first().orValue(null)
+    value: >-
+      stated('milestone', ['milestone']).flatMap(place, place.value.findAll(patterns.version)).first().orValue(null)
 
   unaccounted_directories:
     description: The numbered directories whose phase no roadmap, snapshot or record has.
@@ -192,7 +194,8 @@ rules:
             .planning/ROADMAP.md: "## Phase 1: Catalogue\n## Phase 2: Prêts"
             .planning/STATE.md: "Phase: 1 sur 2\nStatus: Prêt à planifier"
         - files: {.planning/ROADMAP.md: '- [x] Phase 1: Catalogue', .planning/attic/2025/01-shelves/01-01-PLAN.md: ''}
-        - files: {.planning/ROADMAP.md: "<details><summary>v1 Regale - fertig</summary>\n- [x] Phase 1: Katalog\n</details>"}
+        - files:
+            .planning/ROADMAP.md: "<details><summary>v1 Regale - fertig</summary>\n- [x] Phase 1: Katalog\n</details>"
         - files:
             .planning/milestones/v0.9-phases/01-catalogue/: ''
             .planning/ROADMAP.md: |
@@ -284,7 +287,9 @@ rules:
         - about: One of the two shipped with an earlier milestone.
           given: shipped_catalogue
           files: {.planning/ROADMAP.md: "## 🚧 v2.0\n- [ ] Phase 1: Kiosk", .planning/phases/01-kiosk/: ''}
-          repaired: {.planning/milestones/v1.0-phases/01-catalogue/01-01-SUMMARY.md: Done., .planning/phases/01-kiosk/: null}
+          repaired:
+            .planning/milestones/v1.0-phases/01-catalogue/01-01-SUMMARY.md: Done.
+            .planning/phases/01-kiosk/: null
       passes:
         - files: {.planning/phases/03-fines/: '', .planning/phases/03A-holds/: '', .planning/phases/03.1-fees/: ''}
 

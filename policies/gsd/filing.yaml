@@ -52,7 +52,7 @@ views:
       milestone without an archive may have been left in place on purpose.
     let:
       versions: archived_entries.map(folder, folder.parent).distinct().map(path, version_in(path.basename()))
-      spans: ranges.filter(span, span.mark == 'shipped' && span.milestone != '' && version_in(span.milestone) in versions)
+      spans: shipped_ranges.filter(span, version_in(span.milestone) in versions)
       number: first_number(directory.key)
     for: 'size(archived_entries) == 0 ? [] : numbered_directories'
     as: directory
@@ -207,15 +207,15 @@ rules:
       name: archive.key.basename()
       version: version_in(name)
       is_unshipped: >-
-        !(version in shipped_versions) && !ranges.exists(each, each.mark == 'shipped' && version_in(each.milestone) == version)
+        !(version in shipped_versions) && !shipped_ranges.exists(each, version_in(each.milestone) == version)
         && (version == current_milestone && !status_is_finished || version in open_versions)
       strays: archive.value.filter(folder, is_stray(folder, version, is_unshipped))
       homes: strays.map(folder, home_of(folder, version)).filter(each, each != null).distinct()
       was_swept: '!is_unshipped && size(strays) < size(archive.value)'
       # Older phases sort first, so the first directory tells whether the archive is worth a closer look.
       snapshot: snapshots_by_name[?name.replaceAll(patterns.archive_folder, '${milestone}-ROADMAP.md')].orValue(null)
-      starts_right: >-
-        snapshot != null && has_title(archive.value[0], show(contents(snapshot).text.findAll(patterns.phase_heading_line)))
+      headings: contents(snapshot).text.findAll(patterns.phase_heading_line)
+      starts_right: snapshot != null && has_title(archive.value[0], show(headings))
     when: [version != null, '!starts_right', size(strays) > 0]
     subject: '{name}'
     message: >-

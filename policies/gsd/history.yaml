@@ -46,15 +46,20 @@ views:
             each.merge({'milestone': found.milestone, 'is_own': file.path.isUnder(workstream.path)}))
     value: records.flatten().sortBy(each, each.milestone.naturalKey()).groupBy(each, each.key)
 
+  shipped_ranges:
+    description: The ranges that have shipped, and that name their milestone.
+    value: ranges.filter(span, span.mark == 'shipped' && span.milestone != '')
+
   state_ranges:
     description: The ranges that STATE.md gives under the heading of a finished milestone.
     let:
       lists:
-        for: state.headings.filter(each, each.text.matches(patterns.version) && each.text.matches(patterns.finished_sign))
+        for: state.headings
         as: heading
         let:
           lines: state.prose.filter(part, heading.line <= part.line && part.line <= heading.end)
           found: lines.flatMap(part, ranges_in(part.text.replaceAll(patterns.bracketed_range, '')))
+        when: [heading.text.matches(patterns.version), heading.text.matches(patterns.finished_sign)]
         value: of_milestone(marked(found, 'shipped'), heading.text)
     value: lists.flatten()
 
@@ -63,7 +68,8 @@ views:
     value: (state.tables + milestones.tables).flatMap(table, phase_rows_of(table)).groupBy(row, row.key)
   remembered_ticks:
     description: The phases that STATE.md or MILESTONES.md ticks, as a set.
-    value: declared_by((state.checkboxes + milestones.checkboxes).filter(row, row.box != ' ')).map(each, each.key).toSet()
+    value: >-
+      declared_by((state.checkboxes + milestones.checkboxes).filter(row, row.box != ' ')).map(each, each.key).toSet()
 
   open_versions:
     description: The versions that the roadmap marks as open, spelt for comparing.
@@ -108,10 +114,9 @@ functions:
     args: [key]
     let:
       number: first_number(key)
-      covering: >-
-        (ranges + state_ranges).filter(each,
-          each.first <= number && number <= each.last && each.mark == 'shipped' && each.milestone != '')
-    value: "key.contains('-') ? [] : covering.indexBy(each, version_in(each.milestone)).values().map(each, each.milestone)"
+      covering: (shipped_ranges + state_ranges).filter(each, each.first <= number && number <= each.last)
+      versions: covering.map(each, each.milestone).indexBy(each, version_in(each)).values()
+    value: "key.contains('-') ? [] : versions"
 
   is_remembered:
     description: >-

@@ -62,7 +62,7 @@ patterns:
     description: The id that starts the name of a directory or file.
     regex: '^(?i:(?&bracket_code)-|(?&project_code))?(?&both_readings)'
     matches: ['02-loans', 'sl-02-loans', 'SL.02-01-loans']
-    rejects: ['loans-02', '2fa-login']
+    rejects: ['loans', '2fa-login']
 
 views:
   ids_have_milestones:

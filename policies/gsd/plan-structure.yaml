@@ -109,11 +109,11 @@ rules:
         - files:
             .planning/phases/02-loans/02-01-PLAN.md: "---\nphase: 2\n---"
             .planning/phases/02-loans/02-01-SUMMARY.md: '# Summary'
-            .planning/phases/02-loans/02-VERIFICATION.md: "---\nphase: 2\nverified: now\nstatus: passed\nscore: 1: 1\n---"
+            .planning/phases/02-loans/02-VERIFICATION.md: "---\nphase: 2\nverified: x\nstatus: x\nscore: 1: 1\n---"
           subjects: [02-loans/02-01-PLAN.md, 02-loans/02-01-SUMMARY.md, 02-loans/02-VERIFICATION.md]
       passes:
         - files:
-            .planning/phases/02-loans/02-VERIFICATION.md: "---\nphase: 2\nverified: now\nstatus: passed\nscore: 1/1\n---"
+            .planning/phases/02-loans/02-VERIFICATION.md: "---\nphase: 2\nverified: x\nstatus: x\nscore: 1/1\n---"
             .planning/phases/02-loans/02-01-PLAN.md: "---\nstatus: superseded\n---"
 
   - code: X061
@@ -200,10 +200,10 @@ rules:
     examples:
       flags:
         - files:
-            .planning/phases/02-loans/02-01-PLAN.md: "---\nautonomous: true\n---\n<task type='checkpoint:decision'></task>"
+            .planning/phases/02-loans/02-01-PLAN.md: "---\nautonomous: true\n---\n<task type='checkpoint:look'></task>"
       passes:
         - files:
-            .planning/phases/02-loans/02-01-PLAN.md: "---\nautonomous: false\n---\n<task type='checkpoint:decision'></task>"
+            .planning/phases/02-loans/02-01-PLAN.md: "---\nautonomous: false\n---\n<task type='checkpoint:look'></task>"
 
   - code: X065
     name: late-wave-without-dependency
@@ -238,7 +238,8 @@ rules:
     as: plan
     when: [first_of_either != null, first_of_either.type != 'checkpoint:decision']
     subject: '{plan.name}'
-    message: Task {first_of_either.number} of {plan.name} cannot be undone, and no decision comes before it{in_workstream}
+    message: >-
+      Task {first_of_either.number} of {plan.name} cannot be undone, and no decision comes before it{in_workstream}
     fix: Put a task of the type checkpoint:decision before it.
     at: first_of_either
     examples:

@@ -21,7 +21,8 @@ params:
 patterns:
   milestone_report:
     description: A file that GSD writes about one milestone.
-    regex: '(?i)^(?:(?&version_number)-)+(?:(?:MILESTONE-)?(?:AUDIT|INTEGRATION|SUMMARY)\b|(?:ROADMAP|REQUIREMENTS)\.md)'
+    regex: >-
+      (?i)^(?:(?&version_number)-)+(?:(?:MILESTONE-)?(?:AUDIT|INTEGRATION|SUMMARY)\b|(?:ROADMAP|REQUIREMENTS)\.md)
     matches: [v1.0-MILESTONE-AUDIT.md, V1.2-AUDIT.md, v2-INTEGRATION-CHECK.md, v2-ROADMAP.md]
     rejects: [v1-ideas.md, v2.0-launch-party.md]
   before_top_file:

@@ -53,7 +53,8 @@ rules:
     examples:
       flags:
         - given: desk_plan
-          files: {.planning/phases/02-loans/02-02-PLAN.md: "---\nwave: 01\nfiles_modified:\n  - .\\src\\desk.py (new)\n---"}
+          files:
+            .planning/phases/02-loans/02-02-PLAN.md: "---\nwave: 01\nfiles_modified:\n  - .\\src\\desk.py (new)\n---"
           subjects: [02-loans/02-02-PLAN.md]
       passes:
         - given: desk_plan
