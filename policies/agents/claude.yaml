@@ -128,8 +128,8 @@ functions:
         value: file_edit(path, claude_time, tool, 'file', null, content, content)
       - when: tool in ['Edit', 'MultiEdit']
         value: >-
-          (tool == 'Edit' ? [input] : list_in(input, 'edits')).flatMap(edit,
-            file_edit(path, claude_time, tool, 'text', string_in(edit, 'old_string'), string_in(edit, 'new_string'), null))
+          (tool == 'Edit' ? [input] : list_in(input, 'edits')).flatMap(edit, file_edit(
+            path, claude_time, tool, 'text', string_in(edit, 'old_string'), string_in(edit, 'new_string'), null))
       - value: '[]'
 
 views:

@@ -75,10 +75,11 @@ functions:
       path: "path_in_project(moved_to != null ? moved_to : file, string_in(codex_header, 'cwd'))"
       content: string_in(change, 'content')
       diff: string_in(change, 'unified_diff')
+      removed: codex_diff_side(diff, '-')
+      added: codex_diff_side(diff, '+')
     cases:
       - when: diff != null
-        value: >-
-          file_edit(path, codex_time, 'apply_patch', 'lines', codex_diff_side(diff, '-'), codex_diff_side(diff, '+'), null)
+        value: file_edit(path, codex_time, 'apply_patch', 'lines', removed, added, null)
       - when: change.?type.orValue(null) == 'add'
         value: file_edit(path, codex_time, 'apply_patch', 'file', null, content, content)
       - value: file_edit(path, codex_time, 'apply_patch', 'file', null, null, null)

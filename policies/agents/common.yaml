@@ -93,7 +93,8 @@ functions:
       on_windows: host.platform == 'win32'
       slashed: "[working_folder, path].map(part, part != null, on_windows ? part.replace('\\\\', '/') : part)"
       has_drive: on_windows && slashed.last().value().contains(':')
-      whole: "(has_drive ? slashed.last().value() : slashed.fold(folder, part, '', folder.joinPath(part))).normalizePath()"
+      joined: slashed.fold(folder, part, '', folder.joinPath(part))
+      whole: '(has_drive ? slashed.last().value() : joined).normalizePath()'
     when:
       - path != null
       - 'on_windows ? whole.lower().isUnder(target.path.lower()) : whole.isUnder(target.path)'

@@ -50,7 +50,9 @@ views:
       edits:
         for: agent_sessions
         as: session
-        value: "session.edits.map(edit, edit.merge({'agent': session.agent, 'session': session.id, 'log': session.log}))"
+        let:
+          author: {value: {agent: session.agent, session: session.id, log: session.log}}
+        value: session.edits.map(edit, edit.merge(author))
     value: edits.flatten().sortBy(edit, edit.time).groupBy(edit, edit.path)
 
 functions:

@@ -24,7 +24,7 @@ Site = tuple[tuple[int, int, int] | None, tuple[str, str] | None]
 class Compiled(TypedDict):
     """A program, as data that `marshal` can store."""
 
-    code: CodeType
+    code: list[CodeType]
     constants: dict[str, Any]
     definitions: dict[str, str]
     sites: bytes
@@ -46,7 +46,8 @@ class Module:
             "explain": self.explain,
             "budget": budget,
         }
-        exec(compiled["code"], self._globals)
+        for part in compiled["code"]:
+            exec(part, self._globals)
 
     def call(self, key: str, env: Mapping[str, Any] | list[Any], *arguments: Any) -> Any:
         """The value of a definition. `env` holds the global names."""

@@ -11,6 +11,7 @@ from typing import TypeVar
 import watchfiles
 
 from policy_check.base.errors import PolicyCheckError
+from policy_check.base.limits import MEBIBYTE
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.job import Job
 from policy_check.evaluate.parallel.scheduler import Scheduler
@@ -28,6 +29,7 @@ MIN_INTERVAL = 10
 LIVE_SECONDS = 600
 """Not every writer takes a lock, so a log counts as live for this long after it has changed."""
 _LIKELY_TO_GROW_SECONDS = 3600
+_BYTES_OPENED_AT_START = 16 * MEBIBYTE
 
 _GATHER_MILLISECONDS = 400
 _TICK_MILLISECONDS = 250
@@ -121,7 +123,7 @@ def _new(now: Sequence[T], earlier: Sequence[T]) -> list[T]:
 
 
 def _logs_changed(evaluation: Evaluation, seconds: float) -> list[tuple[Records, tuple[str, str | None] | None]]:
-    """The checked logs that changed in the last seconds, oldest first, each with its item of a scope."""
+    """The checked logs that changed in the last seconds, newest first, each with its item of a scope."""
     checked = {check.scope for rule in evaluation.rules for check in rule.checks}
     scopes = checked.intersection(stream.scope for stream in evaluation.policy.streams.values())
     logs = [
@@ -131,15 +133,20 @@ def _logs_changed(evaluation: Evaluation, seconds: float) -> list[tuple[Records,
         for log in files_in(environment)
         if evaluation.tree.host.now - (log.modified or 0) < seconds
     ]
-    return sorted(logs, key=lambda pair: pair[0].modified or 0)
+    return sorted(logs, key=lambda pair: pair[0].modified or 0, reverse=True)
 
 
 def _open_passes(job: Job, executor: Scheduler) -> None:
     """Reads the logs that are in use through the executor's follower, so that it can go on from their ends."""
     evaluation = Evaluation(job, DiskTree(), executor=executor)
     with suppress(PolicyCheckError):
-        if in_use := _logs_changed(evaluation, _LIKELY_TO_GROW_SECONDS)[-MAX_OPEN_PASSES:]:
-            evaluation.check(evaluation.rules, only=[item for _, item in in_use if item], modes=evaluation.modes)
+        items, room = [], _BYTES_OPENED_AT_START
+        for log, item in _logs_changed(evaluation, _LIKELY_TO_GROW_SECONDS)[:MAX_OPEN_PASSES]:
+            if item and room > 0:
+                items.append(item)
+                room -= log.size or 0
+        if items:
+            evaluation.check(evaluation.rules, only=items, modes=evaluation.modes)
 
 
 def _changes(folders: set[str], stop: Event | None) -> Iterator[bool]:

@@ -28,6 +28,9 @@ CONVERSIONS = {
     "toJson({'a': [1]}, true)": '{\n  "a": [\n    1\n  ]\n}',
     "['[1]', 'null', '{', 'NaN', ''].map(t, parseJson(t).orValue('bad'))": [[1], None, "bad", "bad", "bad"],
     "sha256('é').take(8)": "4a99557e",
+    "parseTime('1970-01-02T00:00:00.250Z').value()": 86400.25,
+    "['1970-01-02', '1970-01-02 01:00+01:00', '1970-01-02t00:00z'].map(t, parseTime(t).value())": [86400.0] * 3,
+    "['yesterday', '1970-02-30', '', null, 7].exists(t, parseTime(t).hasValue())": False,
     "isoTime(86400.25)": "1970-01-02T00:00:00.250Z",
 }
 STRINGS = {

@@ -11,10 +11,11 @@ from policy_check.evaluate.streams.single_pass import StreamPass
 from policy_check.run import watch as watch_module
 from policy_check.run.discovery import Project
 from policy_check.run.watch import LIVE_SECONDS, Watch
+from policy_check.tree.protocol import Stamp
 from support.disks import linux_only
 from support.frames import frame, framed
 from support.policies import NOTES, write, write_policy
-from support.streams import log_policy, rules, text_of, typed
+from support.streams import log_policy, rule, rules, text_of, typed
 
 POLICY = """
 state: {previous: {initial: null, updates: [{on: [$any], set: event.key}]}}
@@ -69,6 +70,19 @@ def test_a_growing_log_is_read_on_with_its_state(tmp_path, log, monkeypatch):
     monkeypatch.setattr(StreamPass, "_feed", lambda self, lines: fed.extend(lines) or feed(self, lines))
     append(log, START)
     assert (alerts(watch), len(fed)) == ([("TWICE", 3)], 1)
+
+
+@pytest.mark.parametrize("remember", [True, False])
+def test_only_what_was_appended_to_a_store_is_read(tmp_path, log, monkeypatch, remember):
+    monkeypatch.setattr(Stamp, "is_settled", lambda *_: True)
+    write(tmp_path, {f"logs/{name}.jsonl.zstd": OK * 3 for name in "bc"})
+    log_policy(tmp_path, f"{POLICY}{rule('ALONE', 'when: size(logs) == 1 && log.lines > 0')}")
+    load = partial(Project(tmp_path).jobs, [tmp_path / "policy.yaml"])
+    watch = Watch(load, Scheduler(remember=remember), repair=False, interval=60)
+    fed, feed = [], StreamPass._feed
+    monkeypatch.setattr(StreamPass, "_feed", lambda self, lines: fed.extend(lines) or feed(self, lines))
+    append(log, BAD)
+    assert (alerts(watch), len(fed)) == ([("BAD", 2)], 1)
 
 
 def test_a_frame_that_comes_byte_by_byte_gives_one_alert(tmp_path, log):
