@@ -18,11 +18,11 @@ params:
   usual_context_windows:
     default: [200000, 1000000]
     items: integer
-    description: When nothing says how large the window is, --context takes the first of these that holds the tokens used.
+    description: If nothing gives the window, --context takes the first of these that holds the tokens used.
 
 options:
-  tokens_used: {type: integer, min: 0, placeholder: N, description: 'With --context: the tokens used, instead of the session''s.'}
-  context_window: {type: integer, min: 1, placeholder: M, description: 'With --context: the tokens that fit, instead of the session''s.'}
+  tokens_used: {type: integer, min: 0, placeholder: N, description: 'With --context: the tokens used so far.'}
+  context_window: {type: integer, min: 1, placeholder: M, description: 'With --context: the tokens that fit.'}
 
 modes:
   context:
@@ -56,8 +56,8 @@ modes:
         origin:
           when: context_session != null
           text: >-
-            {context_tokens} of {context_size.tokens} tokens in the {context_session.agent} session {context_session.id}.
-            The window's size {constants.window_origins[context_size.source]}.
+            {context_tokens} of {context_size.tokens} tokens in the {context_session.agent} session
+            {context_session.id}. The window's size {constants.window_origins[context_size.source]}.
       value: "[figure, origin, context_advice].filter(line, line != null).join('\\n')"
 
 constants:

@@ -41,7 +41,9 @@ class Program:
     def build(self) -> Compiled:
         texts = [text for text, _ in self._lines]
         # The empty lines keep each part's line numbers those of `sites`.
-        parts = ("\n" * start + "\n".join(texts[start:end]) for start, end in pairwise([*self._part_starts, len(texts)]))
+        parts = (
+            "\n" * start + "\n".join(texts[start:end]) for start, end in pairwise([*self._part_starts, len(texts)])
+        )
         return Compiled(
             code=[compile(part, "<policy>", "exec", dont_inherit=True) for part in parts],
             constants=dict(self._symbols.constants),
