@@ -44,6 +44,7 @@ include:
   - gsd/roadmap.yaml             # E003, W021, X002, X003
   - gsd/numbering.yaml           # X021, X022
   - gsd/plan-lists.yaml          # X017, X018, X019, X020
+  - gsd/roadmap-edits.yaml
   - gsd/progress.yaml            # X007, X015, X016, X023
   - gsd/state-file.yaml          # E004
   - gsd/state.yaml               # W002, W011, W026

@@ -24,7 +24,9 @@ constants:
   box_states: {' ': empty, x: ticked, X: ticked, '~': dropped, '-': dropped}
 
 views:
-  phase_headings: declared_by(roadmap.headings.filter(heading, heading.level > 1))
+  phase_headings:
+    description: The headings that declare a phase, each as `key` and `part`.
+    value: declared_by(roadmap.headings.filter(heading, heading.level > 1))
 
   declarations:
     description: Each declaration of the roadmap, in order. A heading's `box` is null; `milestone` is as written.
@@ -44,14 +46,22 @@ views:
       mark: block.?mark.or(section.?mark).orValue(null)
       milestone: innermost(versioned_sections, part.line).?version.orValue(null)
 
-  declaring_lines: declarations.map(declaration, declaration.line).toSet()
-  declarations_by_key: declarations.groupBy(declaration, declaration.key)
+  declaring_lines:
+    description: The numbers of the lines that declare a phase.
+    value: declarations.map(declaration, declaration.line).toSet()
+  declarations_by_key:
+    description: The declarations of each phase, under its key.
+    value: declarations.groupBy(declaration, declaration.key)
   declared_phases:
     description: The first declaration of each phase.
     value: declarations_by_key.values().map(group, group[0])
 
-  phase_rows: phase_rows_in(roadmap)
-  rows_by_key: phase_rows.groupBy(row, row.key)
+  phase_rows:
+    description: The rows of the roadmap's phase tables, each with its `key`, `status` and `progress`.
+    value: phase_rows_in(roadmap)
+  rows_by_key:
+    description: The table rows of each phase, under its key.
+    value: phase_rows.groupBy(row, row.key)
 
   milestone_sections:
     description: The sections whose heading has a version or a mark. Phase headings neither open nor close one.
@@ -69,8 +79,12 @@ views:
       end: 'following == null ? size(roadmap.lines) : following.line - 1'
       version: version
       mark: mark
-  versioned_sections: milestone_sections.filter(section, section.version != null)
-  marked_sections: milestone_sections.filter(section, section.mark != null)
+  versioned_sections:
+    description: The sections whose heading has a version.
+    value: milestone_sections.filter(section, section.version != null)
+  marked_sections:
+    description: The sections whose heading is marked as open or shipped.
+    value: milestone_sections.filter(section, section.mark != null)
 
   marked_blocks:
     description: The <details> blocks whose summary has a mark.
@@ -97,8 +111,12 @@ views:
           key: phase_headings[index].key
           lines: range(heading.line, [next_phase, after_section].min()).filter(line, !(line in declaring_lines))
     value: bodies.groupBy(body, body.key).transformMap(key, group, group.flatMap(body, body.lines))
-  prose_by_line: roadmap.prose.indexBy(part, part.line)
-  boxes_by_line: roadmap.checkboxes.indexBy(part, part.line)
+  prose_by_line:
+    description: The roadmap's prose, under the number of each line.
+    value: roadmap.prose.indexBy(part, part.line)
+  boxes_by_line:
+    description: The roadmap's checkbox rows, under the number of each line.
+    value: roadmap.checkboxes.indexBy(part, part.line)
 
 functions:
   declared_by:
@@ -136,7 +154,8 @@ functions:
       titles: table.header.map(title, title.lower())
       found: row.cells.first().orValue('').capture(patterns.phase_cell)
       status_title: titles.find(title, title in params.status_titles)
-      bare_status: row.cells.drop(1).find(cell, cell.lower().capture(patterns.row_status).?match.orValue(null) == cell.lower())
+      bare_status: >-
+        row.cells.drop(1).find(cell, cell.lower().capture(patterns.row_status).?match.orValue(null) == cell.lower())
       status: "status_title != null ? row.named[?status_title].orValue(null) : bare_status"
     for: table.rows
     as: row

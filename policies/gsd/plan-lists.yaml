@@ -3,12 +3,14 @@
 patterns:
   # A bullet, perhaps a box, and any marks of emphasis, code or a link.
   row_opening: '^\s*[-*+]\s+(?:\[(?<box>[ xX~-])\]\s*)?(?<marks>[*_~`\[]*+)(?:[\w.-]+/)*+'
+  # The "02-" of "02-01".
+  plan_phase: '(?&project_code)?(?<phase>(?&short_id)(?:-\d\d)??)-(?=\d\d)'
   # "02-01" or "Plan 02-01"; or, with the word, just "Plan 1".
-  plan_id: '(?:(?i:plan )?(?&project_code)?(?<phase>(?&short_id)(?:-\d\d)??)-(?=\d\d)|(?i:plan ))(?<number>\d{1,3}[a-z]?)'
+  plan_id: '(?:(?i:plan )?(?&plan_phase)|(?i:plan ))(?<number>\d{1,3}[a-z]?)'
   plan_row:
     description: The start of a list's row that stands for a plan.
     regex: '(?&row_opening)(?:(?=(?<file>[\w.-]*PLAN[\w.-]*\.md))|)(?<id>(?&plan_id))(?!\w|[.-]\d)'
-    matches: ['- [x] 02-01-desk-PLAN.md', '* **02.1-03**: Desk', '- [ ] Plan 1: Desk', '- [ ] `phases/02-loans/02-01-PLAN.md`']
+    matches: ['- [x] 02-01-desk-PLAN.md', '* **02.1-03**: Desk', '- [ ] Plan 1', '- `02-loans/02-01-PLAN.md`']
     rejects: ['- [ ] 2-3 retries', '- see 02-01-PLAN.md']
   # The line above a list of plans.
   plan_list_label: '(?i)^plans:$'
@@ -155,7 +157,8 @@ rules:
       passes:
         - about: A sketch needs no file, and neither does a plan that was dropped.
           given: half_done_loans
-          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 02-03: TBD\n- [~] 02-04-PLAN.md\n- [ ] 2026-03-01 Demo"}
+          files:
+            .planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 02-03: TBD\n- [~] 02-04-PLAN.md\n- [ ] 2026-03-01 Demo"
 
   - code: X018
     name: plan-list-under-wrong-phase

@@ -36,12 +36,15 @@ patterns:
   no_name_word: '(?:phase|plan|task|wave|not|be|being|until|before|once|when|(?&busy_words))(?&word_end)'
   # A few words that may be a milestone's name.
   name_words: '(?:(?!(?&no_name_word))\S+\s+){0,8}?'
-  named_milestone_is_over:
-    regex: '^(?:(?&name_words)(?:shipped|archived)|(?&name_words)\(?(?:milestone|(?&version_number))\S*\s+(?&name_words)(?&finished_verb))'
+  # The word that shows a name to be a milestone's.
+  milestone_sign: '\(?(?:milestone|(?&version_number))\S*\s+'
+  name_is_over:
+    description: A status which says that a milestone is over, and gives its name.
+    regex: '^(?&name_words)(?:shipped|archived|(?&milestone_sign)(?&name_words)(?&finished_verb))'
     matches: [v1.0 front desk shipped, milestone front desk — complete, front desk (v1.0) shipped]
     rejects: [v1.0 plan 02 complete, v1.0 not yet shipped, 'executing, v1.0 shipped', research complete]
   # Any status under which a ticked phase may still be the current one.
-  finished_status: '^(?:(?&work_is_over)|(?&named_milestone_is_over)|(?&next_step_is_due)|between milestones)(?&word_end)'
+  finished_status: '^(?:(?&work_is_over)|(?&name_is_over)|(?&next_step_is_due)|between milestones)(?&word_end)'
   # A status which says that nothing at all is left to do.
   ended_status: '^(?:milestone )?(?:completed?|shipped|archived)$'
   busy_status:

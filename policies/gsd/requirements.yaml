@@ -17,21 +17,23 @@ params:
 patterns:
   # API-01, UI-NAV-3b. All before the last hyphen is its family.
   requirement_id: '(?<![A-Za-z0-9-])(?<family>[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*)-\d+[a-z]?(?![A-Za-z0-9-])'
+  # The UI-NAV of UI-NAV-3b.
+  id_family: '[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*'
   # The line under a phase's heading that lists what it delivers.
   requirements_line: '(?i)^requirements:'
   # Each id in a cell such as "Phase 2, Phase 3".
   phase_in_cell: '(?<![\w.-])(?&phase_id)'
   # A status which says that somebody has looked at a requirement, and found it not met.
-  held_words: 'gaps?(?:[ _]found)?|blocked|on hold|failed|partial(?:ly)?|incomplete|needs|reopened|not (?:met|done)|unsatisfied'
+  held_words: 'gaps?|blocked|on hold|failed|partial(?:ly)?|incomplete|needs|reopened|not (?:met|done)|unsatisfied'
   held_status: '^(?:(?&held_words)|(?&set_aside_words))(?&word_end)'
   id_stem:
     description: An id without the letter of a part, so LOAN-02 for LOAN-02a and LOAN-02-B.
-    regex: '(?<![A-Za-z0-9-])[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*-\d+(?=-?[A-Za-z]?(?![A-Za-z0-9]))'
+    regex: '(?<![A-Za-z0-9-])(?&id_family)-\d+(?=-?[A-Za-z]?(?![A-Za-z0-9]))'
     matches: [LOAN-02, LOAN-02a, LOAN-02-B]
     rejects: [LOAN-02nd]
   id_range:
     description: Several requirements of a family at once.
-    regex: '(?<family>[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*)-(?:\*|\d+\s*(?:\.\.|…|[-–—~/]\s*\d|[–—]|to\b|through\b|,\s*\d))'
+    regex: '(?<family>(?&id_family))-(?:\*|\d+\s*(?:\.\.|…|[-–—~/]\s*\d|[–—]|to\b|through\b|,\s*\d))'
     matches: [LOAN-01..04, LOAN-01 to LOAN-04, 'LOAN-01, 02']
     rejects: [LOAN-01 (desk)]
   # The title of a section whose requirements no phase is meant to deliver yet.
@@ -278,7 +280,9 @@ rules:
     severity: info
     description: A requirement has no row in the traceability table, so an audit will not ask whether it was delivered.
     let:
-      rows: trace_tables.flatMap(table, table.rows)
+      # After a blank line, a table may go on without a header.
+      tables: trace_tables + requirements.tables.filter(table, size(table.header) == 0)
+      rows: tables.flatMap(table, table.rows)
       traced: rows.flatMap(row, row.text.findAll(patterns.id_stem)).toSet()
       ranged: rows.flatMap(row, row.text.captureAll(patterns.id_range)).map(found, found.family).toSet()
       untraced:
@@ -302,12 +306,15 @@ rules:
         - files:
             .planning/REQUIREMENTS.md: |
               - [ ] LOAN-02
+              - [ ] FINE-01
               ## Future
               - [ ] HOLD-01
               ## Traceability
               | ID | Phase |
               |---|---|
               | LOAN-01..03 | 2 |
+
+              | FINE-01 | 3 |
 
 repairs:
   markVerifiedRequirements:

@@ -8,6 +8,7 @@ params:
 
 patterns:
   percentage:
+    description: A percentage, and its `whole` part.
     regex: '(?<![\d.,])(?<whole>\d{1,3})(?:[.,]\d+)?\s?[%％]'
     matches: ['[██░░] 50%', '33,3 %']
     rejects: [3/4 plans]
@@ -68,7 +69,9 @@ rules:
           in_front: whole_number(front_text(state_file, 'current_plan'))
         when: [size(phase_contradictions) == 0, stated_plan != null, '!(in_front in [null, stated_plan.current])']
         subject: plan
-        message: STATE.md is at plan {in_front} in its front matter, but at plan {stated_plan.current} in its body{in_workstream}
+        message: >-
+          STATE.md is at plan {in_front} in its front matter, but at plan {stated_plan.current} in its
+          body{in_workstream}
         at: stated_plan
       - when: [stated_plan != null, stated_plan.current > stated_plan.total]
         subject: plan total
@@ -84,7 +87,8 @@ rules:
         at: stated_status
     examples:
       flags:
-        - files: {.planning/STATE.md: "---\ncurrent_phase: '03'\nmilestone: v1\n---\n**Fase:** 2 de 4\nCurrent milestone: v2.0"}
+        - files:
+            .planning/STATE.md: "---\ncurrent_phase: '03'\nmilestone: v1\n---\n**Fase:** 2 de 4\nMilestone: v2.0"
           subjects: [phase, milestone]
         - files:
             .planning/ROADMAP.md: "### Phase 2: Loans\n### Phase 3: Fines"

@@ -142,7 +142,9 @@ rules:
                 completed_plans: 1
               ---
         - given: half_done_loans
-          files: {.planning/ROADMAP.md: '### Phase 2: Loans', .planning/STATE.md: "---\nprogress:\n  total_plans: 1\n---"}
+          files:
+            .planning/ROADMAP.md: '### Phase 2: Loans'
+            .planning/STATE.md: "---\nprogress:\n  total_plans: 1\n---"
         - about: No repair takes a phase back.
           given: half_done_loans
           files:

@@ -30,7 +30,8 @@ views:
       is_overtaken: size(overtaking) > 0 && is_finished(work.key) && !work.key.contains('.')
       # After a verification that found gaps, the phase is planned and executed again.
       is_over: work.is_executed && work.total > 0 && !work.has_gaps
-      is_paused: (stated_statuses + labelled(params.state_labels.plan)).exists(place, place.value.matches(patterns.checkpoint))
+      is_paused: >-
+        (stated_statuses + labelled(params.state_labels.plan)).exists(place, place.value.matches(patterns.checkpoint))
     when: work != null
     unless:
       - is_ticked(work.key) && !status_is_finished  # W011
@@ -40,7 +41,7 @@ views:
         text: is on phase {work.key}, but that is finished, and so is phase {overtaking.map(other, other.key)}
       - when: [is_over, status_is_unfinished, '!is_paused || work.is_verified']
         text: has the status {toJson(stated_status.value)} in phase {work.key}, but {done_in_brief(work)}
-      - when: [stated_plan.?current.orValue(null) != null, stated_plan.current < work.done, '!status_is_finished']
+      - when: [stated_plan != null, stated_plan.current < work.done, '!status_is_finished']
         text: is at plan {stated_plan.current} of phase {work.key}, but {done_in_brief(work)}
 
   is_on_shipped_milestone:
@@ -52,7 +53,8 @@ views:
         || roadmap.prose.exists(part, part.text.contains(current_milestone) && written_mark(part.text) == 'shipped'
           && version_in(part.text) == current_milestone && part.text.matches(patterns.milestone_line))
       is_on_open_phase: current_phase != null && current_phase.key in live_keys && is_listed(current_phase.key)
-      another_is_open: under_way != null && comes_after(under_way, current_milestone) && !(under_way in shipped_versions)
+      another_is_open: >-
+        under_way != null && comes_after(under_way, current_milestone) && !(under_way in shipped_versions)
       is_at_work: >-
         is_on_open_phase && is_in_play(current_phase.key) && !is_finished(current_phase.key)
         && (status_is_unfinished || size(current_work.?open.orValue([])) > 0)
@@ -96,7 +98,8 @@ rules:
       passes:
         - {given: executed_loans, files: {.planning/STATE.md: "Phase: 2\nPlan: 2 of 2\nStatus: Ready for verification"}}
         - {given: half_done_loans, files: {.planning/STATE.md: "Phase: 2\nPlan: 1 of 2 complete\nStatus: In progress"}}
-        - {given: executed_loans, files: {.planning/STATE.md: "Phase: 2\nPlan: 2, at its checkpoint\nStatus: Executing"}}
+        - given: executed_loans
+          files: {.planning/STATE.md: "Phase: 2\nPlan: 2, at its checkpoint\nStatus: Executing"}
         - about: The gaps are being closed.
           given: executed_loans
           files:
@@ -118,7 +121,8 @@ rules:
       - '!(count.total in [current_work.total, size(plans_of(current_work.directory))])'
     unless: [position_lag != null, status_is_finished && current_work.is_executed]
     subject: '{current_phase.key}'
-    message: STATE.md gives phase {current_phase.key} {count.total} plans, but it has {current_work.total}{in_workstream}
+    message: >-
+      STATE.md gives phase {current_phase.key} {count.total} plans, but it has {current_work.total}{in_workstream}
     fix: Correct the number, or restore the plans that are missing.
     waits: true
     repair: setPlanTotal
@@ -134,7 +138,8 @@ rules:
         - files: {.planning/phases/02-loans/02-01-PLAN.md: '', .planning/STATE.md: "Phase: 2\nPlan: 1/3"}
           repaired: {.planning/STATE.md: "Phase: 2\nPlan: 1/1"}
       passes:
-        - {about: The phase is not planned yet., files: {.planning/phases/02-loans/: '', .planning/STATE.md: "Phase: 2\nPlan: 0 of 3"}}
+        - about: The phase is not planned yet.
+          files: {.planning/phases/02-loans/: '', .planning/STATE.md: "Phase: 2\nPlan: 0 of 3"}
 
   - code: X028
     name: state-ahead-of-disk
@@ -161,7 +166,8 @@ rules:
   - code: X030
     name: state-on-shipped-milestone
     severity: warning
-    description: STATE.md names a milestone that has shipped, so GSD counts and archives the new work under the old name.
+    description: >-
+      STATE.md names a milestone that has shipped, so GSD counts and archives the new work under the old name.
     when: is_on_shipped_milestone
     subject: '{current_milestone}'
     message: STATE.md is on the milestone {stated_milestones[0].value}, which has shipped{in_workstream}
@@ -210,7 +216,9 @@ rules:
     examples:
       flags:
         - given: half_done_loans
-          files: {.planning/ROADMAP.md: '### Phase 2: Loans', .planning/STATE.md: "Phase: the next one\nStatus: Executing"}
+          files:
+            .planning/ROADMAP.md: '### Phase 2: Loans'
+            .planning/STATE.md: "Phase: the next one\nStatus: Executing"
           subjects: [STATE.md]
         - files: {.planning/ROADMAP.md: '### Phase 2: Loans', .planning/STATE.md: "Phase: 2\nStatus: Executing"}
           subjects: [2]
@@ -233,15 +241,16 @@ repairs:
     safety: unsafe
     let:
       places: stated_statuses.map(place, state.lines[place.line - 1])
+      is_complete: is_finished(current_work.key) || has_finishing_mark(current_work.key)
     when: [current_work.is_executed, status_is_unfinished, "places.all(line, !line.text.startsWith('|'))"]
     steps:
       - set_front_matter: '{state_file.path}'
         when: places.exists(line, line.kind == 'front_matter')
         keys: "['status']"
-        value: "current_work.is_verified ? 'completed' : 'verifying'"
+        value: "is_complete ? 'completed' : 'verifying'"
       - replace_in_line: '{state_file.path}'
         for: places.filter(line, line.kind != 'front_matter')
         as: line
         line: line.line
         pattern: patterns.field_value
-        new: "Phase complete{current_work.is_verified ? '' : ' — ready for verification'}"
+        new: "Phase complete{is_complete ? '' : ' — ready for verification'}"

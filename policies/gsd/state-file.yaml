@@ -101,8 +101,10 @@ repairs:
       done: work.?done.orValue(0)
       title: live_declarations_of(key).map(each, title_of(each)).find(each, each != '')
       milestone_line:
-        when: milestone_under_way != null
-        text: "Milestone: {(milestone_under_way.version + ' ' + milestone_under_way.name).trim()}\n"
+        cases:
+          - when: milestone_under_way != null
+            text: "Milestone: {(milestone_under_way.version + ' ' + milestone_under_way.name).trim()}\n"
+          - text: ''
       new_status:
         cases:
           - {when: rebuilt_position.is_over, text: Phase complete}
@@ -125,7 +127,7 @@ repairs:
 
           ## Current Position
 
-          {milestone_line == null ? '' : milestone_line}Phase: {key} of {phases.last().orValue(key)}{title == null ? '' : ' (' + title + ')'}
+          {milestone_line}Phase: {key} of {phases.last().orValue(key)}{title == null ? '' : ' (' + title + ')'}
           Plan: {[done + 1, total].min()} of {total} in current phase
           Status: {new_status}
           Last activity: {host.today} — policy-check --repair wrote this file from the roadmap and the plans

@@ -1,4 +1,4 @@
-# A STATE.md that grows with each write, by repeating its text or doubling its backslashes. Every session reads all of it.
+# A STATE.md that grows with each write, by repeating its text or doubling its backslashes.
 
 params:
   shortest_repeat:
@@ -114,7 +114,8 @@ functions:
       line: state_body[index]
       above: state_body[index - 1]
     value: >-
-      index == 0 || line.kind == 'prose' && !line.text.matches(patterns.list_row) && !line.text.matches(patterns.indented)
+      index == 0
+      || line.kind == 'prose' && !line.text.matches(patterns.list_row) && !line.text.matches(patterns.indented)
       && (line.text.startsWith('#') || above.line < line.line - 1 || above.text.startsWith('#')
         || above.text.matches(patterns.list_row))
 
@@ -225,7 +226,8 @@ rules:
   - code: X032
     name: doubled-backslashes
     severity: warning
-    description: A value in STATE.md is escaped again on each write, so its backslashes double until the file is unusable.
+    description: >-
+      A value in STATE.md is escaped again on each write, so its backslashes double until the file is unusable.
     let:
       lines: state.lines.filter(line, line.kind == 'front_matter' || line.kind == 'prose')
       grown: lines.filter(line, without_code(line).matches(patterns.doubled_backslashes))

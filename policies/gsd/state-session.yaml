@@ -1,14 +1,18 @@
 # What STATE.md tells the next session: when the last one worked, and which file to resume from.
 
 patterns:
+  # What shows that a path leads into .planning/.
+  planning_prefix: '\.planning/|(?=phases/|workstreams/|\.continue-here)'
   planning_reference:
     description: The path of a Markdown file under .planning/, with or without that folder.
-    regex: '(?<![\w/.~-])(?:\./)?(?:\.planning/|(?=phases/|workstreams/|\.continue-here))(?<file>[^\s`"''<>()\[\]{}*?]+\.md)(?!\w)'
+    regex: '(?<![\w/.~-])(?:\./)?(?&planning_prefix)(?<file>[^\s`"''<>()\[\]{}*?]+\.md)(?!\w)'
     matches: ['`.planning/phases/02-loans/.continue-here.md`', 'phases/02-loans/02-01-PLAN.md (task 2)']
     rejects: [None, docs/notes.md, '.planning/phases/{phase}/PLAN.md']
+  # The 03-01 of 2026-03-01.
+  month_and_day: '(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d)|(?:0[13-9]|1[0-2])-30|(?:0[13578]|1[02])-31'
   leading_date:
     description: A day of the calendar at the start of a value, or the template's place for one.
-    regex: '^(?:\d{4}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2\d)|(?!02)(?:0[1-9]|1[0-2])-30|(?:0[13578]|1[02])-31)(?!\d)|\[?YYYY)'
+    regex: '^(?:\d{4}-(?&month_and_day)(?!\d)|\[?YYYY)'
     matches: ['2026-03-01 — Desk done', '2026-12-31T10:00:00Z']
     rejects: [yesterday, '2026-02-30', '1 March 2026']
   line_of_its_own:
@@ -21,7 +25,10 @@ sources:
   resume_files:
     description: The places where the resume file may be - under .planning/, the workstream's folder or the project's.
     when: resume_reference != null
-    entry: ['{planning.path}/{resume_reference.file}', '{workstream.path}/{resume_reference.file}', '{resume_reference.file}']
+    entry:
+      - '{planning.path}/{resume_reference.file}'
+      - '{workstream.path}/{resume_reference.file}'
+      - '{resume_reference.file}'
 
 views:
   resume_reference:

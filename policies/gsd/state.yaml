@@ -117,7 +117,9 @@ rules:
             .planning/STATE.md: "## Current Position\nPhase: 02 of 5\nStatus: Plan 02 complete"
           subjects: [2]
       passes:
-        - files: {.planning/ROADMAP.md: '- [x] Phase 2: Loans', .planning/STATE.md: "Phase: 2\nStatus: v2 Front Desk — shipped"}
+        - files:
+            .planning/ROADMAP.md: '- [x] Phase 2: Loans'
+            .planning/STATE.md: "Phase: 2\nStatus: v2 Front Desk — shipped"
         - files: {.planning/ROADMAP.md: '- [x] Phase 2: Prêts', .planning/STATE.md: "Phase : 2\nStatut : Terminée"}
         - about: The front matter comes first.
           files:

@@ -1,5 +1,5 @@
 # The words in which people say how far some work has come, and how to tell whether two titles name one thing.
-# Words are matched in lower case. Each list has English on its first line, and other languages after it.
+# Words are matched in lower case. Each list has English first, and other languages after it.
 
 params:
   status_titles:
@@ -27,7 +27,8 @@ patterns:
   busy_words: "in[ -]progress|executing|under ?way|ongoing\
     |en cours|in arbeit|in bearbeitung|läuft|en curso|en progreso|em andamento|em progresso|in corso|w toku\
     |в работе|в процессе|进行中|進行中|执行中|진행 ?중"
-  unstarted_words: "not[ -](?:yet )?started|unstarted|pending|planned|planning|ready to (?:plan|execute|discuss)|to[ -]?do\
+  unstarted_words: "not[ -](?:yet )?started|unstarted|pending|planned|planning|to[ -]?do\
+    |ready to (?:plan|execute|discuss)\
     |non commencée?|pas commencée?|à faire|en attente|nicht begonnen|nicht gestartet|offen|ausstehend|geplant\
     |pendiente|no iniciad[oa]|sin empezar|pendente|não iniciad[oa]|non iniziat[oa]|da fare|не начат[ао]?|ожидает\
     |未开始|未開始|未完成|待开始|待处理|待办|未着手|대기"

@@ -3,7 +3,9 @@
 
 views:
   live_keys:
-    description: The phases in play that the roadmap or STATE.md names. Shipped work is not compared, nor is a roadmap that has a merge conflict.
+    description: >-
+      The phases in play that the roadmap or STATE.md names. Shipped work is not compared, nor is a roadmap that has a
+      merge conflict.
     let:
       named: 'declarations_by_key.keys() + rows_by_key.keys() + (current_phase == null ? [] : [current_phase.key])'
       keys: named.distinct().filter(key, !is_sentinel(key) && (is_in_play(key) || is_shown_open(key)))

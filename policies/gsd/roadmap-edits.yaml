@@ -1,0 +1,240 @@
+# Where the roadmap's boxes, counts and rows differ from the disk, each as the edit that would mend it.
+# The rules of progress.yaml report these edits, and the repairs make them.
+
+params:
+  verification_slack_seconds:
+    default: 600
+    min: 0
+    description: >-
+      How much newer than its verification a summary may be, as after a checkout, for a safe repair to rely on it.
+
+patterns:
+  # "1/2" and "0/TBD", at the start of a cell.
+  plan_count: '^(?&done_count)(?:(?<total>(?&number))|TBD|\?)'
+  # The "1/" or "1 of " before a total.
+  done_count: '(?<done>(?&number))\s*(?:/|of)\s*'
+  plans_line:
+    description: The line under a phase's heading that counts its plans.
+    regex: '^[-*_\s]*(?i:plans)[*_]*[:：][*_\s]*(?<count>(?&done_count)?(?<total>(?&number))(?: plan\b)?)(?=\s|$)'
+    matches: ['**Plans:** 1/2 plans executed', '**Plans**: 2 plans']
+    rejects: ['**Plans**: TBD', '**Plans**: 02-01-PLAN.md']
+  # The count in "Phase 2: Loans (1/2 plans)".
+  plans_note: '\((?<count>(?<done>(?&number))/(?<total>(?&number))) plans?\b'
+  # The box of a row that is ticked.
+  tick: '\[[xX]\]'
+  # The statuses of STATE.md under which GSD lets the current phase be ticked.
+  closing_status: '^(?:phase |milestone )?(?:completed?|done)$'
+
+functions:
+  count_in:
+    description: The plan count of a table row, in the form of `counts_of`; or null.
+    args: [row]
+    let:
+      columns: range(1, [size(row.titles), size(row.cells)].min())
+      titles_are_known: row.titles.exists(title, title in params.phase_column_titles)
+      column: >-
+        columns.find(index, row.cells[index].matches(patterns.plan_count)
+          && (row.titles[index].matches(patterns.plans_label) || !titles_are_known))
+      found: row.cells[column].capture(patterns.plan_count)
+    when: column != null
+    value: {place: row, column: column, text: found.match, done: found.done, total: found.total}
+
+  counts_of:
+    description: >-
+      Each plan count that the roadmap gives for a phase - its `text`, `done` and `total` as written, and `place`.
+    args: [key]
+    let:
+      lines: body_of(key).filter(part, part.text.matches(patterns.plans_line))
+      on_lines:
+        for: "is_renumbered(key) ? lines.filter(part, !is_in_shipped_part(part.line)) : lines"
+        as: part
+        value: count_at(part, part.text.capture(patterns.plans_line))
+      in_notes: live_declarations_of(key).map(each, count_at(each, each.text.capture(patterns.plans_note)))
+    value: (live_rows_of(key).map(row, count_in(row)) + on_lines + in_notes).filter(count, count != null)
+
+  count_at:
+    args: [place, found]
+    when: found != null
+    value: {place: place, column: null, text: found.count, done: found.done, total: found.total, around: found.match}
+
+  # An edit says `what` is wrong at a `path` and `line`, and mends it: the `new` text takes the place of the `old` one,
+  # or of the cell in a `column`.
+  line_edit:
+    args: [what, place, old, new]
+    value: {what: what, path: place.path, line: place.line, column: null, old: old, new: new}
+
+  cell_edit:
+    description: The edit that replaces the start of a cell. A remark after it stays.
+    args: [what, row, column, old, new]
+    value: {what: what, path: row.path, line: row.line, column: column, new: 'new + row.cells[column].drop(size(old))'}
+
+  count_edit:
+    args: [count, work]
+    let:
+      new:
+        cases:
+          - {when: count.done == null, text: '{work.total}'}
+          - {when: count.text.contains('of'), text: '{work.done} of {work.total}'}
+          - {text: '{work.done}/{work.total}'}
+      noun: "!count.text.endsWith(' plan') ? '' : work.total == 1 ? ' plan' : ' plans'"
+      what: {text: 'the count {count.text}'}
+    cases:
+      - {when: count.column != null, value: 'cell_edit(what, count.place, count.column, count.text, new)'}
+      - value: line_edit(what, count.place, count.around, count.around.replace(count.text, new + noun))
+
+  status_edit:
+    args: [row, status]
+    let:
+      written: row.status.lower().capture(patterns.row_status).match
+      what: {text: 'the status "{row.status}"'}
+    value: cell_edit(what, row, row.cells.indexOf(row.status, 1), written, status)
+
+  plan_lags:
+    description: The edits to the plan boxes and counts that show less than is done.
+    args: [work]
+    let:
+      boxes:
+        for: plan_rows_of(work.key).filter(row, row.box == 'empty')
+        as: row
+        let:
+          plan: plan_of(row, work.directory)
+        when: [plan != null, '!(plan.name in open_plan_names)', is_live(plan)]
+        value: line_edit('the box of ' + row.id, row, '[ ]', '[x]')
+      counts: counts_of(work.key).filter(count, count.done != null && int(count.done) < work.done)
+    value: boxes + counts.map(count, count_edit(count, work))
+
+  total_lags:
+    description: The edits to the counts that are right about what is done, but leave out plans that were added.
+    args: [work]
+    for: counts_of(work.key)
+    as: count
+    when:
+      - count.total != null && int(count.total) < work.total
+      - count.done == null || int(count.done) == work.done
+    value: count_edit(count, work)
+
+  starting_lags:
+    description: The edits to the rows that call a phase unstarted after its first summary.
+    args: [work]
+    for: live_rows_of(work.key)
+    as: row
+    when: [row.progress == 'waiting', work.done > 0, '!is_ticked(work.key)']
+    value: status_edit(row, 'In Progress')
+
+  closing_lags:
+    description: >-
+      The edits to the box and the rows of a phase that is executed, and verified or called finished elsewhere.
+    args: [work]
+    let:
+      boxes: live_declarations_of(work.key).filter(each, each.box == 'empty')
+      rows: live_rows_of(work.key).filter(row, row.progress in ['waiting', 'busy'])
+      is_complete: work.is_verified || (work.is_executed && !work.has_gaps && has_finishing_mark(work.key))
+    cases:
+      - when: is_complete
+        value: >-
+          boxes.map(box, line_edit('its empty box', box, '[ ]', '[x]')) + rows.map(row, status_edit(row, 'Complete'))
+      - value: []
+
+  has_finishing_mark:
+    description: Whether a box or a row of the roadmap calls the phase finished, whatever the others say.
+    args: [key]
+    value: >-
+      live_declarations_of(key).exists(each, each.box == 'ticked')
+      || live_rows_of(key).exists(row, row.progress == 'done')
+
+  lags_of:
+    description: The edits to all that shows less than is done.
+    args: [work]
+    let:
+      closing: closing_lags(work)
+    value: 'plan_lags(work) + (size(closing) > 0 ? closing : starting_lags(work))'
+
+  may_close:
+    description: >-
+      Whether a repair may finish a phase in the roadmap. While STATE.md is at work on it, that is GSD's step.
+    args: [key]
+    value: is_ticked(key) || current_phase.?key.orValue(null) != key || status.matches(patterns.closing_status)
+
+  is_surely_complete:
+    description: A verification proves nothing about a summary that was written after it.
+    args: [work]
+    let:
+      verified_at: work.reports.map(file, file.modified).max()
+    value: >-
+      has_finishing_mark(work.key)
+      || work.summaries.all(summary, summary.file.modified - verified_at <= params.verification_slack_seconds)
+
+  sure_edits:
+    description: The edits that have one right answer.
+    args: [work]
+    let:
+      closing: closing_lags(work)
+      closes: size(closing) > 0 && may_close(work.key) && is_surely_complete(work)
+    value: 'plan_lags(work) + total_lags(work) + (closes ? closing : starting_lags(work))'
+
+  overstatements:
+    description: The edits to the plan boxes and counts that show more than is done.
+    args: [work]
+    let:
+      boxes:
+        for: plan_rows_of(work.key).filter(row, row.box == 'ticked')
+        as: row
+        let:
+          plan: work.open.find(each, stands_for(row, each))
+          tick: roadmap.lines[row.line - 1].text.capture(patterns.tick).match
+        when: plan != null
+        value: line_edit('the box of ' + row.id, row, tick, '[ ]')
+      # People count superseded plans, and summaries that had no plan, as done.
+      most: '[size(plans_of(work.directory)) - size(work.open), size(work.summaries)].max()'
+      counts: counts_of(work.key).filter(count, count.done != null && int(count.done) > most)
+    value: boxes + counts.map(count, count_edit(count, work))
+
+  done_in_brief:
+    description: What the disk shows of a phase, for a message.
+    args: [work]
+    text: >-
+      {work.done} of {work.total} plans {work.done == 1 ? 'has' : 'have'} a
+      summary{work.is_verified ? ' and it passed verification' : ''}
+
+repairs:
+  updateRoadmap:
+    description: Bring a phase's boxes, counts and table rows up to what its summaries and verification show.
+    safety: safe
+    as: phase
+    let:
+      edits: sure_edits(phase_work[phase.key])
+    when: [phase.key in comparable_keys, size(edits) > 0]
+    detail: phase {phase.key}
+    steps: &apply_edits
+      - replace_in_line: '{edit.path}'
+        for: edits.filter(each, each.column == null)
+        as: edit
+        line: edit.line
+        old: '{edit.old}'
+        new: '{edit.new}'
+      - set_cell: '{edit.path}'
+        for: edits.filter(each, each.column != null)
+        as: edit
+        line: edit.line
+        column: edit.column
+        text: '{edit.new}'
+
+  finishPhase:
+    description: Mark a phase as finished in the roadmap, although a summary is newer than its verification.
+    safety: unsafe
+    as: work
+    let:
+      edits: closing_lags(work)
+    when: [size(edits) > 0, may_close(work.key)]
+    detail: phase {work.key}
+    steps: *apply_edits
+
+  lowerPlanCounts:
+    description: Untick the plans that have no summary, and lower the counts. A finished phase is left as it is.
+    safety: unsafe
+    as: work
+    let:
+      edits: overstatements(work)
+    unless: has_finishing_mark(work.key)
+    detail: phase {work.key}
+    steps: *apply_edits
