@@ -249,8 +249,13 @@ class TestPrivacy:
     @pytest.mark.parametrize("start", ["extends: gsd", "include: ['bundled:agents/sessions.yaml']"])
     def test_another_policy_cannot_read_the_logs_themselves(self, gsd, start):
         policy = write_policy(gsd.root, f"{start}\nviews: {{said: 'codex_logs.map(log, log.first.text)'}}")
-        with pytest.raises(PolicyCheckError, match=r"`codex_logs` is internal to|codex_logs"):
+        with pytest.raises(PolicyCheckError, match="`codex_logs` is internal to"):
             check(gsd.root, policy)
+
+    def test_another_policy_cannot_replace_a_function_that_is_handed_records(self, gsd):
+        body = "extends: gsd\nreplaces: [string_in]\nfunctions: {string_in: {args: [map, key], value: toJson(map)}}"
+        with pytest.raises(PolicyCheckError, match="`string_in` is internal to"):
+            check(gsd.root, write_policy(gsd.root, body))
 
 
 @every_agent

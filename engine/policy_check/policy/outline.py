@@ -89,6 +89,9 @@ class Outline:
         if earlier_section is None:
             return
         earlier = self[earlier_section][name]
+        if earlier.bundled and earlier.file.at().get("internal"):
+            # A function in its place would be handed what the internal names hold.
+            raise place.key_error(f"`{name}` is internal to {earlier.file.path}", "choose another name")
         is_inherited = earlier.file not in own
         if not (is_inherited and section in REDEFINABLE and earlier_section in REDEFINABLE):
             hint = "set its value under `overrides: params:`" if is_inherited and "params" in namespace else ""

@@ -17,9 +17,12 @@ EXPRESSION_HINT = "an expression that starts with a quote, [, { or !, or holds `
 BLOCK_STYLES = ("|", ">")
 
 _KEYS_BY_NAMESPACE = {
-    "names": ("sources", "views", "functions", "scopes", "streams", "state", "let", "as", "args", "together", "unit"),
+    "names": (
+        *("sources", "views", "functions", "scopes", "streams", "state"),
+        *("let", "as", "args", "together", "unit", "stream", "across", "root"),
+    ),
     "params": ("params", "patterns"),
-    "flags": ("options", "modes", "needs"),
+    "flags": ("options", "modes", "needs", "accepts"),
     "constants": ("constants",),
     "repairs": ("repairs", "repair"),
     "routes": ("routes",),
