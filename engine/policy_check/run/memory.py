@@ -3,8 +3,6 @@
 A file is known by its stamp. Every other question is put to the tree again, and only a digest of its answer is kept.
 """
 
-from __future__ import annotations
-
 import hashlib
 import os
 import time

@@ -1,7 +1,5 @@
 """The coding agents' hook protocols, which are data: reading an event, and shaping the reply to it."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

@@ -1,7 +1,5 @@
 """Answering one event of an agent: check its project, and say what is new to the session. Nothing is repaired."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Iterator, Sequence
