@@ -14,12 +14,24 @@ params:
     description: Folders that hold other people's code. To check an installed plugin, name its own folder.
 
 patterns:
-  # A script without this is not searched.
-  defines_tools: 'defineTool|tools\.register|\boutput\s*:'
+  defines_tools:
+    description: A sign that a script defines tools. A script without one is not searched.
+    regex: 'defineTool|tools\.register|\boutput\s*:'
+    matches: ['defineTool({})', 'ctx.tools.register(tool)']
+    rejects: ['class View {}']
 
-  # Just enough of JavaScript to step over what does not matter.
-  comment: '//.*|/\*(?s:.*?)\*/'
-  string: '"(?:[^"\\\n]|\\.)*+"|''(?:[^''\\\n]|\\.)*+''|`(?:[^`\\]|\\(?s:.))*+`'
+  comment:
+    description: A comment. This and the next patterns know just enough JavaScript to step over what does not matter.
+    regex: '//.*|/\*(?s:.*?)\*/'
+    whole: true
+    matches: ['// note', '/* note */']
+    rejects: ['a / b']
+  string:
+    description: A string or a template.
+    regex: '"(?:[^"\\\n]|\\.)*+"|''(?:[^''\\\n]|\\.)*+''|`(?:[^`\\]|\\(?s:.))*+`'
+    whole: true
+    matches: ['"a \" b"', '`a ${b}`']
+    rejects: ['"a" + "b"']
   no_bracket: '(?&comment)|(?&string)|[^()\[\]{}]'
   # Patterns cannot recurse, so `brackets` is built up level by level, and nests at most six deep.
   one_deep: '[(\[{](?&no_bracket)*+[)\]}]'
@@ -27,32 +39,67 @@ patterns:
   three_deep: '[(\[{](?:(?&no_bracket)|(?&two_deep))*+[)\]}]'
   four_deep: '[(\[{](?:(?&no_bracket)|(?&three_deep))*+[)\]}]'
   five_deep: '[(\[{](?:(?&no_bracket)|(?&four_deep))*+[)\]}]'
-  brackets: '[(\[{](?:(?&no_bracket)|(?&five_deep))*+[)\]}]'
+  brackets:
+    description: A pair of brackets with all that is in it, at most six deep.
+    regex: '[(\[{](?:(?&no_bracket)|(?&five_deep))*+[)\]}]'
+    whole: true
+    matches: ['(a, [b, {c: '')''}])']
+    rejects: ['(a, [b)']
   # A line break next to an operator, which does not end an expression.
   line_goes_on: '(?<=[+?:|]\s*)\n|\n(?=\s*[.+?:|])'
-  expression: '(?:(?&comment)|(?&string)|(?&brackets)|(?&line_goes_on)|[^()\[\]{},;\n])++'
-  # A function's arguments, and perhaps TypeScript's return type.
-  arguments: '\([^()]*\)(?:\s*:[^={;\n]+)?'
+  expression:
+    description: An expression, up to a comma, a semicolon or a line break that ends it.
+    regex: '(?:(?&comment)|(?&string)|(?&brackets)|(?&line_goes_on)|[^()\[\]{},;\n])++'
+    whole: true
+    matches: ['f(a, b) + ''c''']
+    rejects: ['a, b']
+  arguments:
+    description: A function's arguments, and perhaps TypeScript's return type.
+    regex: '\([^()]*\)(?:\s*:[^={;\n]+)?'
+    whole: true
+    matches: ['(args, value)', '(args): Block[]']
+    rejects: ['args']
 
-  # name: 'upload'
-  tool_name: '\bname\s*:\s*["''`](?<name>[\w.:-]+)["''`]'
-  # What comes before a body: "(a, b) =>", "a =>", "function (a)", or a method's "(a)".
-  function_head: '(?:(?&arguments)|\w+)\s*=>|(?:function\s*\w*\s*)?(?&arguments)(?=\s*\{)'
-  render: '\brender\b\s*(?:[:=]\s*(?:async\s*)?)?(?&function_head)'
+  tool_name:
+    description: The `name` of a tool.
+    regex: '\bname\s*:\s*["''`](?<name>[\w.:-]+)["''`]'
+    matches: ['name: ''upload''']
+    rejects: ['filename: ''upload''']
+  function_head:
+    description: What comes before the body of a function or a method.
+    regex: '(?:(?&arguments)|\w+)\s*=>|(?:function\s*\w*\s*)?(?&arguments)(?=\s*\{)'
+    matches: ['(a, b) =>', 'a =>', 'function (a) {']
+    rejects: ['call(a);']
+  render:
+    description: The head of a function that is named `render`.
+    regex: '\brender\b\s*(?:[:=]\s*(?:async\s*)?)?(?&function_head)'
+    matches: ['render: (args) =>', 'render(args) {']
+    rejects: ['renderer: (args) =>']
   # A tool's `name`, or the `body` of a render. Comments and strings match too, so that nothing in them counts.
   landmark: '(?&comment)|(?&tool_name)|(?&string)|(?&render)\s*(?<body>(?&expression))'
-  # The body of a nested function, whose `return` is not the render's.
-  inner_function: '(?:=>|\bfunction\b[^{]*)\s*(?=\{)(?&brackets)'
+  inner_function:
+    description: The body of a nested function, whose `return` is not the render's.
+    regex: '(?:=>|\bfunction\b[^{]*)\s*(?=\{)(?&brackets)'
+    matches: ['=> { return ''a'' }']
+    rejects: ['=> ''a''']
   return_statement: '(?&comment)|(?&string)|\breturn\b[ \t]*(?<value>(?&expression))'
 
   # These match an outline: an expression with each string cut down to "" and each pair of brackets to ().
-  # What parts the choices of `a ? b : c` and `a || b`.
-  between_choices: '\?(?!\.)|:|\|\|'
-  # A literal, String(), JSON.stringify(), .join() or .toString() before any `+`; or a literal after one.
-  plain_string: '(?s)^\s*(?:""|String\(\)|JSON\.stringify\(\)|.*\.(?:join|toString)\(\))\s*(?:\+.*)?$|\+\s*""'
+  between_choices:
+    description: What parts the choices of a condition or a fallback, in an outline.
+    regex: '\?(?!\.)|:|\|\|'
+    matches: ['a ? "" : b', 'a || ""']
+    rejects: ['a?.b']
+  plain_string:
+    description: An outline that is surely a string, such as a literal, a sum with one, or a call of `join`.
+    regex: '(?s)^\s*(?:""|String\(\)|JSON\.stringify\(\)|.*\.(?:join|toString)\(\))\s*(?:\+.*)?$|\+\s*""'
+    matches: ['""', 'a + ""', 'a.join()']
+    rejects: ['describe()']
 
 sources:
-  scripts: {text: ['**/*.js', '**/*.mjs', '**/*.cjs', '**/*.ts', '**/*.mts']}
+  scripts:
+    description: Every JavaScript or TypeScript file below the target.
+    text: ['**/*.js', '**/*.mjs', '**/*.cjs', '**/*.ts', '**/*.mts']
 
 functions:
   results_of:

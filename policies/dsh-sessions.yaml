@@ -18,7 +18,9 @@ target:
       - {text: '{host.home}/.dsh/sessions'}
 
 sources:
-  dsh_home: {env: DSH_HOME}
+  dsh_home:
+    description: The variable that moves DSH's home folder.
+    env: DSH_HOME
 
 # From the outside in, as DSH reads a log.
 include:
@@ -108,5 +110,6 @@ repairing:
   backup_manifest: doctor-backup-manifest.json
   # DSH's writers hold this from release 0.1.5 on.
   lock:
+    for: '[given_path, target.path]'
     file: '{writer_lock.file}'
-    semaphore: '{writer_lock.semaphore}'
+    semaphore: '{item == target.path ? writer_lock.semaphore : semaphore_under(item)}'

@@ -26,7 +26,9 @@ constants:
   registry_schema: {$file: schemas/dsh-workspace-registry.schema.json}
 
 sources:
-  dsh_home: {env: DSH_HOME}
+  dsh_home:
+    description: The variable that moves DSH's home folder.
+    env: DSH_HOME
 
 include:
   - dsh-workspaces/paths.yaml

@@ -12,13 +12,34 @@ params:
     description: How much of a command is shown.
 
 patterns:
-  # Where a shell expects a program's name, so that `grep pkill notes` and `echo taskkill` accuse nobody.
-  command_position: '(?:^|[\n;&|({]|\b(?:sudo|xargs)(?:[ \t]+(?:-[ugnIPLd][ \t]+\S+|-\S+))*[ \t])[ \t]*'
+  command_position:
+    description: Where a shell expects a program's name, so that `grep pkill notes` accuses nobody.
+    regex: '(?:^|[\n;&|({]|\b(?:sudo|xargs)(?:[ \t]+(?:-[ugnIPLd][ \t]+\S+|-\S+))*[ \t])[ \t]*'
+    whole: true
+    matches: ['; ', 'sudo -u root ']
+    rejects: ['grep ']
   end_of_word: '(?:\.exe)?(?![\w./-])'
-  kill_program: 'taskkill|Stop-Process|pkill|killall|Stop-Service|net\s+stop|wmic\s+process|kill(?!\s+-(?:0|l|s\s+0)\b)'
-  kill_process: '(?i)(?&command_position)(?&kill_program)(?&end_of_word)'
-  browser_close: '(?i)(?&command_position)agent-browser\s+close\b'
-  self_restart: '(?i)restart[ _-]*harness|harness.*restart|node\.exe.*dsh|dsh.*bin\.js|Start-Process.*(?:node|dsh)'
+  kill_program:
+    description: A program that ends processes or services.
+    regex: 'taskkill|Stop-Process|pkill|killall|Stop-Service|net\s+stop|wmic\s+process|kill(?!\s+-(?:0|l|s\s+0)\b)'
+    whole: true
+    matches: ['pkill', 'net stop', 'kill']
+    rejects: ['skill']
+  kill_process:
+    description: A command that runs such a program.
+    regex: '(?i)(?&command_position)(?&kill_program)(?&end_of_word)'
+    matches: ['pkill -f node', 'ps | xargs kill -9']
+    rejects: ['kill -0 1', 'grep -rn pkill .']
+  browser_close:
+    description: A command that closes the agent's browser.
+    regex: '(?i)(?&command_position)agent-browser\s+close\b'
+    matches: ['agent-browser close --all']
+    rejects: ['agent-browser open page']
+  self_restart:
+    description: A command that seems to restart DSH.
+    regex: '(?i)restart[ _-]*harness|harness.*restart|node\.exe.*dsh|dsh.*bin\.js|Start-Process.*(?:node|dsh)'
+    matches: ['restart-harness', 'Start-Process node']
+    rejects: ['Start-Process notepad']
 
 constants:
   milliseconds_in_second: 1000.0
@@ -34,6 +55,7 @@ functions:
 
 views:
   dangers:
+    description: The pattern of each class of command that can stop DSH.
     value:
       kill-process: patterns.kill_process
       browser-close: patterns.browser_close
@@ -57,11 +79,16 @@ views:
       command: 'command != null ? command.take(params.max_command_chars) : null'
       classes: dangers.filter(name, command != null && command.matches(dangers[name]))
 
-  guilty_call: suspects.findLast(call, size(call.classes) > 0)
+  guilty_call:
+    description: The last of those calls whose command is in one of the classes, or null.
+    value: suspects.findLast(call, size(call.classes) > 0)
 
-  suspect: 'guilty_call != null ? guilty_call : suspects.last().orValue(null)'
+  suspect:
+    description: 'The call that is shown: the guilty one, or else the last.'
+    value: 'guilty_call != null ? guilty_call : suspects.last().orValue(null)'
 
   verdict:
+    description: What --blame says of this log.
     cases:
       - {when: guilty_call != null, text: AGENT-CAUSED}
       - {when: latest_interruption != null, text: EXTERNAL}
@@ -70,12 +97,15 @@ views:
       - {text: UNREADABLE}
 
   blame_note:
+    description: A warning that the verdict rests on a damaged or unfinished log, or null.
     cases:
       - {when: verdict == 'UNREADABLE', value: null}
       - {when: log.fault != null, text: 'the log is damaged, and was read only up to line {log.lines}'}
       - {when: log.torn != null, text: 'the log ends in an unfinished write: DSH is running, or stopped abruptly'}
 
-  is_session: target.file != null || is_newest(log)
+  is_session:
+    description: Whether this is the log that DSH opens for a session, and not a stray file.
+    value: target.file != null || is_newest(log)
 
 state:
   latest_calls:

@@ -12,7 +12,9 @@ constants:
   offload: {targets: [{seq: count, imageIndexes: [count]}]}
 
 views:
-  marks_this_format: data.?sessionFormatVersion.orValue(0) == version
+  marks_this_format:
+    description: Whether a delivery marker is about the format that the log is in.
+    value: data.?sessionFormatVersion.orValue(0) == version
 
   images:
     description: The images of a prompt, or of a tool's output.
@@ -44,7 +46,7 @@ state:
     initial: {}
     updates:
       - on: [user/message, tool/result]
-        when: [version >= 3, is_ordered, size(images) > 0]
+        when: [version >= 3, is_ordered, "(version < 4 || 'image' in block_types) && size(images) > 0"]
         put: seq
         value: images.transformList(index, image, image.?offloaded.orValue(null) != true, index)
       - on: [image/offload]

@@ -1,7 +1,11 @@
 # A reply asks for tool calls. Each is started by a tool/call and answered by a tool/result, within the step.
 
 patterns:
-  closer_id: '(?s)^(?<cause>interrupted|forked)-tool-result-(?<call>.+)-(?<seq>0|[1-9]\d*)$'
+  closer_id:
+    description: The id of a result that DSH made up for a call that was cut short.
+    regex: '(?s)^(?<cause>interrupted|forked)-tool-result-(?<call>.+)-(?<seq>0|[1-9]\d*)$'
+    matches: ['interrupted-tool-result-call-1-12']
+    rejects: ['interrupted-tool-result-call']
 
 constants:
   not_started_error: {name: =ToolNotStartedError, code: =TOOL_NOT_STARTED, ...: any}

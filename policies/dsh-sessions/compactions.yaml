@@ -16,8 +16,13 @@ functions:
       && filled_in.merge(owner.pick(constants.compaction_keys)) == compaction.identity
 
 views:
-  is_checkpoint: "!appends && writer_of(source) == (version < 4 ? 'compact' : 'compact-checkpoint')"
-  names_current_turn: 'has(data.turn) && data.turn == (in_turn ? turn : null)'
+  is_checkpoint:
+    description: Whether this message is the one that a compaction puts in place of what it shadows.
+    value: "!appends && writer_of(source) == (version < 4 ? 'compact' : 'compact-checkpoint')"
+
+  names_current_turn:
+    description: Whether the event's `turn` is the open turn, or null between turns.
+    value: 'has(data.turn) && data.turn == (in_turn ? turn : null)'
 
 state:
   compaction:

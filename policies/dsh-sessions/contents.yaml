@@ -51,12 +51,19 @@ functions:
   types_streamed:
     description: The types of the blocks that these entries of a stream start or end.
     args: [entries]
-    for: entries
-    as: entry
-    let:
-      part: entry.?chunk.?type.orValue(null)
-    when: [has(entry.chunk), "entry.?type.orValue(null) == 'chunk'", "part == 'block-start' || part == 'block-end'"]
-    value: "(part == 'block-start' ? entry.chunk.?blockType : entry.chunk.?block.?type).orValue(null)"
+    value: >-
+      entries.map(entry, has(entry.chunk) && marks_block(entry.chunk) && entry.?type.orValue(null) == 'chunk',
+        block_type_in(entry.chunk))
+
+  marks_block:
+    description: Whether a chunk starts or ends a block.
+    args: [chunk]
+    value: has(chunk.type) && (chunk.type == 'block-start' || chunk.type == 'block-end')
+
+  block_type_in:
+    description: The type of the block that such a chunk starts or ends, or null.
+    args: [chunk]
+    value: "chunk.type == 'block-start' ? chunk.?blockType.orValue(null) : chunk.?block.?type.orValue(null)"
 
   source_keys:
     description: Where in its line the source of one of the event's `messages` is.
@@ -64,8 +71,13 @@ functions:
     value: "(is_message_event ? message_keys : ['data', constants.message_lists[event.key], index]) + ['source']"
 
 views:
-  message_holders: message_types + constants.message_lists.keys()
-  block_holders: message_holders + constants.other_block_holders
+  message_holders:
+    description: The types of event that hold messages.
+    value: message_types + constants.message_lists.keys()
+
+  block_holders:
+    description: The types of event that hold content blocks.
+    value: message_holders + constants.other_block_holders
 
   messages:
     description: Every message that the event holds.
@@ -88,7 +100,8 @@ views:
     let:
       finished: blocks.map(block, block.?type.orValue(null))
     cases:
-      - {when: event.key == 'assistant/chunk', value: "types_streamed([{'type': 'chunk', 'chunk': field('chunk')}])"}
+      - when: event.key == 'assistant/chunk'
+        value: "marks_block(field('chunk')) ? [block_type_in(data.chunk)] : []"
       - when: event.key in ['assistant/message', 'assistant/attempt']
         value: finished + types_streamed(list_at(data, 'stream'))
       - {value: finished}
@@ -103,7 +116,9 @@ views:
       plugin_messages.all(index, has_text(messages[index].source, 'plugin'))
       && event.key != 'system/message' && !event.torn
 
-  calls_in_reply: content.filter(block, block.?type.orValue(null) == 'tool-call')
+  calls_in_reply:
+    description: The tool calls that this reply asks for.
+    value: content.filter(block, block.?type.orValue(null) == 'tool-call')
 
 state:
   tools_by_request:

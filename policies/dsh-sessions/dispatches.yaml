@@ -5,8 +5,13 @@ constants:
   dispatch_keys: [rootCallId, parentCallId, name, arguments]
 
 views:
-  dispatch_end: "version >= 3 ? 'tool/ptc-dispatch' : 'tool/code-dispatch'"
-  dispatch_start: dispatch_end + '-start'
+  dispatch_end:
+    description: The type of the event that settles a dispatch, in this format.
+    value: "version >= 3 ? 'tool/ptc-dispatch' : 'tool/code-dispatch'"
+
+  dispatch_start:
+    description: The type of the event that starts one.
+    value: dispatch_end + '-start'
 
 state:
   dispatch_roots:

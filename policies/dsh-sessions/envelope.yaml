@@ -11,7 +11,23 @@ constants:
     (sourceEventSeqs): any
 
 views:
-  ends_inheritance: event.key == 'session/end-seed' && field('inherited') == true
+  ends_inheritance:
+    description: Whether this event marks the end of what a forked session inherited.
+    value: event.key == 'session/end-seed' && field('inherited') == true
+
+  undecodable_result:
+    description: Why an upgrade from format 3 stops at this tool result as it decodes the log, or null.
+    when: event.key == 'tool/result'
+    cases:
+      - {unless: isMap(data), text: '`data` is not a map'}
+      - when: has(data.error) && (size(content) != 1 || result.?type.orValue(null) != 'tool-result')
+        text: it has an `error`, but not one `tool-result` block
+
+  own_event_keys:
+    description: The keys that a plugin added beside `type` and `data`, if they are all that is wrong with the event.
+    let:
+      faults: misfits(row, constants.envelope)
+    value: "!event.torn && faults.all(each, each.problem == 'unexpected') ? faults.map(each, each.keys[0]) : []"
 
   inherited_events:
     description: How many events the session took over from its parent.
@@ -38,12 +54,16 @@ rules:
     requires: [R-02]
     final: is_forgiving(event.torn) && (version >= 2 || !isMap(row))
     let:
-      mistake: misfit(row, constants.envelope)
+      in_envelope: misfit(row, constants.envelope)
+      mistake: 'in_envelope == null && upgrading && version == 3 ? undecodable_result : in_envelope'
     when: mistake != null
     unless: is_packed
     subject: '{culprit}'
     message: '{the_event} is malformed: {mistake}'
-    fix: '{constants.advice.report}'
+    fix: >-
+      {own_event_keys == [] ? constants.advice.report
+        : 'Run --repair --unsafe-repairs to drop ' + show(own_event_keys) + '.'}
+    repair: X-11-drop-event-keys
     # Formats 0 and 1 forgive only a row that has no seq.
     settle:
       - when: is_dropped(finding) && (version >= 2 || finding.details.seq == null)
@@ -54,6 +74,7 @@ rules:
         - files: {session.jsonl.zstd: [{version: 0}, null]}
         - files: {session.jsonl.zstd: [{version: 4}, {type: plan/mode, seq: 0, time: 0.5, data: {}}]}
         - files: {session.jsonl.zstd: [{version: 4}, {type: plan/mode, seq: 0, time: 0, data: {}, plugin: planner}]}
+          repaired: {session.jsonl.zstd: [{version: 4}, {type: plan/mode, seq: 0, time: 0, data: {}}]}
       passes:
         - files: {session.jsonl.zstd: [{version: 4}, {type: plan/mode, seq: 0, time: 0, data: {}}]}
 
@@ -79,3 +100,12 @@ rules:
         - files: {session.jsonl: [{version: 3}, {type: session/end-seed, seq: 0, time: 0, data: null}]}
       passes:
         - files: {session.jsonl: [*seeded, {type: session/end-seed, seq: 0, time: 0, data: {inherited: true}}]}
+
+repairs:
+  X-11-drop-event-keys:
+    description: Remove the keys of an event that no release knows. What they held stays only in the backup.
+    safety: unsafe
+    when: own_event_keys != []
+    steps:
+      - {unset_in_line: '{log.path}', for: own_event_keys, line: event.line, keys: '[item]'}
+    detail: dropped {own_event_keys} from {event.key}

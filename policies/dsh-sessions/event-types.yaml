@@ -36,9 +36,17 @@ constants:
   retired_in_v0: [request/header-delta, mode/set]
 
 views:
-  released_types: params.event_types.filter(group, version in group.formats).flatMap(group, group.types)
-  is_known_type: event.key in released_types || event.key in params.extra_event_types
-  is_retired_type: version == 0 && event.key in constants.retired_in_v0
+  released_types:
+    description: The types of event that DSH itself knows in this format.
+    value: params.event_types.filter(group, version in group.formats).flatMap(group, group.types)
+
+  is_known_type:
+    description: Whether DSH, or a plugin that the user has declared, knows this event's type.
+    value: event.key in released_types || event.key in params.extra_event_types
+
+  is_retired_type:
+    description: Whether only the earliest builds wrote this type.
+    value: version == 0 && event.key in constants.retired_in_v0
 
   can_mark_ignorable:
     description: Whether X-06 applies. It is of no use to an upgrade from format 2 or older.

@@ -15,7 +15,7 @@ streams:
     from: 'version <= constants.newest_format && log.readable ? log : null'
     header: true
     key: >-
-      renames_types && event.value.type in constants.renamed_since_v0
+      event.value.type in constants.renamed_since_v0 && renames_types
         ? constants.renamed_since_v0[event.value.type] : event.value.type
     details: {seq: seq, type: event.key, tool: tool}
 
@@ -44,8 +44,13 @@ views:
     description: Whether events are judged under the names that an upgrade gives them.
     value: is_converted && version == 0
 
-  row: event.value
-  data: row.?data.orValue(null)
+  row:
+    description: The parsed line.
+    value: event.value
+
+  data:
+    description: The event's `data`, or null.
+    value: row.?data.orValue(null)
 
   seq:
     description: The number of the event, or of the first one in a packed row.
@@ -74,6 +79,7 @@ views:
     value: {path: event.path, line: event.line, seq: seq, type: event.key, name: the_event}
 
   the_event:
+    description: The event as a message names it.
     cases:
       - {when: seq != null, text: '{culprit} (seq {seq})'}
       - {value: culprit}

@@ -1,10 +1,6 @@
 # Two processes that write one session each number their events on from what they last read. The log then holds a
 # common start and two continuations, which may alternate. Each is a session of its own.
 
-constants:
-  # The header is line 1.
-  first_event_line: 2
-
 sources:
   fork_neighbours:
     description: The session folders that earlier splits of this session made.
@@ -15,15 +11,14 @@ views:
     description: Whether this misnumbered row is where the other of two writers takes over.
     value: '!is_repeat && (fork == null ? goes_back : seq != null && seq == waiting_seq && next_seq != null)'
 
-  fork_line:
-    description: The line at which the first writer left the common start.
-    value: row_seqs.indexOf(fork.seq) + constants.first_event_line
+  parting_row:
+    description: The first writer's row that holds the seq at which the two part.
+    value: numbered_rows.find(each, each.seq + each.count > fork.seq)
 
   can_split:
     description: Whether every row after the fork continues one of the writers, and a second session has a place to go.
     value: >-
-      fork != null && !has_gap && fork.seq in row_seqs.take(fork.line - constants.first_event_line)
-      && (!fork.after_closers || size(writer_switches) > 1)
+      fork != null && !has_gap && (!fork.after_closers || size(writer_switches) > 1)
       && (log.torn == null || log.torn.line > log.lines)
       && log.parent != '.' && has_text(header, 'id')
 
@@ -38,12 +33,14 @@ views:
       seq {fork.seq}
 
 state:
-  row_seqs:
-    description: The seq of each line after the header, or null where it has none.
+  numbered_rows:
+    description: Where each seq is. Only a repair reads this, so a check does not pay for it.
     initial: []
     updates:
-      - {on: [$any], append: seq}
-      - {on: [$invalid], append: null}
+      - on: [$any]
+        requires: [R-01]
+        when: seq != null
+        append: {line: event.line, seq: seq, count: events_in_row, tokens: "has(data.args) ? 'args' : 'texts'"}
 
   fork:
     description: The first row of the second writer.
@@ -96,7 +93,10 @@ repairs:
       # The second writer's runs of lines, and the first's, by turns.
       runs: (writer_switches + [log.lines + 1]).pairs()
       of_second: runs.transformList(index, run, index % 2 == 0, run)
-      of_first: '[[fork_line, fork.line]] + runs.except(of_second)'
+      # A packed row may be common only in part.
+      common_tokens: fork.seq - parting_row.seq
+      first_run: '[parting_row.line + (common_tokens > 0 ? 1 : 0), fork.line]'
+      of_first: '([first_run] + runs.except(of_second)).filter(run, run[0] < run[1])'
     steps:
       - {copy: '{log.path}', to: '{copy}'}
       - {set_in_line: '{copy}', line: 1, keys: "['id']", value: id}
@@ -107,6 +107,11 @@ repairs:
         line: line
         keys: "['data', 'sessionId']"
         value: id
+      - unset_in_line: '{copy}'
+        for: "range(common_tokens, parting_row.count).flatMap(at, [[parting_row.tokens, at], ['dt', at - 1]])"
+        when: common_tokens > 0
+        line: parting_row.line
+        keys: "['data'] + item"
       - {drop_line: '{copy}', for: of_first, as: run, line: 'run[0]', through: 'run[1] - 1'}
       - {drop_line: '{log.path}', for: of_second, as: run, line: 'run[0]', through: 'run[1] - 1'}
     detail: the second writer's events, from seq {fork.seq} on, are now in the session {id}

@@ -1,13 +1,20 @@
 # A .zstd log is zstd frames end to end: one for the header, then one for each batch of events.
 
 views:
-  frame_fault: log.fault.?kind.orValue(null)
+  frame_fault:
+    description: The kind of fault at which reading had to stop, or null.
+    value: log.fault.?kind.orValue(null)
+
   is_plain_text:
     description: Whether a log with the name of a zstd one does not even begin with a frame.
     value: frame_fault == 'magic' && log.fault.offset == 0
+
   at_frame_fault:
+    description: The place of that fault.
     value: {path: log.path, line: log.fault.line}
+
   at_first_line:
+    description: The place of the header.
     value: {path: log.path, line: 1}
 
 fixtures:

@@ -1,8 +1,11 @@
 # Line 1 describes the session.
 
 patterns:
-  # Which of these DSH takes depends on the machine that reads the log.
-  absolute_path: '^(?:[/\\]|[A-Za-z]:[/\\])'
+  absolute_path:
+    description: An absolute path of any system. Which of these DSH takes depends on the machine that reads the log.
+    regex: '^(?:[/\\]|[A-Za-z]:[/\\])'
+    matches: ['/srv/app', 'C:\app']
+    rejects: ['app', 'C:app']
 
 constants:
   # Shapes, for `misfit`. A key in parentheses may be left out, `=word` is that very word, and `...` is all other keys.
@@ -23,7 +26,9 @@ constants:
   retired_header_keys: [sandboxMode, approvalPolicy]
 
 views:
-  is_header: header.?type.orValue(null) == 'session'
+  is_header:
+    description: Whether line 1 is a session's header.
+    value: header.?type.orValue(null) == 'session'
 
   has_untidy_start:
     description: Whether a blank line or a byte order mark comes before the header.
@@ -36,6 +41,7 @@ views:
     value: 'is_sound ? misfits(header, constants.header.until_v1).map(each, each.keys[0]) : []'
 
   header_fault:
+    description: What is wrong with the header's fields, or null.
     let:
       shape:
         cases:

@@ -29,6 +29,7 @@ constants:
 
 views:
   is_legacy_message:
+    description: Whether this message has the shape that the earliest builds wrote.
     let:
       keys: constants.legacy_message_keys[event.key]
     value: >-
@@ -36,6 +37,7 @@ views:
       && data.hasAll(keys.has) && !keys.lacks.exists(key, key in data)
 
   converted_message:
+    description: The message that DSH makes of such an event.
     let:
       identity: {value: {id: "'legacy'", role: role}}
       provenance: 'isMap(data.provenance) ? data.provenance : {}'

@@ -2,7 +2,11 @@
 # write that was cut short, unless a finished turn follows, and silently loads only what came before it.
 
 patterns:
-  blank_line: '^\x{FEFF}?\s*$'
+  blank_line:
+    description: A line with nothing on it.
+    regex: '^\x{FEFF}?\s*$'
+    matches: ['', ' ']
+    rejects: ['{}']
   byte_order_mark: '^\x{FEFF}'
 
 constants:
@@ -43,15 +47,20 @@ views:
     description: Whether the row stands for a run of streamed tokens, each an event with a seq of its own.
     value: version <= 1 && event.key in constants.packed_rows
 
-  packed_types: 'version <= 1 ? constants.packed_rows.keys() : []'
+  packed_types:
+    description: The types of packed row that this format has.
+    value: 'version <= 1 ? constants.packed_rows.keys() : []'
 
   events_in_row:
+    description: How many seqs this row takes up.
     cases:
       - {unless: is_packed, value: 1}
       - {when: event.key == 'tool-call-chunks', value: size(row.data.args)}
       - {value: size(row.data.texts)}
 
-  dropped_note: {text: 'DSH loads the log without this line or any after it, and resuming makes the loss permanent'}
+  dropped_note:
+    description: The end of a warning about a log that loads only in part.
+    text: DSH loads the log without this line or any after it, and resuming makes the loss permanent
 
 state:
   last_turn_end:

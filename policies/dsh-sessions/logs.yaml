@@ -7,19 +7,57 @@ params:
     description: The encoding that DSH is set to. `auto` means zstd if the store has any such log, and plain otherwise.
 
 patterns:
-  log_name: '^session(?:\.v(?<version>[1-9]\d{0,17}))?\.jsonl(?:\.zstd)?$'
-  project_key: '^(?:--.+--|_no-cwd)$'
+  log_name:
+    description: The name of a log, with its format version.
+    regex: '^session(?:\.v(?<version>[1-9]\d{0,17}))?\.jsonl(?:\.zstd)?$'
+    matches: ['session.jsonl', 'session.v4.jsonl.zstd']
+    rejects: ['session.v0.jsonl', 'session.jsonl.bak']
+  project_key:
+    description: The name of a project's folder.
+    regex: '^(?:--.+--|_no-cwd)$'
+    matches: ['--srv-app--', '_no-cwd']
+    rejects: ['Backup']
 
 constants:
   newest_format: 4
 
 sources:
-  root_candidates: {entry: '*/*/session*.jsonl*', partial: true}
-  home_candidates: {entry: 'sessions/*/*/session*.jsonl*', partial: true}
-  store_candidates: {records: '{root}/*/*/session*.jsonl*', private: true, strict: true, partial: true}
-  loose_candidates: {records: ['session*.jsonl*', '*/session*.jsonl*'], private: true, strict: true, partial: true}
-  flat_files: {records: ['{root}/*/*.jsonl', '{root}/*/*.jsonl.zstd'], private: true, strict: true, partial: true}
-  named_file: {records: '{target.file}', private: true, strict: true}
+  root_candidates:
+    description: What may be logs, if the target is a sessions root.
+    entry: '*/*/session*.jsonl*'
+    partial: true
+
+  home_candidates:
+    description: What may be logs, if the target is DSH's home.
+    entry: 'sessions/*/*/session*.jsonl*'
+    partial: true
+
+  store_candidates:
+    description: Every file in a session's folder that may be a log.
+    records: '{root}/*/*/session*.jsonl*'
+    private: true
+    strict: true
+    partial: true
+
+  loose_candidates:
+    description: What may be logs, if the target is the folder of one project or session.
+    records: ['session*.jsonl*', '*/session*.jsonl*']
+    private: true
+    strict: true
+    partial: true
+
+  flat_files:
+    description: The JSON Lines files that lie directly in a project's folder.
+    records: ['{root}/*/*.jsonl', '{root}/*/*.jsonl.zstd']
+    private: true
+    strict: true
+    partial: true
+
+  named_file:
+    description: The one file that the user named.
+    records: '{target.file}'
+    private: true
+    strict: true
 
 functions:
   version_in_name:
@@ -39,7 +77,9 @@ views:
     description: The sessions root, which is the target unless that is DSH's home folder.
     value: "size(root_candidates) == 0 && size(home_candidates) > 0 ? 'sessions' : '.'"
 
-  store_logs: store_candidates.filter(file, version_in_name(file) != null)
+  store_logs:
+    description: The logs of the store, in every generation.
+    value: store_candidates.filter(file, version_in_name(file) != null)
 
   loose_logs:
     description: The logs of a target that is the folder of one project or of one session.
@@ -48,10 +88,14 @@ views:
     when: version_in_name(file) != null
     unless: file.parent.matches(patterns.project_key)
 
-  is_store: target.file == null && (size(store_logs) > 0 || size(loose_logs) == 0)
+  is_store:
+    description: Whether the target is a whole store, to which the rules on where logs lie apply.
+    value: target.file == null && (size(store_logs) > 0 || size(loose_logs) == 0)
 
-  store_is_compressed: >-
-    params.encoding == 'auto' ? store_logs.exists(file, file.compressed) : params.encoding == 'zstd'
+  store_is_compressed:
+    description: Whether DSH is taken to be set to zstd.
+    value: >-
+      params.encoding == 'auto' ? store_logs.exists(file, file.compressed) : params.encoding == 'zstd'
 
   newest_logs:
     description: The log that DSH opens in each session folder. It never falls back on an older generation.
@@ -62,6 +106,7 @@ views:
         files.sortBy(file, [version_in_name(file), file.compressed == store_is_compressed]).last().value())
 
   checked_files:
+    description: The files that are checked.
     cases:
       - when: target.file != null
         value: '[named_file]'

@@ -10,11 +10,16 @@ constants:
     tool/result: tool
 
 views:
-  message_types: constants.roles.keys().intersect(released_types)
+  message_types:
+    description: The types of event that are messages in this format.
+    value: constants.roles.keys().intersect(released_types)
 
-  role: "event.key == 'tool/result' && version < 4 ? 'user' : constants.roles[event.key]"
+  role:
+    description: The role that this event's message must have.
+    value: "event.key == 'tool/result' && version < 4 ? 'user' : constants.roles[event.key]"
 
   message:
+    description: The event's message, or null.
     cases:
       - {when: version == 0 && is_legacy_message, value: converted_message}
       - {when: event.key == 'user/message', value: data}
@@ -24,11 +29,21 @@ views:
     description: Where the message is in its line.
     value: "event.key == 'user/message' || version == 0 && is_legacy_message ? ['data'] : ['data', 'message']"
 
-  source: message.?source.orValue(null)
-  source_kind: source.?kind.orValue(null)
-  content: list_at(message, 'content')
+  source:
+    description: The message's `source`, or null.
+    value: message.?source.orValue(null)
 
-  is_from_user: event.key in ['user/message', 'steering/message']
+  source_kind:
+    description: The `kind` of that source, or null.
+    value: source.?kind.orValue(null)
+
+  content:
+    description: The message's blocks, or an empty list.
+    value: list_at(message, 'content')
+
+  is_from_user:
+    description: Whether this event is a user's message.
+    value: event.key in ['user/message', 'steering/message']
 
   can_invent_id:
     description: Whether X-08 applies. Only a prompt's id is referred to by nothing else.

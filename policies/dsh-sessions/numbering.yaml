@@ -5,7 +5,9 @@ constants:
   interrupted_result_id: interrupted-tool-result-
 
 views:
-  is_repeat: seq != next_seq && event.repeats != null
+  is_repeat:
+    description: Whether this row is out of place, and repeats an earlier line byte for byte.
+    value: seq != next_seq && event.repeats != null
 
   overwritten_closers:
     description: The latest closers whose seqs this row, or the rows after it, use again.
@@ -115,6 +117,18 @@ rules:
           repaired:
             --app--/s1/session.jsonl.zstd: [*header, *start, *first, *first_again]
             --app--/s1-fork-1/session.jsonl.zstd: [{<<: *header, id: s1-fork-1}, *start, *second, *second_again]
+        - about: The second writer had read only one token of a packed row.
+          files:
+            --app--/s1/session.jsonl.zstd:
+              - *header
+              - &packed
+                {type: text-chunks, seq0: 0, time0: 0, data: &run {turn: 1, step: 1, index: 0, dt: [9], texts: [a, b]}}
+              - *second
+          repaired:
+            --app--/s1-fork-1/session.jsonl.zstd:
+              - {<<: *header, id: s1-fork-1}
+              - {<<: *packed, data: {<<: *run, dt: [], texts: [a]}}
+              - *second
         - about: A plain log in which no turn ends after the fork loads without the second writer's events.
           files: {--app--/s1/session.jsonl: [*header, *start, *first, *second]}
       passes:

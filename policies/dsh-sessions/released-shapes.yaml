@@ -154,7 +154,11 @@ constants:
     session/title:
       title: text
       messageSeqs: [count]
-      source: {$by: kind, fallback: {}, user: {}, provider: {provider: text, (model): &route {provider: text, model: text}}}
+      source:
+        $by: kind
+        fallback: {}
+        user: {}
+        provider: {provider: text, (model): &route {provider: text, model: text}}
     session/title-llm-request:
       titleProvider: text
       messageSeqs: [count]

@@ -1,14 +1,27 @@
 # What the upgrade from format 2 or older asks of values beyond their shapes. Each case reads data that has its shape.
 
 patterns:
-  json_string: '"(?:[^"\\]++|\\.)*+"'
+  json_string:
+    description: A string in JSON.
+    regex: '"(?:[^"\\]++|\\.)*+"'
+    whole: true
+    matches: ['"a \" b"']
+    rejects: ['"a": "b"']
   minus_zero: '-0(?:\.0+)?(?![\d.])'
   infinite: '-?(?:[1-9][\d.]*[eE]\+?(?:309|3[1-9]\d|[4-9]\d\d|[1-9]\d{3,})|\d{310})'
-  unportable_number: '[:,\[]\s*(?:(?&minus_zero)|(?&infinite))'
+  unportable_number:
+    description: A number in JSON, outside its strings, that JavaScript reads as -0 or as infinite.
+    regex: '[:,\[]\s*(?:(?&minus_zero)|(?&infinite))'
+    matches: [': -0', ': 1e999']
+    rejects: [': -0.5', ': 1e99']
   # 2026-03-01T09:30:00.000Z, on a day that the calendar has.
   leap_year: '\d\d(?:0[48]|[2468][048]|[13579][26])|(?:[02468][048]|[13579][26])00'
   day_of_any_year: '(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31'
-  instant: '^(?!0000)(?:\d{4}-(?&day_of_any_year)|(?&leap_year)-02-29)T(?:[01]\d|2[0-3])(?::[0-5]\d){2}\.\d{3}Z$'
+  instant:
+    description: A time in UTC with milliseconds, on a day that the calendar has.
+    regex: '^(?!0000)(?:\d{4}-(?&day_of_any_year)|(?&leap_year)-02-29)T(?:[01]\d|2[0-3])(?::[0-5]\d){2}\.\d{3}Z$'
+    matches: ['2028-02-29T09:30:00.000Z']
+    rejects: ['2027-02-29T09:30:00.000Z', '2028-03-01T09:30:00Z']
 
 constants:
   http_status: {least: 100, most: 599}

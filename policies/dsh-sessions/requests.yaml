@@ -6,9 +6,18 @@ constants:
   empty_request_settings: {tools: [], adapterDefaults: {}}
 
 views:
-  request: field('header')
-  request_config: request.?config.orValue(null)
-  empty_settings: constants.empty_request_settings.transformList(key, empty, request[?key].orValue(null) == empty, key)
+  request:
+    description: The `header` of a request, or null.
+    value: field('header')
+
+  request_config:
+    description: The model and settings of that request, or null.
+    value: request.?config.orValue(null)
+
+  empty_settings:
+    description: The names of the request's settings that are there, but empty.
+    value: constants.empty_request_settings.transformList(key, empty, request[?key].orValue(null) == empty, key)
+
   has_empty_effort:
     description: Whether `reasoningEffort` says nothing, and can be removed.
     value: request_config.reasoningEffort in ['', null] && !event.torn
@@ -99,6 +108,7 @@ rules:
     let:
       mistake: misfit(data, constants.request_since_v3)
     when: version >= 3
+    final: version == 3 && is_forgiving(event.torn) && size(empty_settings) > 0
     subject: '{culprit}'
     fix: '{constants.advice.report}'
     checks:
@@ -107,6 +117,8 @@ rules:
         message: '{the_event} has empty {empty_settings}'
         fix: '{repair_advice(!event.torn)}'
         repair: X-07-drop-empty-settings
+        settle:
+          - {when: version == 3 && is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
       - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
     examples:
       flags:

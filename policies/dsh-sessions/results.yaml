@@ -2,15 +2,21 @@
 # session. Up to format 3 the result is wrapped in the message's only block; in format 4 it is the message itself.
 
 views:
-  is_wrapped: version < 4
+  is_wrapped:
+    description: Whether this format wraps a tool's result in a block.
+    value: version < 4
 
   result:
     description: The object with the result's `toolCallId`, `content` and `isError`.
     value: 'is_wrapped ? content[?0].orValue(null) : message'
 
-  call_id: source.?callId.orValue(null)
+  call_id:
+    description: The id of the call that this result answers, or null.
+    value: source.?callId.orValue(null)
 
-  output: result.?content.orValue(null)
+  output:
+    description: What the tool returned, or null.
+    value: result.?content.orValue(null)
 
   output_keys:
     description: Where the tool's output is in its line.
@@ -19,7 +25,9 @@ views:
       - {when: is_wrapped, value: "['data', 'message', 'content', 0, 'content']"}
       - {value: "['data', 'message', 'content']"}
 
-  output_is_editable: event.key == 'tool/result' && isMap(result) && !event.torn
+  output_is_editable:
+    description: Whether this is a tool result that a repair can reach.
+    value: event.key == 'tool/result' && isMap(result) && !event.torn
 
   can_wrap_output:
     description: Whether one of D-01 to D-03 applies.
@@ -150,11 +158,14 @@ rules:
     description: From format 3 on, a result with an `error` has `isError` true. In format 4, `isError` is a boolean.
     on: [tool/result]
     requires: [C-14]
+    final: version == 3 && is_forgiving(event.torn)
     subject: '{culprit}'
     fix: '{constants.advice.report}'
     checks:
       - when: [version >= 3, 'has(data.error) && result.?isError.orValue(null) != true']
         message: '{the_event} has an `error`, but `isError` is not true'
+        settle:
+          - {when: version == 3 && is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
       - when: [version >= 4, '!isBool(result.?isError.orValue(false))']
         message: the `isError` of {the_event} is not true or false
     examples:

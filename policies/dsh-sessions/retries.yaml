@@ -5,7 +5,9 @@ views:
     description: Retries of one request under one policy form a chain, with one id.
     value: toJson(['turn', 'step', 'provider', 'policyKey'].map(key, field(key)))
 
-  retry_attempt: toJson(['turn', 'step', 'retryId', 'retry'].map(key, field(key)))
+  retry_attempt:
+    description: What a retry and its start have in common.
+    value: toJson(['turn', 'step', 'retryId', 'retry'].map(key, field(key)))
 
 state:
   provider:

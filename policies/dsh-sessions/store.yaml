@@ -11,9 +11,21 @@ constants:
   digits_in_escape: 4
 
 sources:
-  rightful_folder: {entry: '{rightful_folder_path}'}
+  rightful_folder:
+    description: The folder in which the header says that this log belongs.
+    entry: '{rightful_folder_path}'
 
 functions:
+  semaphore_under:
+    description: The name of a writer's lock on Windows. DSH makes it from the path as it was given, links and all.
+    args: [folder]
+    let:
+      path: folder.joinPath(log.parent).joinPath('session.lock').normalizePath()
+      # `normalizePath` leaves one of the two slashes that begin the path of a share.
+      whole: "folder.startsWith('//') && !path.startsWith('//') ? '/' + path : path"
+    value: >-
+      'Local\\dsh-session-lock-' + sha256(whole.replace('/', '\\').lower())
+
   escaped:
     description: Text as DSH spells it in the name of a folder.
     args: [text]
@@ -34,13 +46,16 @@ views:
     description: For each session key, the folders that hold a log of it.
     value: newest_logs.keys().groupBy(folder, folder.basename())
 
-  is_flat: is_store && !(log.parent in newest_logs)
+  is_flat:
+    description: Whether this file lies directly in a project's folder.
+    value: is_store && !(log.parent in newest_logs)
 
   has_address:
     description: Whether the header says where the log belongs.
     value: is_store && is_header && header_fault == null && header.id != ''
 
   project_key:
+    description: The name of the project folder for the header's `cwd`.
     let:
       path: escaped(header.cwd.replaceAll(patterns.path_separators, '-')).replaceAll(patterns.leading_dashes, '')
     cases:
@@ -48,9 +63,12 @@ views:
       - {when: path == '', text: --root--}
       - {text: '--{path.take(constants.longest_project_key)}--'}
 
-  rightful_folder_path: root.joinPath(project_key).joinPath(escaped(header.id)).normalizePath()
+  rightful_folder_path:
+    description: The path of the session folder that the header gives.
+    value: root.joinPath(project_key).joinPath(escaped(header.id)).normalizePath()
 
   rightful_name:
+    description: The file name for this log's format and encoding.
     let:
       generation: "version == 0 ? '' : '.v' + string(version)"
     text: "session{generation}.jsonl{log.compressed ? '.zstd' : ''}"
@@ -63,11 +81,9 @@ views:
 
   writer_lock:
     description: What a writer of this session holds. A stray file, or a copy under another name, has no writer.
-    let:
-      path: log.absolute_path.dirname().joinPath('session.lock')
     value:
       file: "is_flat || version_in_name(log) == null ? '' : log.parent.joinPath('session.lock')"
-      semaphore: "'Local\\\\dsh-session-lock-' + sha256(path.replace('/', '\\\\').lower())"
+      semaphore: semaphore_under(target.path)
 
 fixtures:
   store:
@@ -233,6 +249,7 @@ repairs:
   X-03-set-aside:
     description: Rename a stray copy of a log, or a stray file that is no log, to `.bak`, which DSH ignores.
     safety: safe
+    independent: true
     when: is_copy || is_flat && !is_header
     steps:
       - {move: '{log.path}', to: '{log.path}.bak'}
@@ -240,6 +257,7 @@ repairs:
   X-03-name-as-zstd:
     description: Give a plain log in a zstd store the name of a zstd log. X-01 then compresses it.
     safety: safe
+    independent: true
     let:
       mostly_zstd: store_logs.count(file, file.compressed) > store_logs.count(file, !file.compressed)
     # Where plain logs abound, it is more likely the zstd ones that are strays.
@@ -250,6 +268,7 @@ repairs:
   X-03-move-folder:
     description: Move a session's folder to the path that its header gives.
     safety: safe
+    independent: true
     unless: rightful_folder.exists
     steps:
       - {move: '{log.parent}', to: '{rightful_folder_path}'}
@@ -257,6 +276,7 @@ repairs:
   X-03-move-log:
     description: Move a log to the path that its header gives, if the store has no other log of its session.
     safety: safe
+    independent: true
     when: has_address && session_folders[?rightful_folder_path.basename()].orValue([]).isSubsetOf([log.parent])
     steps:
       - {move: '{log.path}', to: '{rightful_folder_path}/{rightful_name}'}

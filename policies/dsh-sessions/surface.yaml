@@ -3,6 +3,8 @@
 
 constants:
   replace_until_v2: {op: =replace, start: count, end: count}
+  # An upgrade from format 0 or 1 writes the span afresh, and reads only its ends.
+  replace_when_rewritten: {start: count, end: count, ...: any}
   replace_since_v3: {op: =replace, startSeq: count, endSeq: count}
 
 functions:
@@ -15,8 +17,24 @@ functions:
     value: 'from >= 0 && to >= 0 ? surface.slice(from, to + 1) : []'
 
 views:
-  is_message_event: event.key in message_types
-  appends: row.?surfaceOp.orValue(null) == 'append'
+  is_message_event:
+    description: Whether this event is a message.
+    value: event.key in message_types
+
+  appends:
+    description: Whether this message goes to the end of the surface.
+    value: row.?surfaceOp.orValue(null) == 'append'
+
+  replace_shape:
+    description: The shape of a `surfaceOp` that replaces a span.
+    cases:
+      - {when: version >= 3, value: constants.replace_since_v3}
+      - {when: upgrading && version <= 1, value: constants.replace_when_rewritten}
+      - {value: constants.replace_until_v2}
+
+  is_folded:
+    description: Whether this is a chunk that an upgrade folds into its reply, and whose other keys it forgets.
+    value: upgrading && version <= 1 && event.key == 'assistant/chunk'
 
   replaced:
     description: The seqs that this message replaces.
@@ -40,7 +58,13 @@ views:
       isList(row.sourceEventSeqs) && cited_ends.allWhole(0, constants.largest_whole)
       && (!has_pairs || cited_ends.isAscending()) && count <= seq
 
-  cited_ends: 'row.sourceEventSeqs.flatMap(entry, isList(entry) && size(entry) == 2 ? entry.distinct() : [entry])'
+  is_plain_run:
+    description: Whether `sourceEventSeqs` is a list of earlier seqs in order, without pairs, as it usually is.
+    value: row.sourceEventSeqs.allWhole(0, seq - 1) && row.sourceEventSeqs.isAscending()
+
+  cited_ends:
+    description: The entries of `sourceEventSeqs`, with each pair as its two ends.
+    value: 'row.sourceEventSeqs.flatMap(entry, isList(entry) && size(entry) == 2 ? entry.distinct() : [entry])'
 
   result_identity:
     description: All of a tool result but the tool's output. A converted legacy result has no id of its own.
@@ -96,7 +120,7 @@ rules:
       - {on: message_types, unless: has(row.surfaceOp), message: '{the_event} has no `surfaceOp`'}
       - on: message_types
         let:
-          mistake: 'misfit(row.surfaceOp, version >= 3 ? constants.replace_since_v3 : constants.replace_until_v2)'
+          mistake: misfit(row.surfaceOp, replace_shape)
         when: '!appends && mistake != null'
         message: 'the `surfaceOp` of {the_event} is neither `append` nor a span to replace: {mistake}'
       - on: [$any]
@@ -104,11 +128,12 @@ rules:
         unless:
           - is_message_event
           - is_packed
+          - is_folded
           - '!is_known_type && (version >= 3 || !has(row.ignorable))'
           # An upgrade stops at such a row before it looks at its type.
           - upgrading && has(row.sourceEventSeqs) && !is_citation_list
         message: '{the_event} is no message, but has `surfaceOp` or `sourceEventSeqs`'
-    settle:
+    settle: &dropped_in_v3
       - {when: version == 3 && is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
     examples:
       flags:
@@ -130,20 +155,21 @@ rules:
     final: is_forgiving(event.torn) && (version >= 2 || !is_citation_list)
     let:
       entries: row.sourceEventSeqs
-      is_plain_run: entries.allWhole(0, seq - 1) && entries.isAscending()
     when: has(row.sourceEventSeqs)
-    unless: is_packed
+    unless: [is_packed, is_folded && is_citation_list]
     subject: '{culprit}'
     fix: '{constants.advice.report}'
     checks:
-      - when: version >= 2 && event.key == 'assistant/message'
-        message: '{the_event} has `sourceEventSeqs`, which format {version} does not allow there'
-      - when: entries == [] && event.key != 'assistant/message'
-        message: the `sourceEventSeqs` of {the_event} are empty
       - unless: is_plain_run || is_citation_list
         message: the `sourceEventSeqs` of {the_event} are not a well-formed list of earlier events
         settle:
           - {when: is_dropped(finding), severity: warning, message: '{finding.message}; {dropped_note}'}
+      - when: version >= 2 && event.key == 'assistant/message'
+        message: '{the_event} has `sourceEventSeqs`, which format {version} does not allow there'
+        settle: *dropped_in_v3
+      - when: entries == [] && event.key != 'assistant/message'
+        message: the `sourceEventSeqs` of {the_event} are empty
+        settle: *dropped_in_v3
       - unless: is_plain_run || cited_ends.max() < seq && cited_ends.duplicates() == []
         message: '{the_event} cites itself, a later event, or one event twice'
         settle:

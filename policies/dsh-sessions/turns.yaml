@@ -2,14 +2,24 @@
 # and so does an upgrade to it; the releases that wrote older formats do not.
 
 views:
-  is_ordered: version >= 4 || is_converted
+  is_ordered:
+    description: Whether the order of events is checked in this log.
+    value: version >= 4 || is_converted
 
-  names_open_turn: in_turn && field('turn') == turn
-  names_open_step: names_open_turn && in_step && field('step') == step
+  names_open_turn:
+    description: Whether the event's `turn` is the one that is open.
+    value: in_turn && field('turn') == turn
 
-  order_advice: 'is_converted ? constants.advice.keep_release : constants.advice.report'
+  names_open_step:
+    description: Whether the event's `turn` and `step` are those that are open.
+    value: in_turn && in_step && has(data.turn) && has(data.step) && data.turn == turn && data.step == step
+
+  order_advice:
+    description: What to do about an event that is out of order.
+    value: 'is_converted ? constants.advice.keep_release : constants.advice.report'
 
   position:
+    description: Which turn and step are open, in words.
     cases:
       - {when: in_turn && in_step, text: 'step {step} of turn {turn} is open'}
       - {when: in_turn, text: 'turn {turn} is open, but no step'}

@@ -113,7 +113,7 @@ rules:
       - on: data_shapes.keys().intersect(released_types)
         let:
           mistake: misfit(converted_data, data_shapes[event.key])
-        when: mistake != null
+        when: '!is_usual_chunk && mistake != null'
         message: 'the data of {the_event} cannot be upgraded: {mistake}'
         fix: '{shape_advice}'
         repair: [X-16-drop-keys, X-16-fill-source]

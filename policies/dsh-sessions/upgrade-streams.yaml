@@ -3,6 +3,16 @@
 constants:
   # The chunks that sum up a reply. All others are its tokens.
   summary_chunks: [block-end, usage, finish]
+  # Flat shapes are the quickest to check, and most rows of a log are chunks.
+  usual_chunks:
+    text-delta: &token {type: string, index: count, text: string}
+    reasoning-delta: *token
+    tool-call-delta: {type: string, index: count, id: text, (name): text, argumentsDelta: string}
+    block-start: {type: string, index: count, blockType: =text|reasoning|tool-call}
+  usual_blocks:
+    text: &words {type: string, text: string}
+    reasoning: *words
+    tool-call: {type: string, id: text, name: text, arguments: string}
 
 views:
   chunk_type:
@@ -15,6 +25,34 @@ views:
       - {when: attempt_start == null, value: '[]'}
       - {when: latest_other_seq < attempt_start, value: 'range(attempt_start, seq)'}
       - {value: 'range(attempt_start, seq).filter(each, !(each in other_seqs))'}
+
+  cites_unbroken_attempt:
+    description: Whether a reply cites all the events since its attempt began. It is told without listing them.
+    let:
+      entries: row.sourceEventSeqs
+      are_all: is_plain_run && size(entries) == seq - attempt_start && entries[0] == attempt_start
+    value: >-
+      attempt_start != null && latest_other_seq < attempt_start && (are_all || entries == [[attempt_start, seq - 1]])
+
+  is_usual_chunk:
+    description: Whether this is an assistant/chunk of a common kind, which no upgrade minds.
+    let:
+      type: data.chunk.?block.?type.orValue(null)
+    cases:
+      - {when: event.key != 'assistant/chunk', value: false}
+      - when: chunk_type in constants.usual_chunks
+        value: misfit(data.chunk, constants.usual_chunks[chunk_type]) == null
+      - when: chunk_type == 'block-end'
+        value: type in constants.usual_blocks && misfit(data.chunk.block, constants.usual_blocks[type]) == null
+      - {value: chunk_type == 'usage' || chunk_type == 'finish'}
+
+  has_usual_blocks:
+    description: Whether this is a message without a stream whose blocks, or those of its output, are of common types.
+    let:
+      inner: "event.key == 'tool/result' ? output_blocks : content"
+    value: >-
+      is_message_event && (version <= 1 || event.key != 'assistant/message')
+      && inner.all(block, has(block.type) && block.type in constants.usual_blocks)
 
   stream_summary:
     description: The chunks that sum up this reply; none if it has no stream.
@@ -82,7 +120,7 @@ rules:
       - on: [assistant/message]
         let:
           entries: row.?sourceEventSeqs.orValue(null)
-        unless: entries == attempt || entries == [] || cited == attempt
+        unless: entries != null && cites_unbroken_attempt || entries == [] || cited == attempt
         message: '{the_event} does not cite exactly the chunks of its attempt'
         fix: '{detach_advice}'
         repair: X-17-detach-stream

@@ -39,10 +39,12 @@ rules:
       - on: block_holders + [dispatch_end]
         let:
           inner: "event.key == 'tool/result' ? output_blocks : blocks"
-        when: misfit(inner, constants.typed_blocks) != null || inner.exists(block, block.type == 'tool-result')
+        when:
+          - '!has_usual_blocks'
+          - misfit(inner, constants.typed_blocks) != null || inner.exists(block, block.type == 'tool-result')
         message: '{the_event} has a block without a type, or a `tool-result` block out of place'
       - on: [assistant/message, assistant/attempt, assistant/chunk]
-        when: "event.key != 'assistant/chunk' || data.?chunk.?blockType.hasValue() || data.?chunk.?block.hasValue()"
+        when: '!is_usual_chunk && !has_usual_blocks'
         unless: allStrings(block_types) && !('tool-result' in block_types)
         message: '{the_event} streams a block without a type, or a `tool-result` block'
       - on: constants.message_lists.keys() + ['team/message/queued', 'compaction/summary', dispatch_end]

@@ -11,9 +11,13 @@ views:
     description: Up to format 2, the upgrade takes only what DSH's own releases wrote.
     value: is_converted && version <= 2
 
-  chunk_types: "version <= 1 ? ['assistant/chunk'] + packed_types : []"
+  chunk_types:
+    description: The types of row that hold streamed tokens in this format.
+    value: "version <= 1 ? ['assistant/chunk'] + packed_types : []"
 
-  output_blocks: "event.key == 'tool/result' ? list_at(result, 'content') : []"
+  output_blocks:
+    description: The blocks that a tool returned; none for any other event.
+    value: "event.key == 'tool/result' ? list_at(result, 'content') : []"
 
   can_raise_descriptor:
     description: Whether a descriptor differs from one that the upgrade takes only in its version.
@@ -94,17 +98,15 @@ rules:
           {upgrade_advice(event.torn ? null : 'make it the source of a plugin of that name',
             !own.has_other_name && !own.has_own_keys)}
         repair: [X-14-name-as-plugin, X-14-rename-plugin]
-      - &own_block
-        on: block_holders + [dispatch_end]
-        for: block_types + output_blocks.map(block, block.?type.orValue(null))
-        as: type
-        when: isString(type) && !(type in constants.released_blocks) && type != 'tool-result'
+      - on: block_holders + [dispatch_end, 'assistant/chunk']
+        let:
+          type: >-
+            (block_types + output_blocks.map(block, block.?type.orValue(null)))
+              .find(each, isString(each) && !(each in constants.released_blocks) && each != 'tool-result')
+        when: '!is_usual_chunk && !has_usual_blocks && type != null'
         subject: 'block {type}'
         message: '{the_event} has a block of type `{type}`, which the upgrade does not know'
         fix: '{constants.advice.keep_release}'
-      - <<: *own_block
-        on: [assistant/chunk]
-        for: 'data.?chunk.?blockType.hasValue() || data.?chunk.?block.hasValue() ? block_types : []'
     examples:
       flags:
         - files:

@@ -8,8 +8,11 @@ params:
     description: Whether a plain check warns of older logs that later releases refuse. `--upgrade` always judges them.
 
 patterns:
-  # The codes of the rules that are about loading a log, less those that find nothing wrong with one.
-  refusing_code: '^(?!F-06|S-08|S-09|U-08)[CFHPRSTU]-\d\d$'
+  refusing_code:
+    description: The code of a rule whose finding is a reason not to load a log.
+    regex: '^(?!F-06|S-08|S-09|U-08)[CFHPRSTU]-\d\d$'
+    matches: ['C-13', 'U-02']
+    rejects: ['F-06', 'M-01']
 
 constants:
   releases: {first_with_v3: 0.1.5, first_with_v4: 0.1.7, newest: 0.2.1}
@@ -18,7 +21,6 @@ constants:
   advice:
     restore: Restore the log from a backup.
     repair: Run --repair.
-    repair_unsafely: Run --repair --unsafe-repairs.
     report: Restore the log from a backup, and report this to the maker of the plugin or tool that wrote the event.
     keep_release: >-
       Keep the release of DSH that wrote this session, and open it with that one. --upgrade judges every log as the

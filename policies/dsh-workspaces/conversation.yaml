@@ -35,7 +35,9 @@ views:
       id: 'options.preview != null ? options.preview : options.import'
     value: session_by_id[?id].orValue(null)
 
-  data: event.value.?data.orValue(null)
+  data:
+    description: The event's `data`, or null.
+    value: event.value.?data.orValue(null)
 
   request:
     description: What a person wrote in this user message; empty if nothing.
@@ -47,7 +49,9 @@ views:
     description: The oldest logs have the message's fields directly in `data`.
     value: texts_of(data.?message.orValue(data)).join('\n')
 
-  tool: data.?name.orValue(null)
+  tool:
+    description: The name of the tool that this event calls, or null.
+    value: data.?name.orValue(null)
 
 functions:
   texts_of:

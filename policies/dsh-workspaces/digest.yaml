@@ -89,11 +89,13 @@ views:
     value: '[chosen_session.log.lines - 1, 0].max()'
 
   top_tools:
+    description: The most used tools, each with its count.
     for: calls_by_tool.entries().sortBy(calls, -calls.value).take(params.digest_tools)
     as: calls
     text: '{calls.key}×{calls.value}'
 
   digest_facts:
+    description: The lines at the top of a digest.
     let:
       cwd: {when: chosen_session.cwd != null, text: '{labels.cwd}: {chosen_session.cwd}'}
       created: {when: chosen_session.created != null, text: '{labels.created}: {creation_time(chosen_session)}'}
@@ -106,6 +108,7 @@ views:
     when: item != null
 
   whole_digest:
+    description: The digest before it is cut to its budget.
     let:
       parts:
         value:

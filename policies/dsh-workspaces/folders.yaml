@@ -1,15 +1,36 @@
 # The folder of each workspace. A session is bound to a workspace that lists it, as long as it has a log.
 
 sources:
-  native_folders: {entry: '{plain_path(path)}', for: native_paths, as: path, outside: true}
-  volume_folders: {entry: '{root}', for: volume_roots, as: root, outside: true}
+  native_folders:
+    description: What is at each workspace's path.
+    entry: '{plain_path(path)}'
+    for: native_paths
+    as: path
+    outside: true
+
+  volume_folders:
+    description: What is at the root of each volume that those paths may be on.
+    entry: '{root}'
+    for: volume_roots
+    as: root
+    outside: true
 
 views:
-  native_paths: records.map(record, record.path).filter(path, is_native(path)).distinct()
-  folder_at: native_paths.zip(native_folders).toMap()
+  native_paths:
+    description: The workspaces' paths that are absolute on this system.
+    value: records.map(record, record.path).filter(path, is_native(path)).distinct()
 
-  volume_roots: native_folders.flatMap(folder, folder.real_path.findAll(patterns.volume_root)).distinct()
-  volume_at: volume_roots.zip(volume_folders).toMap()
+  folder_at:
+    description: What is at each of those paths, by the path.
+    value: native_paths.zip(native_folders).toMap()
+
+  volume_roots:
+    description: The roots of the volumes that those paths may be on.
+    value: native_folders.flatMap(folder, folder.real_path.findAll(patterns.volume_root)).distinct()
+
+  volume_at:
+    description: What is at each of those roots, by the root.
+    value: volume_roots.zip(volume_folders).toMap()
 
   workspaces:
     description: >-
@@ -179,6 +200,7 @@ repairs:
   recreateFolder:
     description: Make the missing folder of a workspace that has sessions, and its parents.
     safety: safe
+    independent: true
     as: workspace
     steps:
       - {mkdir: '{workspace.folder.absolute_path}', outside: true}

@@ -74,6 +74,7 @@ modes:
 
 views:
   shown_orphans:
+    description: The orphans that --list shows.
     let:
       asked: 'options.limit in [null, 0] ? params.list_limit : options.limit'
       at_least_one: '[asked, 1].max()'

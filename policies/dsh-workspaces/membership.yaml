@@ -2,7 +2,12 @@
 # A folder inside a workspace is not that workspace.
 
 sources:
-  cwd_folders: {entry: '{plain_path(cwd)}', for: native_cwds, as: cwd, outside: true}
+  cwd_folders:
+    description: What is at the `cwd` of each session.
+    entry: '{plain_path(cwd)}'
+    for: native_cwds
+    as: cwd
+    outside: true
 
 views:
   placed_sessions:
@@ -11,8 +16,13 @@ views:
     as: session
     when: registry_is_initialised && session.cwd != null && !session.is_subagent
 
-  cwds: placed_sessions.map(session, session.cwd).distinct()
-  native_cwds: cwds.filter(cwd, is_native(cwd))
+  cwds:
+    description: The folders that those sessions ran in.
+    value: placed_sessions.map(session, session.cwd).distinct()
+
+  native_cwds:
+    description: Those of them that are absolute on this system.
+    value: cwds.filter(cwd, is_native(cwd))
 
   workspaces_at:
     description: From each `cwd` to the workspaces that it is.

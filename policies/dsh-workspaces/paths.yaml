@@ -2,16 +2,35 @@
 # a Windows path, whatever the host is.
 
 patterns:
-  home_prefix: '^~(?=[/\\]|$)'
-  windows_path: '^(?:[A-Za-z]:|\\\\)'
-  windows_absolute: '^(?:[A-Za-z]:[/\\]|\\\\)'
+  home_prefix:
+    description: A `~` that stands for the home folder.
+    regex: '^~(?=[/\\]|$)'
+    matches: ['~', '~/dsh']
+    rejects: ['~ann/dsh']
+  windows_path:
+    description: The start of a path that Windows wrote.
+    regex: '^(?:[A-Za-z]:|\\\\)'
+    matches: ['C:work', '\\host\share']
+    rejects: ['/work']
+  windows_absolute:
+    description: The start of such a path that is absolute.
+    regex: '^(?:[A-Za-z]:[/\\]|\\\\)'
+    matches: ['C:\work']
+    rejects: ['C:work']
   # The rest see Windows paths with forward slashes.
   long_share_prefix: '^(?i)//\?/UNC/'
   long_drive_prefix: '^//\?/'
-  # A drive or a share, which `..` cannot leave; else the empty string.
-  windows_root: '^(?:[A-Za-z]:|//[^/]*(?:/+[^/]+)?(?=/|$))?'
-  # Where macOS, Linux and Windows usually mount a volume.
-  volume_root: '^(?:/Volumes/[^/]+|(?:/run)?/media/[^/]+/[^/]+|/mnt/[^/]+|[A-Za-z]:/|//[^/]+/[^/]+)'
+  windows_root:
+    description: A drive or a share, which `..` cannot leave; else the empty string.
+    regex: '^(?:[A-Za-z]:|//[^/]*(?:/+[^/]+)?(?=/|$))?'
+    whole: true
+    matches: ['c:', '//host/share']
+    rejects: ['c:/work']
+  volume_root:
+    description: Where macOS, Linux and Windows usually mount a volume.
+    regex: '^(?:/Volumes/[^/]+|(?:/run)?/media/[^/]+/[^/]+|/mnt/[^/]+|[A-Za-z]:/|//[^/]+/[^/]+)'
+    matches: ['/Volumes/Stick/work', '/run/media/ann/stick']
+    rejects: ['/home/ann']
 
 functions:
   with_home:

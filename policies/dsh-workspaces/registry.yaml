@@ -4,11 +4,19 @@ constants:
   registry_versions: [1, 2]
 
 sources:
-  registry: {json: '{with_home(params.registry_file)}', outside: true}
+  registry:
+    description: The file in which DSH keeps its workspaces.
+    json: '{with_home(params.registry_file)}'
+    outside: true
 
 views:
-  registry_is_absent: '!registry.exists && registry.error == null'
-  registry_version: registry.value.?unit.?version.orValue(null)
+  registry_is_absent:
+    description: Whether there is no such file.
+    value: '!registry.exists && registry.error == null'
+
+  registry_version:
+    description: The version that the registry claims, or null.
+    value: registry.value.?unit.?version.orValue(null)
 
   written_global:
     description: The registry's `global`. Version 1 has none, and in version 2 it is null until DSH first starts.
@@ -39,12 +47,29 @@ views:
       - {when: registry.error == null && size(schema_faults) > 0, value: "locate(registry, schema_faults[0].path)"}
       - {value: {path: registry.path, line: registry.error_line}}
 
-  registry_is_usable: '!registry_is_absent && registry_fault == null'
-  global_state: 'registry_is_usable ? written_global : null'
-  registry_is_initialised: registry_is_usable && (registry_version == 1 || global_state.?initialized.orValue(false))
-  listed_ids: global_state.?workspaceIds.orValue([])
-  archived_ids: global_state.?archivedSessionIds.orValue([]).toSet()
-  pending_id: global_state.?pendingMutation.?workspaceId.orValue(null)
+  registry_is_usable:
+    description: Whether the registry exists, and its records can be relied on.
+    value: '!registry_is_absent && registry_fault == null'
+
+  global_state:
+    description: The `global` of a usable registry, or null.
+    value: 'registry_is_usable ? written_global : null'
+
+  registry_is_initialised:
+    description: Whether DSH has built its workspaces.
+    value: registry_is_usable && (registry_version == 1 || global_state.?initialized.orValue(false))
+
+  listed_ids:
+    description: The ids of the workspaces, in the order in which DSH shows them.
+    value: global_state.?workspaceIds.orValue([])
+
+  archived_ids:
+    description: The ids of the archived sessions, as a set.
+    value: global_state.?archivedSessionIds.orValue([]).toSet()
+
+  pending_id:
+    description: The id of the workspace that DSH was making or deleting, or null.
+    value: global_state.?pendingMutation.?workspaceId.orValue(null)
 
   record_by_id:
     description: Without the record that DSH was in the middle of making or deleting, and removes at its next start.

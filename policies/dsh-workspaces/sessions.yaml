@@ -1,7 +1,11 @@
 # The sessions that have a log. Only the first line of each log is read, so damage further on does not matter.
 
 patterns:
-  log_name: '^session(?:\.v(?<version>[1-9]\d{0,17}))?\.jsonl(?:\.zstd)?$'
+  log_name:
+    description: The name of a log, with its format version.
+    regex: '^session(?:\.v(?<version>[1-9]\d{0,17}))?\.jsonl(?:\.zstd)?$'
+    matches: ['session.jsonl', 'session.v4.jsonl.zstd']
+    rejects: ['session.v0.jsonl', 'session.jsonl.bak']
 
 constants:
   milliseconds_per_second: 1000.0
@@ -39,7 +43,9 @@ views:
       created: 'isNumber(created) && created >= 0 && created <= constants.latest_time ? created : null'
       is_subagent: header.?origin.orValue(null) == 'subagent'
 
-  session_by_id: logged_sessions.indexBy(session, session.id)
+  session_by_id:
+    description: Each session that has a log, by its id.
+    value: logged_sessions.indexBy(session, session.id)
 
 functions:
   version_of:

@@ -107,6 +107,17 @@ def test_what_is_dropped_from_a_plain_log_depends_on_its_format(store, version, 
     assert found(store) == [(code, severity, len(log.rows))]
 
 
+@pytest.mark.parametrize(("ends_turn", "severity"), [(False, "warning"), (True, "error")])
+@pytest.mark.parametrize("changes", [{"error": {"code": "X"}}, {"error": {"code": "X"}, "message": None}])
+def test_an_upgrade_from_format_3_drops_a_last_turn_with_a_result_that_it_cannot_decode(
+    store, changes, ends_turn, severity
+):
+    log = SessionLog(3).start_turn().call().result().end_step()
+    log.last("tool/result")["data"] |= changes
+    (log.end_turn() if ends_turn else log).write(store)
+    assert [each for _, each, _ in found(store, options={"upgrade": True})] == [severity]
+
+
 def test_a_newer_format_is_called_unsupported_and_nothing_else(store):
     log = SessionLog(5)
     log.rows.append(b"anything")

@@ -53,6 +53,12 @@ def test_the_windows_lock_has_the_name_that_dsh_gives_it(store):
     assert hashlib.sha256(windows_path.encode()).hexdigest() in result.out
 
 
+def test_the_windows_lock_of_a_share_keeps_both_of_its_first_slashes(store):
+    SessionLog().write(store)
+    result = run_json("eval", "semaphore_under('//Host/Share')", store, "--policy", "dsh-sessions")
+    assert hashlib.sha256(rb"\\host\share\--demo--\s1\session.lock").hexdigest() in result.out
+
+
 def test_other_frames_and_a_torn_tail_are_kept_byte_for_byte(store):
     log = SessionLog().turn().spoil_output("sent")
     index = log.line_of(log.last("tool/result")) - 1
