@@ -40,9 +40,10 @@ lint: $(VENV)/.installed-lint
 	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 
 docs: $(VENV)/.installed
-	for page in docs/rules/*.md; do \
-	    $(BIN)/policy-check rules --policy $$(basename $$page .md) --format markdown > $$page || exit; \
+	for policy in gsd dsh-sessions dsh-workspaces dsh-plugins task-plan; do \
+	    $(BIN)/policy-check rules --policy $$policy --format markdown > docs/rules/$$policy.md || exit; \
 	done
+	$(BIN)/policy-check rules --policy gsd --vocabulary --format markdown > docs/rules/gsd-vocabulary.md
 
 # SUITES is a folder of outside test cases with their runner, which the repository does not ship.
 conformance: $(VENV)/.installed

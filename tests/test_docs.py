@@ -53,6 +53,12 @@ def test_reference_page_is_the_one_that_its_policy_gives(name, project):
     assert read(f"docs/rules/{name}.md") == page, "run `make docs`"
 
 
+def test_vocabulary_page_is_current_and_describes_every_name(project):
+    page = run("rules", "--policy", "gsd", "--vocabulary", "--format", "markdown").out
+    assert read("docs/rules/gsd-vocabulary.md") == page, "run `make docs`"
+    assert re.findall(r"^\| `(\w+)[^|]*` \|  \|", page, re.MULTILINE) == []
+
+
 @pytest.mark.skipif(os.name == "nt", reason="the commands are for a POSIX shell")
 def test_tutorial_works_as_written(project):
     follow("docs/tutorial.md", project)
