@@ -48,7 +48,9 @@ rules:
   - code: X024
     name: state-contradicts-itself
     severity: warning
-    description: STATE.md gives two answers to one question. GSD goes by the front matter, and people by the body.
+    description: >-
+      STATE.md gives two answers for its phase, milestone, plan or status. GSD goes by the front matter, and people by
+      the body. For the phase, GSD's own code is S003.
     unless: conflict_in(state_file) != null
     fix: Find out which is right, and make the other agree.
     waits: true

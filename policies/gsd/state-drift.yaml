@@ -67,10 +67,17 @@ rules:
   - code: X026
     name: state-behind-disk
     severity: warning
-    description: STATE.md is at a plan or a phase that the summaries show to be over, so a new session may redo it.
-    when: position_lag != null
+    description: >-
+      STATE.md is at a plan or a phase that the summaries show to be over, so a new session may redo it. If the phase
+      has passed its verification but still has open plans, this is information. GSD's own codes are S006 and S007.
+    when: current_work != null
     subject: '{current_phase.key}'
-    message: STATE.md {position_lag}{in_workstream}
+    checks:
+      - when: position_lag != null
+        message: STATE.md {position_lag}{in_workstream}
+      - severity: info
+        when: [position_lag == null, status_is_busy, current_work.has_passed, '!is_ticked(current_work.key)']
+        message: STATE.md is executing phase {current_work.key}, which has passed its verification{in_workstream}
     fix: Move STATE.md on to the first plan that has no summary, or to the verification, or to the next phase.
     at: current_phase
     waits: true
@@ -88,6 +95,10 @@ rules:
           files: {.planning/STATE.md: "**当前阶段：** 2\n**状态：** 进行中"}
         - given: executed_loans
           files: {.planning/phases/02-loans/02-03-PLAN.md: '', .planning/STATE.md: "Phase: 2\nPlan: 1 of 3"}
+        - given: half_done_loans
+          files:
+            .planning/phases/02-loans/02-VERIFICATION.md: "---\nstatus: passed\n---"
+            .planning/STATE.md: "Phase: 2\nStatus: Executing"
         - about: Whatever the status says, a later phase has passed too.
           given: verified_loans
           files:
@@ -111,7 +122,7 @@ rules:
     severity: warning
     description: >-
       STATE.md miscounts the plans of the current phase, so GSD ends the phase too early or too late. While more plans
-      may yet be written, this is information.
+      may yet be written, this is information. GSD's own code is S005.
     for: stated_plan_totals
     as: count
     let:
@@ -196,6 +207,7 @@ rules:
     description: >-
       Work is under way, but STATE.md names no current phase, or is executing one that has no directory. GSD's state
       commands then cannot go on. Between milestones no phase is due, and before planning no directory is.
+      GSD's own codes are S002 and S004.
     when: [has_content(state_file), state_is_comparable]
     unless: status_is_finished || between_milestones
     checks:

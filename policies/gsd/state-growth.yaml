@@ -52,7 +52,7 @@ views:
         as: stretch
         let:
           heading: headings[state_body[stretch.start].line]
-          filled: state.lines.slice(heading.line - 1, heading.end).count(line, line.text.trim() != '')
+          filled: range(heading.line - 1, heading.end).count(at, state.lines[at].text.trim() != '')
         value: {start: stretch.start, end: stretch.start + filled, within: heading.under}
       paragraphs: state_stretches.flatMap(span, parts_of(span, indexes_of(span).filter(at, opens_paragraph(at))))
       lists: paragraphs.filter(span, indexes_of(span).exists(at, opens_row(at)))
@@ -136,7 +136,7 @@ functions:
         for: spans
         as: span
         let:
-          text: state_body.slice(span.start, span.end).map(line, line.text).join('\n')
+          text: indexes_of(span).map(at, state_body[at].text).join('\n')
         when: size(text) >= params.shortest_repeat
         value: {span: span, identity: 'toJson([span.within, text])'}
       groups: worded.groupBy(each, each.identity).values()

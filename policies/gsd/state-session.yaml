@@ -63,7 +63,9 @@ rules:
   - code: X034
     name: unreadable-last-activity
     severity: info
-    description: GSD reads the last activity as a date and one line of text, and loses whatever is written otherwise.
+    description: >-
+      GSD reads the last activity as a date and one line of text, and loses whatever is written otherwise. Its own
+      codes are S008 and S009.
     let:
       place: stated('last_activity', params.state_labels.activity).first().orValue(null)
       field: labelled(params.state_labels.activity).first().orValue(null)

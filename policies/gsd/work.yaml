@@ -55,6 +55,7 @@ functions:
       reports: reports
       is_executed: is_executed
       is_verified: is_executed && has_passed && !has_failed
+      has_passed: has_passed && !has_failed
       has_gaps: has_failed && !has_passed
 
   work_of:
