@@ -14,6 +14,11 @@ params:
   max_parallel: {default: 2, min: 1, description: How many subtasks may be ready to run at the same time.}
   max_rounds: {default: 10, min: 1, max: 100, description: How many rounds of repair a plan gets.}
 
+constants:
+  plan_schema: {$file: schemas/task-plan.schema.json}
+  align_schema: {$file: schemas/task-align.schema.json}
+  context_schema: {$file: schemas/task-context.schema.json}
+
 include:
   - task-plan/inputs.yaml
   - task-plan/subtasks.yaml
@@ -30,6 +35,7 @@ include:
   - task-plan/envelope.yaml
   - task-plan/lessons.yaml
   - task-plan/presence.yaml
+  - task-plan/types.yaml
   # The repairs, in the order of one round.
   - task-plan/repairs/fill.yaml
   - task-plan/repairs/merge.yaml

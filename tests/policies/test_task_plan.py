@@ -2,11 +2,13 @@
 
 import json
 
+import jsonschema
 import pytest
 
+from policy_check.run.discovery import Project
 from support.cli import run, run_json
 from support.policies import write
-from support.task_plans import subtask, write_task
+from support.task_plans import read_plan, subtask, write_task
 
 TASK_TYPES = {
     "bug-fix": "locate:medium fix:medium verify:low",
@@ -141,3 +143,13 @@ def test_graph_of_an_unreadable_plan_names_the_cause_and_fails(project):
     write(project, {".lazygophers/tasks/login/task.json": ""})
     result = run("--graph")
     assert (result.status, "the file is empty" in result.out) == (1, True)
+
+
+def test_the_schemas_accept_a_sound_task_and_allow_the_words_that_the_rules_do(project):
+    constants = Project(project).load("task-plan").constants
+    folder = write_task(project, [subtask("form", on_failure={"timeout": "skip"})]).parent
+    for name, schema in {"task": "plan_schema", "align": "align_schema", "context": "context_schema"}.items():
+        jsonschema.validate(read_plan(folder / f"{name}.json"), constants[schema])
+    fields = constants["plan_schema"]["$defs"]["subtask"]["properties"]
+    assert fields["estimated_complexity"]["enum"] == constants["complexities"]
+    assert fields["on_failure"]["additionalProperties"]["enum"] == constants["failure_strategies"]
