@@ -63,7 +63,8 @@ class Inference:
         """Each node that was visited, with the forms of its operands."""
         self._forms: dict[str, Form] = {}
         defaults = {name: _of_value(each.default) for name, each in compilation.settings.params.items()}
-        self._built_in = {"params": defaults, "host": {"now": Form(scalar="double")}}
+        constants = {name: _of_constant(place.value) for name, place in compilation.outline["constants"].items()}
+        self._built_in = {"params": defaults, "constants": constants, "host": {"now": Form(scalar="double")}}
 
     def form_of(self, key: str) -> Form:
         """The form of a definition's value."""
@@ -102,15 +103,19 @@ class Inference:
     def _of_call(self, call: nodes.Call, parts: list[Form]) -> Form:
         name = call.function
         if not call.method and name in self.definitions and self.definitions[name].kind == "functions":
-            return self.form_of(name)
-        if name in SAME_ITEMS:
-            return Form(items=parts[0].items) if parts[0].items else UNKNOWN
-        if name == "values" and parts[0].values:
-            return Form(items=parts[0].values)
-        result = "int" if name == "size" else FUNCTIONS[name].result() if name in FUNCTIONS else "any"
-        return {"any": UNKNOWN, "list": Form(items=UNKNOWN), "map": Form(values=UNKNOWN)}.get(
-            result, Form(scalar=result)
-        )
+            return self._result_of(name, parts[0] if parts else UNKNOWN)
+        return _of_library_call(name, parts)
+
+    def _result_of(self, function: str, first_argument: Form) -> Form:
+        if not (first_argument.fields or first_argument.items):
+            return self.form_of(function)
+        key = f"{function} of {first_argument}"
+        if key not in self._forms:
+            # A function may serve several kinds of argument, so what it reads of this one is no mistake.
+            seen, self.seen = self.seen, []
+            self._forms[key] = self.applied(function, first_argument)
+            self.seen = seen
+        return self._forms[key]
 
     def _comprehension(self, node: nodes.Comprehension, variables: Variables) -> Form:
         item = self._form(node.target, variables).items or UNKNOWN
@@ -140,15 +145,17 @@ def _of_node(node: Node, parts: list[Form]) -> Form:
     match node:
         case nodes.Constant(value):
             return _of_value(value)
-        case nodes.Select(key=key, optional=False):
+        case nodes.Select(key=key):
             return field_of(parts[0], key)
         case nodes.MapOf(entries) if entries and all(isinstance(key, nodes.Constant) for key, _ in entries):
             return Form({vars(key)["value"]: part for (key, _), part in zip(entries, parts[1::2], strict=True)})
+        case nodes.MapOf(()):
+            return Form(values=NULL)
         case nodes.ListOf():
             return Form(items=_either(parts))
         case nodes.Conditional():
             return _either(parts[1:])
-        case nodes.Index(optional=False):
+        case nodes.Index():
             return parts[0].items or parts[0].values or UNKNOWN
         case nodes.Template(pieces):
             ending = pieces[-1] if pieces and isinstance(pieces[-1], str) else None
@@ -160,15 +167,41 @@ def _of_node(node: Node, parts: list[Form]) -> Form:
     return Form(scalar="bool") if isinstance(node, nodes.Logical | nodes.Has) else UNKNOWN
 
 
+def _of_library_call(name: str, parts: list[Form]) -> Form:
+    """An optional has the form of its value."""
+    match name, parts:
+        case _, [Form(items=Form() as items), *_] if name in SAME_ITEMS:
+            return Form(items=items)
+        case "first" | "last", [Form(items=Form() as items)]:
+            return items
+        case ("flatten", [Form(items=Form(items=Form() as items))]) | ("values", [Form(values=Form() as items)]):
+            return Form(items=items)
+        case "orValue" | "or" | "value", _:
+            return _either(parts)
+        case "merge", [one, other] if one.fields and other.fields:
+            return Form({**one.fields, **other.fields})
+    result = "int" if name == "size" else FUNCTIONS[name].result() if name in FUNCTIONS else "any"
+    return {"any": UNKNOWN, "list": Form(items=UNKNOWN), "map": Form(values=UNKNOWN)}.get(result, Form(scalar=result))
+
+
 def _of_operator(operator: str, parts: list[Form]) -> Form:
     if operator in (*COMPARISONS, "in"):
         return Form(scalar="bool")
-    if all(part.items for part in parts):
-        return _either(parts)
+    if any(part.items for part in parts):
+        return Form(items=_either(part.items or UNKNOWN for part in parts))
     scalars = {part.scalar for part in parts}
     if "double" in scalars or "string" in scalars:
         return Form(scalar="double" if "double" in scalars else "string")
     return Form(scalar="int" if scalars == {"int"} else None, may_be_truncated=operator == "/")
+
+
+def _of_constant(value: Any) -> Form:
+    """Unlike a parameter's default, a constant is all that its value can be."""
+    if isinstance(value, list):
+        return Form(items=_either(map(_of_constant, value)))
+    if isinstance(value, dict) and value:
+        return Form({key: _of_constant(inner) for key, inner in value.items()})
+    return Form(values=NULL) if value == {} else _of_value(value)
 
 
 def _of_value(value: Any) -> Form:
@@ -186,16 +219,19 @@ def _merged(one: Form, other: Form) -> Form:
         return other if one == NULL else one
     if one.items and other.items:
         return Form(items=_merged(one.items, other.items))
+    if one.values and other.values:
+        return Form(values=_merged(one.values, other.values))
     if one.fields is None or other.fields is None:
         return Form(scalar=one.scalar if one.scalar == other.scalar else None)
     keys = {**one.fields, **other.fields}
-    return Form({key: _merged(one.fields.get(key, NULL), other.fields.get(key, NULL)) for key in keys})
+    fields = {key: _merged(one.fields.get(key, NULL), other.fields.get(key, NULL)) for key in keys}
+    return Form(fields, document=one.document or other.document)
 
 
 @cache
 def _document_form(kind: str) -> Form:
     if kind in ("git", "env"):
-        return Form({"value": UNKNOWN, "error": UNKNOWN}) if kind == "git" else UNKNOWN
+        return Form({"value": UNKNOWN, "error": UNKNOWN}) if kind == "git" else Form(scalar="string")
     fields = dict.fromkeys(kind_class(kind).FIELDS, UNKNOWN)
     if kind in ("text", "markdown"):
         tree = Overlay(EmptyTree(HOST, {}, {}))
