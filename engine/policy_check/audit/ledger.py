@@ -170,15 +170,19 @@ def _create(file: str) -> None:
     It has content from the start, so that an empty file is a sign of damage and not of a run that was killed.
     """
     unfinished = f"{file}.{os.urandom(6).hex()}"
-    with closing(sqlite3.connect(":memory:")) as blank:
-        blank.execute("PRAGMA user_version = 0")
-        content = blank.serialize()
-    with open(unfinished, "xb", opener=lambda path, flags: os.open(path, flags, 0o600)) as stream:
-        stream.write(content)
-    with suppress(OSError):
-        os.link(unfinished, file)
-    os.remove(unfinished)
+    _touch(unfinished)
+    try:
+        with closing(sqlite3.connect(unfinished, isolation_level=None)) as blank:
+            blank.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+        with suppress(OSError):
+            os.link(unfinished, file)
+    finally:
+        os.remove(unfinished)
     # Not every file system has hard links.
+    _touch(file)
+
+
+def _touch(file: str) -> None:
     with suppress(FileExistsError):
         os.close(os.open(file, os.O_CREAT | os.O_EXCL, 0o600))
 
