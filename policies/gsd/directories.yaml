@@ -45,7 +45,8 @@ views:
   nothing_is_begun:
     description: Whether STATE.md has the work before its first step, at a phase that is still to be planned.
     let:
-      is_waiting: status != '' && !status_is_finished && !status.matches(patterns.under_way_status)
+      is_under_way: status.matches(patterns.under_way_status) || progress_of(status) == 'busy'
+      is_waiting: (status != '' || current_phase != null) && !status_is_finished && !is_under_way
     value: >-
       is_waiting && (current_phase == null
         ? last_started == null

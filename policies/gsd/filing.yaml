@@ -12,7 +12,7 @@ patterns:
     regex: '(?m)^#++ (?&phase_word).*'
   path_to_phase:
     description: A path that leads to a directory in phases/, and that would break if the directory moved.
-    regex: '(?:(?<![\w-])phases|\.\.)[/\\](?<name>[\p{L}\p{N}_.-]*[\p{L}\p{N}_-])'
+    regex: '(?:(?<![\w-])phases|\.\.)[/\\]+(?<name>[\p{L}\p{N}_.-]*[\p{L}\p{N}_-])'
     matches: ['@.planning/phases/02-loans/02-01-SUMMARY.md', '../02-loans/02-CONTEXT.md']
     rejects: ['milestones/v1.0-phases/02-loans']
 

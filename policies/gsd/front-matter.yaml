@@ -8,14 +8,19 @@ params:
 
 patterns:
   yaml_line:
-    description: A line that belongs to front matter - a key in lower case, an item, or anything indented.
-    regex: '(?:[a-z_][\w-]*:(?!\S)|-[ \t]|[ \t]+\S|[\]}])[^\n]*+(?:\n|$)'
+    description: A line that belongs to front matter - a key, an item, or anything indented.
+    regex: '(?:\w[\w -]*+:(?!\S)|-[ \t]|[ \t]+\S|[\]}])[^\n]*+(?:\n|$)'
     matches: ["wave: 1\n", '  - desk.py', '- desk.py']
-    rejects: ['# Plan', 'Phase: 2', <objective>]
+    rejects: ['# Plan', All is lent., <objective>]
     whole: true
+  yaml_gap:
+    description: Empty lines and comments inside front matter. A capital after them starts the body, as in a field.
+    regex: '(?:[ \t]*\n|#[^\n]*\n(?!\n))++(?![A-Z])'
+    matches: ["\nwave: 1", "# Order\nwave: 1"]
+    rejects: ["\nPhase: 2"]
   front_matter_start:
     description: The `opening` line and the `block` of YAML after it, whether or not a second `---` closes that.
-    regex: '^(?<opening>---[ \t]*\n)(?<block>(?:(?:[ \t]*\n|#[^\n]*\n(?=[ \t]*[a-z_-]))*+(?&yaml_line))++)'
+    regex: '^(?<opening>---[ \t]*\n)(?<block>(?:(?&yaml_gap)?(?&yaml_line))++)'
   closing_line:
     description: The start of what follows a block that is closed.
     regex: '^(?:[ \t]*\n|#[^\n]*\n(?=---))*+---[ \t]*(?:\n|$)'
@@ -24,7 +29,7 @@ patterns:
     regex: '^\s*+(?:#+ |<\w|[*_=—-]{2,}\s|$)'
   entry_lead:
     description: What stands before a value - its indentation, the dash of an item, its key.
-    regex: ' *+(?:- ++(?:[\w-]++: ++)?|[\w-]++: ++)'
+    regex: ' *+(?:- ++(?:[\w-]++: ++)?|\w[\w -]*+: ++)'
     matches: ['goal: ', '  - ', '  - path: ']
     whole: true
   yaml_entry:

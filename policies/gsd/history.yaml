@@ -66,6 +66,17 @@ views:
   remembered_rows:
     description: The table rows of STATE.md and MILESTONES.md that start with a phase, by key.
     value: (state.tables + milestones.tables).flatMap(table, phase_rows_of(table)).groupBy(row, row.key)
+  remembered_lines:
+    description: The lines of STATE.md that start with a phase and call it finished, by key.
+    let:
+      lines: state.prose.filter(part, part.text.matches(patterns.finished_sign))
+    value: declared_by(lines).groupBy(found, found.key)
+  remembered_ranges:
+    description: The ranges under "Phases" in those rows of STATE.md's tables that say they are finished.
+    let:
+      rows: state.tables.flatMap(table, table.rows).filter(row, 'phases' in row.named)
+      cells: rows.map(row, row.text.matches(patterns.finished_sign), row.named.phases)
+    value: marked(cells.flatMap(cell, cell.captureAll(patterns.range_item)), 'shipped')
   remembered_ticks:
     description: The phases that STATE.md or MILESTONES.md ticks, as a set.
     value: >-
@@ -121,7 +132,7 @@ functions:
   is_remembered:
     description: >-
       Whether a directory's phase is on record as finished work: under its title in the file of a milestone, or in a
-      table or a ticked row of STATE.md or MILESTONES.md.
+      table or a line of STATE.md or MILESTONES.md.
     args: [directory]
     let:
       key: directory.key
@@ -131,6 +142,8 @@ functions:
       is_past: is_done && (current_phase == null || comes_after(current_phase.key, key))
     value: >-
       key in remembered_ticks || records_of(key).exists(each, has_title(directory, each.text))
+      || remembered_lines[?key].orValue([]).exists(found, has_title(directory, found.part.text))
+      || (is_done && remembered_ranges.exists(span, span.first <= first_number(key) && first_number(key) <= span.last))
       || rows.exists(row, row.progress in [null, 'done'] && row.text.matches(patterns.finished_sign)
         ? row.titles.first().orValue('') in params.phase_column_titles || has_title(directory, row.text)
         : row.progress == null && is_past && has_title(directory, row.text))
@@ -168,4 +181,6 @@ functions:
       # A later snapshot may repeat a phase in other words, so only an earlier one can take it from its own.
       - {when: [home != null, size(own) > 0], value: "comes_after(version, show(version_in(home)))"}
       - {when: home != null, value: '!is_in_range'}
+      - when: key in directories_by_key
+        value: is_unshipped && directories_by_key[key].all(each, each.name != folder.name)
       - {value: is_unshipped && size(in_roadmap) == 0 && size(rows_of(key)) == 0}

@@ -16,7 +16,7 @@ params:
   guiding_files:
     default: [PROJECT.md, ROADMAP.md, STATE.md, REQUIREMENTS.md, MILESTONES.md, CLAUDE.md]
     items: string
-    description: A file of your own at the top of .planning/ is in order if one of these, or config.json, refers to it.
+    description: A file of your own at the top of .planning/ is in order if one of these refers to it.
 
 patterns:
   milestone_report:
@@ -33,6 +33,9 @@ patterns:
     regex: '^\.?continue-here.*\.md$'
 
 sources:
+  agent_instructions:
+    description: The files in which a project instructs its coding agents.
+    text: [CLAUDE.md, AGENTS.md, GEMINI.md]
   notes_folder:
     description: The folder in which GSD keeps notes.
     entry: .planning/notes
@@ -48,7 +51,7 @@ views:
     description: The texts that GSD's workflows read first. An agent follows them to any file that they refer to.
     let:
       documents: (top_files + workstream_documents).filter(file, file.name in params.guiding_files)
-    value: (documents + [config_file]).filter(file, file.readable).map(file, file.text)
+    value: (documents + [config_file] + agent_instructions).filter(file, file.readable).map(file, file.text)
 
 functions:
   is_referred_to:
@@ -131,6 +134,7 @@ rules:
         - about: The reference is to another file of that name.
           files: {.planning/STACK.md: '', .planning/PROJECT.md: See research/STACK.md and OLD-STACK.md.}
       passes:
+        - files: {.planning/STYLE.md: '', AGENTS.md: Follow @.planning/STYLE.md.}
         - files: {.planning/SURVEY.md: '', .planning/STATE.md: 'Siehe `.planning/SURVEY.md`.'}
         - files: {.planning/Our Rules.md: '', .planning/PROJECT.md: '[Rules](./Our%20Rules.md#fines)'}
         - files: {.planning/BACKLOG.md: '', .planning/V1.2-AUDIT.md: '', .planning/notes/IDEAS.md: ''}

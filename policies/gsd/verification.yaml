@@ -39,7 +39,11 @@ rules:
     as: directory
     let:
       research: reports_of(directory, 'RESEARCH.md').find(file, has_section(file, params.validation_section))
-      is_over: '!is_current_work(directory) || milestone_is_over'
+      # Where no milestone is ever marked, a phase has as good as shipped once a later one is finished too.
+      is_overtaken: >-
+        directory.key != null && is_called_finished(directory.key)
+        && live_keys.exists(key, comes_after(key, directory.key) && is_called_finished(key))
+      is_over: '!is_current_work(directory) || milestone_is_over || is_overtaken'
     when:
       - effective_setting(['workflow', 'nyquist_validation']) != false
       - size(reports_of(directory, 'VALIDATION.md')) == 0
