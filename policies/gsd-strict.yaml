@@ -22,11 +22,13 @@ overrides:
     finished-without-verification: warning
     percentages-disagree: warning
     wrong-plan-total: warning
+    stale-counters: warning
     repeated-state-text: warning
     missing-resume-file: warning
     unreadable-last-activity: warning
     unusable-position: warning
     untraced-requirement: warning
-    unknown-setting: warning
     completed-workstream-left: warning
+    unknown-setting: warning
     shipped-phase-not-archived: warning
+    misfiled-archive: warning

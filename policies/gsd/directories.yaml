@@ -6,6 +6,15 @@ patterns:
     regex: '^(?&project_code)?\d{2,}(?:-\d+)*(?&id_ending)-[\w.\u00A1-\uD7FF\uE000-\U0010FFFF-]+$'
     matches: [03-loans, 02.1-fines, SL-104A-holds, 04-Rückgabe, 05-予約, 06-v2.1-import]
     rejects: [3-loans, loans, '03', 03-late fees, 03-fines**]
+  name_gap:
+    description: What stands between the words of a directory's name, once it is tidied to one hyphen.
+    regex: '(?:[^\p{L}\p{M}\p{N}.]|\.(?!\d))+'
+  single_digit:
+    description: A first number that lacks its leading zero.
+    regex: '^(?=\d(?!\d))'
+  outer_hyphens:
+    description: Hyphens at either end of a name.
+    regex: '^-+|-+$'
   bracket_prefix:
     description: The SL.02- that starts a directory's name under the bracket convention.
     regex: '^(?&bracket_code)-'
@@ -127,10 +136,12 @@ rules:
     subject: '{directory.name}'
     message: The directory {directory.name} is not named like 03-short-title{in_workstream}
     fix: Rename it to a number of two or more digits, a hyphen, and a title without spaces or symbols.
+    repair: renamePhaseDirectory
     examples:
       flags:
         - files: {.planning/phases/3-loans/: '', .planning/phases/fines/: '', .planning/phases/05-late fees/: ''}
           subjects: [3-loans, fines, 05-late fees]
+          repaired: {.planning/phases/03-loans/: null, .planning/phases/05-late-fees/: null}
         - {about: GSD reads brackets only if the config says so., files: {.planning/phases/SL.02-01-loans/: ''}}
       passes:
         - files: {.planning/phases/05-café/: '', .planning/phases/06-возврат/: '', .planning/phases/old/01-shelves/: ''}
@@ -315,3 +326,17 @@ rules:
           subjects: [1-3]
       passes:
         - files: {.planning/phases/07-loans/: '', .planning/phases/08A-fines/: '', .planning/phases/999-ideas/: ''}
+
+repairs:
+  renamePhaseDirectory:
+    description: Pad a directory's number, and join its words with hyphens. Other files may have paths to it.
+    safety: unsafe
+    as: directory
+    let:
+      joined: directory.name.replaceAll(patterns.name_gap, '-').replaceAll(patterns.outer_hyphens, '')
+      new_name: joined.replaceAll(patterns.single_digit, '0')
+    when: [directory.key != null, new_name.matches(patterns.directory_name)]
+    unless: directories.exists(other, other.name == new_name)
+    detail: '{directory.name} is now {new_name}'
+    steps:
+      - {move: '{directory.path}', to: '{directory.path.dirname()}/{new_name}'}

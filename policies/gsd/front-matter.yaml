@@ -58,9 +58,11 @@ patterns:
     regex: '^\[(?:[^\]]*$|(?s:.*)\]$)|^\{(?:[^}]*$|(?s:.*)\}$)'
 
 views:
-  open_plan_paths:
-    description: The paths of the open plans, as a set.
-    value: open_plans.map(plan, plan.path).toSet()
+  unfinished_plan_paths:
+    description: The paths of the plans that are open, or whose phase is not finished, as a set.
+    let:
+      unfinished: plans.filter(plan, plan.directory.key in live_keys && !is_finished(plan.directory.key))
+    value: (open_plans + unfinished).map(plan, plan.path).toSet()
 
 functions:
   single_quoted:
@@ -110,17 +112,19 @@ functions:
     value: start.opening + block + closing + rest
 
   is_still_read:
-    description: Whether GSD will yet act on the front matter of a file of a phase in play.
+    description: >-
+      Whether GSD will yet act on the front matter of a file of present work. It reads a plan's until the phase is
+      verified, and the others' when it audits the milestone.
     args: [file]
-    value: type_of(file) == 'VERIFICATION.md' || file.path in open_plan_paths
+    value: "type_of(file) == 'PLAN.md' ? file.path in unfinished_plan_paths : size(live_keys) > 0"
 
 rules:
   - code: X014
     name: unreadable-frontmatter
     severity: warning
     description: >-
-      GSD cannot read a file's front matter, so it misses the status, wave or dependencies written there. For a summary,
-      a plan that was carried out, or a phase that has shipped, this is information.
+      GSD cannot read a file's front matter, so it misses the status, wave or dependencies written there. For the plan of
+      a finished phase, and for any file of a shipped one, this is information.
     as: file
     when:
       - type_of(file) in params.files_with_front_matter
@@ -183,6 +187,9 @@ rules:
         - about: A rule in the body was taken for the closing line.
           files: {.planning/workstreams/kiosk/STATE.md: "---\nstatus: done\n\n# State\n\nAll is lent.\n\n---\n"}
           repaired: {.planning/workstreams/kiosk/STATE.md: "---\nstatus: done\n---\n\n# State\n\nAll is lent.\n\n---\n"}
+        - about: The phase has shipped, so this is information.
+          given: shipped_catalogue
+          files: {.planning/phases/01-catalogue/01-01-SUMMARY.md: "---\nadded: @desk/labels\n---"}
         - about: Nobody can tell where this list ends, so it is left alone.
           files: {.planning/STATE.md: "---\nblockers: [fines, holds\n---"}
           repaired: {.planning/STATE.md: "---\nblockers: [fines, holds\n---"}

@@ -81,5 +81,5 @@ def test_broken_front_matter_is_a_warning_only_while_gsd_will_act_on_it(gsd):
 
     gsd.write({"phases/01-catalogue/01-01-PLAN.md": "---\ngoal: a: b\n---\n"})
     assert severities() == ["warning"]
-    gsd.write({"phases/01-catalogue/01-01-SUMMARY.md": "# Done\n"})
+    gsd.write({"phases/01-catalogue/01-01-SUMMARY.md": "# Done\n", "ROADMAP.md": "- [x] Phase 1: Catalogue\n"})
     assert severities() == ["info"]
