@@ -21,6 +21,8 @@ LABELS = Path(__file__).with_name("planning_labels.tsv")
 LABELS_PER_RULE = 10
 UNCOUNTED = "W008"
 """Accurate but harmless, and a warning only because it is one in GSD."""
+UNAVOIDABLE = "phases directory is missing"
+"""Without any phase directory, gsd-core objects to every STATE.md, so also to one that a repair has written."""
 
 
 def ask_gsd_core(modules, project, *words):
@@ -81,12 +83,12 @@ def main(archives, modules):
                 cleared[kind] += len(old - new)
                 added[kind] += len(new - old)
                 for finding in gsd_core_findings(modules, project, workstreams) - known if was_changed else ():
-                    new_to_gsd += 1
+                    new_to_gsd += UNAVOIDABLE not in finding[-1]
                     print(f"  {tree}, {kind}: gsd-core now finds", *finding, flush=True)
     show_worth(findings)
     for kind, count in cleared.items():
         show_share(f"cleared by {kind} repairs, which bring {added[kind]} to light", count, len(findings))
-    print(f"{'new findings of gsd-core after a repair':62}{new_to_gsd:>8}")
+    print(f"{'avoidable new findings of gsd-core after a repair':62}{new_to_gsd:>8}")
     return bool(new_to_gsd)
 
 
