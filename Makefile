@@ -70,7 +70,7 @@ ifdef SUITES
 	$(BENCH)/planning_trees.py $(SUITES)/corpus/gsd build/peers
 	$(BENCH)/session_stores.py $(SUITES)/tools/make_session_store.py
 endif
-	for script in agent_logs fleet one_rule large_plan digest_memory large_ledger refusals; do $(BENCH)/$$script.py || exit; done
+	for script in agent_logs fleet one_rule large_plan many_repairs digest_memory large_ledger refusals; do $(BENCH)/$$script.py || exit; done
 
 build/peers:
 	npm install --silent --ignore-scripts --prefix $@ @opengsd/gsd-core@1.14.0 get-shit-done-cc@1.42.3

@@ -81,3 +81,15 @@ repairing:
   # A config that is made loadable may then turn out to lack a key.
   rounds: 3
   backup_root: .planning
+  # GSD's own locks, with its own patience. The first guards config.json, ROADMAP.md and phases/; the second STATE.md.
+  lock:
+    - for: "[planning.path] + workstream_names.map(name, workstreams_folder.path.joinPath(name))"
+      file: '{item}/.lock'
+      holds: {pid: pid, cwd: cwd, acquired: time}
+      wait: 10
+      stale_after: 60
+    - for: "[planning.path] + workstream_names.map(name, workstreams_folder.path.joinPath(name))"
+      file: '{item}/STATE.md.lock'
+      holds: pid
+      wait: 30
+      stale_after: 60

@@ -1,4 +1,5 @@
 import json
+import os
 import re
 
 import pytest
@@ -147,3 +148,11 @@ def test_a_backfill_that_would_vanish_into_an_open_fence_is_not_written(gsd):
 def test_the_backfill_flag_runs_no_other_repair(gsd):
     result = gsd.write({"config.json": None, "milestones/v1-ROADMAP.md": ""}).check("--backfill")
     assert (actions(result), result.codes) == ([("backfillMilestones", True)], ["W003"])
+
+
+@pytest.mark.parametrize(("name", "body"), [(".lock", '{"pid": 1}'), ("STATE.md.lock", "1")])
+def test_a_repair_takes_over_a_lock_that_gsd_abandoned_and_leaves_none(gsd, name, body):
+    gsd.write({"config.json": None, name: body})
+    os.utime(gsd.planning / name, (0, 0))
+    assert gsd.check("--repair").json["repairs_performed"][0]["success"]
+    assert list(gsd.planning.glob("*.lock")) == []
