@@ -47,7 +47,8 @@ docs: $(VENV)/.installed
 
 # SUITES is a folder of outside test cases with their runner, which the repository does not ship.
 conformance: $(VENV)/.installed
-	for suite in gsd gsd-trees gsd-repair sessions sessions-repair dsh-reports workspaces task-plan; do \
+	for suite in gsd gsd-reports gsd-trees gsd-repair gsd-trees-repair \
+	        sessions sessions-repair dsh-reports workspaces task-plan; do \
 	    $(BIN)/python $(SUITES)/tools/conformance.py $$suite --command $(abspath $(BIN))/policy-check || exit; \
 	done
 
@@ -67,7 +68,9 @@ bench: build/peers
 	$(PYTHON) -m venv build/bench
 	build/bench/bin/pip install -q --disable-pip-version-check .
 ifdef SUITES
-	$(BENCH)/planning_trees.py $(SUITES)/corpus/gsd build/peers
+	for script in planning_trees plan_agreement planning_verdicts; do \
+	    $(BENCH)/$$script.py $(SUITES)/corpus/gsd build/peers || exit; \
+	done
 	$(BENCH)/session_stores.py $(SUITES)/tools/make_session_store.py
 endif
 	for script in agent_logs fleet one_rule large_plan many_repairs digest_memory large_ledger refusals; do $(BENCH)/$$script.py || exit; done
