@@ -13,6 +13,7 @@ from typing import Any
 from policy_check.base.errors import EvaluationError, PolicyCheckError
 from policy_check.base.globs import escape_glob
 from policy_check.evaluate.job import Job
+from policy_check.evaluate.shared_reads import SharedReads
 from policy_check.expr.budget import Budget
 from policy_check.expr.runtime import Compiled, Module
 from policy_check.expr.values import describe
@@ -77,6 +78,7 @@ class Environment(dict[str, Any]):
         self.parent = parent
         self.scope = scope
         self.id: str | None = None
+        self.shared_reads: SharedReads | None = None
         self.errors: dict[str, PolicyCheckError] = {}
         self._scopes: dict[str, list[Environment]] = {}
 
@@ -85,7 +87,7 @@ class Environment(dict[str, Any]):
             raise self.errors[name]
         declared = self.context.policy.names.get(name)
         if self.parent is not None and (declared is None or declared.scope is None):
-            value = self.parent[name]
+            value = self.shared_reads.fetch(name, self.parent) if self.shared_reads else self.parent[name]
         elif declared is None or declared.scope != self.scope:
             raise EvaluationError(f"`{name}` has no value here, outside its scope")
         elif declared.kind == "streams":

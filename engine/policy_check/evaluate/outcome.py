@@ -10,6 +10,7 @@ from typing import Any
 from policy_check.base.errors import AccessError, PolicyCheckError
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.findings import Match
+from policy_check.evaluate.shared_reads import Part
 from policy_check.policy.model import Location, Policy
 from policy_check.report.model import Failure, Finding
 from policy_check.tree.protocol import Stamp
@@ -26,6 +27,8 @@ class Outcome:
         self.seconds: dict[str, float] = defaultdict(float)
         self.logs_read: dict[str, Stamp | None] = {}
         """For one item of a stream's scope: the stamps of the logs that its findings depend on."""
+        self.parts_read: set[Part] = set()
+        """Likewise, what it read of the target-wide views."""
         self.is_provisional = False
         """Whether findings about a log as a whole were held back, because it is in the midst of a write."""
 

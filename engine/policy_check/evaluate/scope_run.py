@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.findings import Match, matches_of
 from policy_check.evaluate.outcome import Outcome
+from policy_check.evaluate.shared_reads import SharedReads
 from policy_check.evaluate.waivers import Waivers
 from policy_check.expr.values import plain, show
 from policy_check.policy.model import Mode, Rule
@@ -24,21 +25,28 @@ class ScopeWork(NamedTuple):
     modes: Sequence[Mode]
     fired: Collection[str]
     """The codes of the rules that have fired outside any scope."""
+    watched: Collection[str] = ()
+    """The target-wide names of which a log's outcome says what it read."""
 
     def outcome(self, environment: Environment, waivers: Waivers, follower: "Follower | None" = None) -> Outcome:
-        has_logs = bool(environment.context.policy.streams_in(environment.scope))
-        logs_read = environment.context.snapshot.logs_read
-        if has_logs:
-            # A value that was computed earlier would hide which logs it read.
-            environment.forget()
-            logs_read.clear()
+        if not environment.context.policy.streams_in(environment.scope):
+            return self._run(environment, waivers, follower)
+        # A value that was computed earlier would hide what it read.
+        environment.forget()
+        snapshot = environment.context.snapshot
+        snapshot.logs_read, reads = {}, SharedReads(self.watched, snapshot)
+        environment.shared_reads = reads
+        outcome = self._run(environment, waivers, follower)
+        outcome.logs_read, outcome.parts_read = dict(snapshot.logs_read), reads.parts
+        environment.shared_reads = None
+        # The state of a thousand logs would add up.
+        environment.forget()
+        return outcome
+
+    def _run(self, environment: Environment, waivers: Waivers, follower: "Follower | None") -> Outcome:
         run = ScopeRun(environment, waivers, self.fired, follower)
         run.run_rules(self.rules, self.reported, self.modes)
         run.add_outputs(self.modes)
-        if has_logs:
-            run.outcome.logs_read = dict(logs_read)
-            # The state of a thousand logs would add up.
-            environment.forget()
         return run.outcome
 
 

@@ -39,7 +39,8 @@ class Batch:
         self, processes: int | None, remember: bool, progress: Callable[[int, int], None] | None
     ) -> list[Outcome]:
         """One for each environment, in their order."""
-        cache = self._cache(remember)
+        if cache := self._cache(remember):
+            self._work = self._work._replace(watched=cache.watched)
         outcomes: dict[int, Outcome] = {}
         tasks = []
         for position, environment in enumerate(self._environments):

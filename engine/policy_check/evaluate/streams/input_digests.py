@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from policy_check.base.errors import EvaluationError
@@ -22,8 +22,10 @@ class InputDigests:
     rule has read is noted as it runs, in `Snapshot.logs_read`.
     """
 
-    def __init__(self, names: Iterable[str]) -> None:
-        self._names = sorted(names)
+    def __init__(self, names: Iterable[str], watched: Collection[str] = ()) -> None:
+        """The `watched` names are left out of `of`, and compared part by part."""
+        self._names, self._watched = sorted(names), watched
+        self._keys: dict[str, dict[bytes, str]] = {}
         self._shared: dict[str, bytes] = {}
 
     def of(self, environment: Environment) -> bytes:
@@ -34,8 +36,19 @@ class InputDigests:
             digest = self._shared.get(name) or self._digest(environment, name)
             if declared is None or declared.scope is None:
                 self._shared[name] = digest
-            digests.append(digest)
+            if name not in self._watched:
+                digests.append(digest)
         return hashlib.sha256(repr((environment.id, self._names, digests)).encode()).digest()
+
+    def of_part(self, environment: Environment, name: str, key_digest: bytes | None) -> bytes | None:
+        """The digest of a watched name's value, or of one entry; None if it has no such entry. Call `of` first."""
+        value = environment[name]
+        if key_digest is None or type(value) is not dict:
+            return self._shared[name]
+        if name not in self._keys:
+            self._keys[name] = {digest_of_key(key): key for key in value if type(key) is str}
+        key = self._keys[name].get(key_digest)
+        return None if key is None else hashlib.sha256(repr(self._stand_in(value[key])).encode()).digest()
 
     def _digest(self, environment: Environment, name: str) -> bytes:
         name, _, key = name.partition(".")
@@ -64,6 +77,11 @@ def _document(entry: Entry) -> object:
     if isinstance(entry, Records):
         return [getattr(entry, name) for name in LASTING_FIELDS]
     return type(entry).__name__, facts, entry.decoded if isinstance(entry, Text) else None
+
+
+def digest_of_key(key: str) -> bytes:
+    """A key may be text from a log, so only this is stored."""
+    return hashlib.sha256(ascii(key).encode()).digest()
 
 
 def are_unchanged(logs: Mapping[str, Stamp | None], tree: Tree) -> bool:

@@ -90,6 +90,25 @@ def test_a_view_of_all_the_logs_does_not_tie_their_results_together(store, check
     assert checked_here == ["c.jsonl"]
 
 
+@pytest.mark.parametrize(
+    ("condition", "again"),
+    [
+        ("log.name == 'a.jsonl' && 'd.jsonl' in by_name", "ad"),
+        ("log.name == 'a.jsonl' && by_name[?'d.jsonl'].hasValue()", "ad"),
+        ("log.name == 'a.jsonl' && size(logs) == 4", "ad"),
+        ("log.name == 'a.jsonl' && 'd.jsonl' in by_name.keys()", "ad"),
+        ("size(by_name) == 4 && by_name[log.name].name == 'a.jsonl'", "abcd"),
+    ],
+)
+def test_a_new_log_costs_only_the_results_that_asked_about_it(store, checked_here, condition, again):
+    with_siblings(store, condition)
+    assert len(places(store)) == 1
+    checked_here.clear()
+    write(store, {"logs/d.jsonl": "1\n"})
+    assert len(places(store)) == 2
+    assert checked_here == [f"{name}.jsonl" for name in again]
+
+
 @pytest.mark.parametrize("field", ["size", "lines", "first.text", "text_digest"])
 def test_a_log_is_checked_again_when_another_that_it_read_changes(store, checked_here, field):
     with_siblings(store, f"log.name == 'a.jsonl' && by_name['c.jsonl'].{field} == log.{field}")
