@@ -22,10 +22,14 @@ sources:
     strict: false
 
 scopes:
-  claude_log: {for: "agent_logs('claude', claude_logs)", id: '{claude_log.path}'}
+  claude_log:
+    description: One log of Claude Code.
+    for: agent_logs('claude', claude_logs)
+    id: '{claude_log.path}'
 
 streams:
   claude_record:
+    description: One line of that log.
     from: claude_log
     key: claude_record.value.type
 

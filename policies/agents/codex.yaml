@@ -14,10 +14,14 @@ sources:
     strict: false
 
 scopes:
-  codex_log: {for: "agent_logs('codex', codex_logs)", id: '{codex_log.path}'}
+  codex_log:
+    description: One log of Codex.
+    for: agent_logs('codex', codex_logs)
+    id: '{codex_log.path}'
 
 streams:
   codex_record:
+    description: One line of that log.
     from: codex_log
     key: codex_record.value.type
 
@@ -69,6 +73,7 @@ functions:
     value: diff.lines().map(line, line.startsWith(sign), line.drop(1)).join('\n')
 
   codex_change:
+    description: What a patch did to one file.
     args: [file, change]
     let:
       moved_to: string_in(change, 'move_path')

@@ -46,6 +46,7 @@ views:
 
 functions:
   is_main_agent_session:
+    description: Whether a session is this project's, and no subagent's.
     args: [session]
     value: session.in_project && !session.is_subagent
 
@@ -101,6 +102,7 @@ functions:
     value: ('./' + whole.drop(size(target.path.normalizePath()))).normalizePath()
 
   trimmed_lines:
+    description: The lines of a text without their outer white space; none for null.
     args: [text]
     value: "text == null ? [] : text.lines().map(line, line.trim())"
 

@@ -18,10 +18,14 @@ sources:
     strict: false
 
 scopes:
-  dsh_log: {for: "agent_logs('dsh', current_dsh_logs)", id: '{dsh_log.path}'}
+  dsh_log:
+    description: One log of DSH.
+    for: agent_logs('dsh', current_dsh_logs)
+    id: '{dsh_log.path}'
 
 streams:
   dsh_record:
+    description: One line of that log.
     from: dsh_log
     header: true
     key: dsh_record.value.type
@@ -102,6 +106,7 @@ state:
 
 functions:
   dsh_seconds:
+    description: A time of DSH in seconds, or null if it is no number.
     args: [milliseconds]
     when: isNumber(milliseconds)
     value: double(milliseconds) / constants.dsh_ticks_per_second

@@ -92,15 +92,19 @@ views:
         value: {tokens: context_session.context_window, source: context_session.window_source}
       - value: {tokens: usual.first().orValue(context_tokens), source: "'assumed'"}
 
-  context_ratio: '[double(context_tokens) / double(context_size.tokens), 1.0].min()'
+  context_ratio:
+    description: The share of the window that is used, at most 1.
+    value: '[double(context_tokens) / double(context_size.tokens), 1.0].min()'
 
   context_state:
+    description: '`healthy`, `warning` or `critical`.'
     cases:
       - {when: context_ratio >= params.context_critical_ratio, text: critical}
       - {when: context_ratio >= params.context_warning_ratio, text: warning}
       - {text: healthy}
 
   context_advice:
+    description: What to do about it, or null.
     cases:
       - when: context_state == 'critical'
         text: >-

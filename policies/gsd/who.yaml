@@ -70,6 +70,7 @@ functions:
       evidence: "'the hook saw the finding appear ' + (isString(tool) ? 'after a call of ' + tool : 'during a turn')"
 
   shown_by_logs:
+    description: What the sessions' edits say of a finding's author.
     args: [finding]
     let:
       file: blamable_file_by_path[?finding.path].orValue(null)
@@ -110,6 +111,7 @@ functions:
       && line.matches(patterns.before_a_word + regexEscape(piece) + patterns.after_a_word)
 
   logged_author:
+    description: The answer for an edit that explains a finding.
     args: [edit, deed]
     value:
       agent: edit.agent
@@ -118,5 +120,6 @@ functions:
       evidence: "'a call of ' + edit.tool + ' ' + deed + ', says ' + edit.log"
 
   unknown_author:
+    description: The answer when nothing explains a finding.
     args: [reason]
     value: {agent: null, session: null, time: null, evidence: "'unknown: ' + reason"}

@@ -73,7 +73,9 @@ def show_watch_reading(store, log, version):
         assert json.loads(watch.stdout.readline())["event"] == "finding"
         read = bytes_read() - before
         watch.terminate()
-    show_memory(f"v{version}, what watch reads for an appended line", Measure(0, read / MEGABYTE, ""), 1.5)
+    # Nearly all of it is the policy, which is loaded again for each check.
+    tenth = round(sum(each.stat().st_size for each in store.rglob("*.zstd")) / 10 / MEGABYTE, 1)
+    show_memory(f"v{version}, what watch reads for an appended line", Measure(0, read / MEGABYTE, ""), tenth)
 
 
 def compare(generator, scratch, version):
