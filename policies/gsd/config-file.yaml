@@ -1,6 +1,12 @@
 # config.json as a file: whether it is there, whether GSD can load it, and how it is mended if not.
 
 patterns:
+  string_or_comment:
+    description: A comment in JSON; or a string, so that the slashes of an address are not taken for one.
+    regex: '"(?:[^"\\\n]|\\.)*+"|(?<comment>(?://|#)[^\n]*|/\*(?s:.*?)(?:\*/|\z))'
+    whole: true
+    matches: ['// note', '/* note */', '"https://example.com"']
+    rejects: ['/ note']
   conflict_block:
     description: A merge conflict with its two sides. The common ancestor, if it is shown, is in neither.
     regex: '(?ms)^<{7}[^\n]*\n(?<ours>.*?)(?:^\|{7}.*?)?^={7}[ \t]*\n(?<theirs>.*?)^>{7}[^\n]*'
@@ -83,6 +89,11 @@ functions:
     args: [config]
     value: nested_settings(config).filter(each, size(each.keys) == 2 || (each.section == '' && !isMap(each.value)))
 
+  comments_in:
+    description: The comments of a text that is meant as JSON.
+    args: [text]
+    value: text.captureAll(patterns.string_or_comment).map(found, found.comment != null, found.comment.trim())
+
   unloadable:
     description: A list of the file with its `fault` and, if it can be read, its `mending`. Empty without a fault.
     args: [file, fault]
@@ -92,6 +103,7 @@ functions:
       line: file.error_line
       fault: fault
       mending: 'file.readable ? mending_of(file) : null'
+      comments: 'file.readable ? comments_in(file.text) : []'
 
 rules:
   - code: E005
@@ -184,6 +196,7 @@ repairs:
     safety: safe
     as: config
     when: [config.mending != null, config.mending.risk == null]
+    detail: "{config.comments == [] ? '' : 'dropped the comments: ' + config.comments.join(' ')}"
     steps:
       - {write: '{config.path}', text: '{config.mending.text}', encoding: utf-8}
 

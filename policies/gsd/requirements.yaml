@@ -323,7 +323,9 @@ repairs:
     let:
       lagging: stale_requirements.filter(each, lags_behind_phases(each) && is_surely_met(each))
     when: size(lagging) > 0
-    detail: '{lagging.map(each, each.id)}'
+    detail: >-
+      {lagging.map(each, each.id +
+      (standing_of(each) == 'unmet' ? ' (was ' + each.row.named[each.column] + ')' : ''))}
     steps: &mark_as_met
       - replace_in_line: '{row.path}'
         for: lagging.filter(each, each.box == 'empty').flatMap(each, each.box_rows)

@@ -204,7 +204,7 @@ repairs:
     let:
       edits: sure_edits(phase_work[phase.key])
     when: [phase.key in comparable_keys, size(edits) > 0]
-    detail: phase {phase.key}
+    detail: 'phase {phase.key}: corrected {edits.map(each, each.what)}'
     steps: &apply_edits
       - replace_in_line: '{edit.path}'
         for: edits.filter(each, each.column == null)

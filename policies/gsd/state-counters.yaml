@@ -165,6 +165,7 @@ repairs:
     let:
       counters: wrong_counters.filter(each, each.name != 'completed_phases' || each.stated < each.real)
     when: [state_file.front_matter_error == null, size(counters) > 0]
+    detail: changed {counters.map(each, each.name + ' from ' + string(each.stated) + ' to ' + string(each.real))}
     steps:
       - set_front_matter: '{state_file.path}'
         for: counters

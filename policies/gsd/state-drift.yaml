@@ -242,6 +242,7 @@ repairs:
     description: Give the number of plans that the current phase has on disk.
     safety: safe
     as: count
+    detail: changed {count.total} plans to {current_work.total}
     steps:
       - replace_in_line: '{count.path}'
         line: count.line
