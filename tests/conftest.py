@@ -7,6 +7,7 @@ from hypothesis import settings
 from policy_check.base.cache import cache_entry
 from policy_check.policy import loading
 from policy_check.policy.texts import is_bundled
+from support.disks import HAS_LINKS, NO_LINKS
 from support.streams import fast_paths_from
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -36,6 +37,11 @@ def bundled_policies_are_compiled_once(tmp_path_factory, monkeypatch, worker_id)
         return str(shared / os.path.basename(entry)) if is_bundled(path) and not override_file else entry
 
     monkeypatch.setattr(loading, "cache_entry", entry_for)
+
+
+@pytest.fixture(autouse=not HAS_LINKS)
+def making_a_link_skips_the_test(monkeypatch):
+    monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip(NO_LINKS))
 
 
 @pytest.fixture

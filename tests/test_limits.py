@@ -15,19 +15,21 @@ from policy_check.base import limits
 from policy_check.base.limits import MEBIBYTE
 from support.frames import frame
 from support.policies import write, write_policy
+from support.repositories import needs_git
 from support.streams import log_policy, rules
 
 MEMORY_CAP = 768 * MEBIBYTE
 CAPPED_COMMAND = f"""
-import json, resource, runpy, sys, types
-resource.setrlimit(resource.RLIMIT_AS, ({MEMORY_CAP}, {MEMORY_CAP}))
+import json, runpy, sys, types
+if sys.platform == "linux":  # No other system enforces it.
+    import resource
+    resource.setrlimit(resource.RLIMIT_AS, ({MEMORY_CAP}, {MEMORY_CAP}))
 limits = sys.modules[{limits.__name__!r}] = types.ModuleType("limits")
 vars(limits).update(runpy.run_path({limits.__file__!r}), **json.loads(sys.argv[1]))
 from policy_check_cli.main import main
 sys.exit(main(sys.argv[2:]))
 """
 ALIAS_BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
-needs_a_memory_cap = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
 
 
 def refusal(*arguments, first="--no-audit", **lowered):
@@ -51,12 +53,13 @@ def reading(kind, path, field):
 
 
 def sparse(path, size):
+    if os.name == "nt":
+        pytest.skip("Windows would write every byte of a sparse file")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("wb") as file:
         file.truncate(size)
 
 
-@needs_a_memory_cap
 class TestFiles:
     @pytest.mark.parametrize(
         ("policy", "path"),
@@ -120,13 +123,13 @@ class TestFiles:
         lowered = {f"MAX_{kind.upper()}_VALUES": 1000}
         assert "more keys and values than the limit" in refusal_of(project, reading(kind, "data", "value"), **lowered)
 
+    @needs_git
     def test_git_that_does_not_answer_has_an_error(self, project):
         write(project, {".git/HEAD": "ref: refs/heads/main\n"})
         printed = refusal_of(project, reading("git", "worktrees", "value"), GIT_SECONDS=0)
         assert "git did not answer" in printed
 
 
-@needs_a_memory_cap
 class TestLogs:
     LOG = "--demo--/s1/session.v4.jsonl.zstd"
 
@@ -155,7 +158,6 @@ class TestLogs:
         assert (len(errors), errors[-1]["details"]) == (100, {"unlisted": 19_900})
 
 
-@needs_a_memory_cap
 class TestPolicies:
     @pytest.mark.parametrize("name", ["policy.yaml", ".policy-check.yaml"])
     def test_file_larger_than_memory_is_not_read(self, project, name):
@@ -225,7 +227,6 @@ repairs:
         assert (project / "count.json").read_text() == "0"
 
 
-@needs_a_memory_cap
 class TestImports:
     @staticmethod
     def refusal_of(mebibytes_by_name, method=ZIP_DEFLATED, **lowered):

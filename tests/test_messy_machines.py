@@ -40,8 +40,9 @@ def test_pipe_in_the_place_of_a_file_is_named_and_never_opened(name):
 
 def test_links_that_loop_are_not_followed(project):
     (project / "notes/up").symlink_to("..")
-    (project / "notes/self.md").symlink_to("self.md")
     assert run_json().codes == ["N2"]
+    (project / "notes/self.md").symlink_to("self.md")
+    assert "the link notes/self.md leads round in a loop" in run_json().json["failures"][0]["message"]
 
 
 @pytest.mark.parametrize("format_name", FORMATS)

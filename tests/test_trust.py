@@ -6,10 +6,9 @@ import os
 import pytest
 
 from support.cli import run, run_json
+from support.disks import HAS_LINKS
 from support.policies import HEADER, write, write_policy
 from support.repairs import contents
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="links need a privilege there")
 
 OVERRIDES = ".policy-check.yaml"
 OWN = ("--policy", "policy.yaml")
@@ -18,13 +17,14 @@ ESCAPES = ["../outside", "{outside}", "link", ".git", "git-link"]
 
 
 @pytest.fixture
-def outside(project):
+def outside(project, request):
     """A folder beside the project. The project has a link to it, and one to its own .git."""
     folder = write(project.parent / "outside", {"secret.txt": "hunter2"})
     write(project, {".git/HEAD": "ref", "notes/a.md": "# A"})
     write_policy(project, "description: Finds nothing.")
-    (project / "link").symlink_to(folder)
-    (project / "git-link").symlink_to(".git")
+    if HAS_LINKS or "link" in request.node.name:
+        (project / "link").symlink_to(folder)
+        (project / "git-link").symlink_to(".git")
     return folder
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import io
 import os
 import sys
@@ -28,12 +29,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _dispatch(list(sys.argv[1:] if arguments is None else arguments))
     except PolicyCheckError as error:
         complain(str(error))
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return PIPE_CLOSED
     except KeyboardInterrupt:
         return INTERRUPTED
     except Exception as error:
+        if _is_closed_pipe(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return PIPE_CLOSED
         if os.environ.get("POLICY_CHECK_DEBUG"):
             raise
         complain(_unexpected(error))
@@ -50,6 +51,12 @@ def _dispatch(arguments: list[str]) -> int:
     status = perform_check(usual) if usual else run_command(arguments)
     sys.stdout.flush()
     return status
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows calls a write to a closed pipe an invalid argument."""
+    is_invalid_write = isinstance(error, OSError) and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or (os.name == "nt" and is_invalid_write)
 
 
 def _unexpected(error: Exception) -> str:

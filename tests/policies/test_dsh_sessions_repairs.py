@@ -3,9 +3,8 @@
 import hashlib
 import os
 
-import pytest
-
 from support.cli import run, run_json
+from support.locks import held
 from support.session_logs import SessionLog, encode_row, frame, read_rows, text_blocks
 
 
@@ -33,12 +32,11 @@ def test_a_repairable_log_is_repaired_and_a_hopeless_one_beside_it_is_untouched(
 
 
 def test_a_live_session_is_skipped_until_its_writer_lets_go(store):
-    fcntl = pytest.importorskip("fcntl")
     log = SessionLog().turn().spoil_output("sent")
     path = log.write(store)
 
-    with (path.parent / "session.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    (semaphore,) = run_json("eval", "writer_lock.semaphore", store, "--policy", "dsh-sessions").json.values()
+    with held(path.parent / "session.lock", semaphore):
         result = run(store, "--policy", "dsh-sessions", "--repair")
         assert (result.status, path.read_bytes()) == (1, log.encode())
         assert "another program holds the lock" in result.out

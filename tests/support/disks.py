@@ -11,7 +11,12 @@ from policy_check.tree.disk import DiskTree
 from policy_check.tree.failures import os_error
 from policy_check.tree.paths import from_native
 
-posix_only = pytest.mark.skipif(os.name == "nt", reason="needs links, pipes or POSIX file names")
+HAS_LINKS = os.name != "nt"
+NO_LINKS = "needs symbolic links, which take a privilege on Windows and which Wine cannot make"
+
+needs_links = pytest.mark.skipif(not HAS_LINKS, reason=NO_LINKS)
+needs_letter_case = pytest.mark.skipif(sys.platform != "linux", reason="needs names that differ only in case")
+posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX links, pipes, modes or file names")
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs file names that are not UTF-8")
 
 

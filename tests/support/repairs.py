@@ -9,7 +9,7 @@ from policy_check.repair.commit.destinations import on_disk
 from policy_check.repair.edit.step import Step
 from policy_check.repair.edit.steps import apply_steps
 from policy_check.tree.disk import DiskTree
-from support.disks import fill
+from support.disks import HAS_LINKS, fill
 
 
 def build(folder, files):
@@ -17,6 +17,11 @@ def build(folder, files):
     links = {name: content for name, content in files.items() if isinstance(content, Path)}
     fill(folder, {name: content for name, content in files.items() if name not in links}, links)
     return folder
+
+
+def where_possible(files):
+    """The files, less the links if this system has none."""
+    return {name: content for name, content in files.items() if HAS_LINKS or not isinstance(content, Path)}
 
 
 def contents(folder):

@@ -119,7 +119,6 @@ def test_without_a_store_a_check_runs_and_a_repair_does_not(project, policy, mon
     assert state(project) == start
 
 
-@posix_only
 def test_a_check_mentions_an_interrupted_repair_and_the_next_repair_starts_it_again(project, policy):
     edited = project / "packages/a/settings.json"
     assert killed_once(lambda _: "timeout" in edited.read_text(), lambda: run(*policy, "--repair"))

@@ -1,8 +1,9 @@
 import itertools
-import multiprocessing
+import json
 import os
-import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
@@ -11,11 +12,18 @@ from policy_check import check
 from policy_check.audit import ledger, schema
 from policy_check.audit.ledger import ledger_file
 from support.cli import run, run_json
+from support.faults import die, is_killed
 from support.ledgers import TWO_OPEN, ledger_path, listed, sql, verdict
 
 LATER_VERSION = ("ALTER TABLE runs ADD COLUMN note TEXT", "UPDATE runs SET note = 'migrated'")
 
-needs_fork = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+WAIT_THEN_CHECK = """
+import sys, policy_check.audit.recorder, policy_check_cli.commands.check
+from policy_check_cli.main import main
+print("ready", flush=True)
+input()
+main(sys.argv[1:])
+"""
 
 
 def assert_checked_but_not_recorded(notes, cause):
@@ -27,22 +35,17 @@ def assert_checked_but_not_recorded(notes, cause):
     assert cause in notice
 
 
-@needs_fork
 def test_sixteen_runs_at_once_create_one_ledger_and_all_land_in_it(notes):
     notes.check("--no-audit")
-    forking = multiprocessing.get_context("fork")
-    start, results = forking.Barrier(16), forking.Queue()
-
-    def work(limit):
-        start.wait()
-        results.put(notes.check("--set", f"max_open={limit}").json)
-
-    processes = [forking.Process(target=work, args=[limit]) for limit in range(16)]
+    command = [sys.executable, "-c", WAIT_THEN_CHECK, notes.project, "--policy", notes.policy, "--format", "json"]
+    pipes = dict.fromkeys(("stdin", "stdout"), subprocess.PIPE)
+    processes = [subprocess.Popen([*command, "--set", f"max_open={limit}"], **pipes) for limit in range(16)]
     for process in processes:
-        process.start()
-    reports = [results.get(timeout=120) for _ in processes]
+        process.stdout.readline()
     for process in processes:
-        process.join()
+        process.stdin.write(b"\n")
+        process.stdin.flush()
+    reports = [json.loads(process.communicate(timeout=300)[0]) for process in processes]
 
     assert [report["notices"] for report in reports] == [[]] * 16
     assert sorted(listed()) == sorted(report["run"]["id"] for report in reports)
@@ -51,28 +54,23 @@ def test_sixteen_runs_at_once_create_one_ledger_and_all_land_in_it(notes):
 
 def killed_at_statement(number, action):
     """Whether a child process got as far as that statement of SQL, where it is killed."""
-    if child := os.fork():
-        status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        assert status in (0, -signal.SIGKILL)
-        return status != 0
-    connect, statements = sqlite3.connect, itertools.count()
 
-    def doomed(*arguments, **keywords):
-        database = connect(*arguments, **keywords)
-        # With so small a cache, the unfinished transaction reaches the disk.
-        database.execute("PRAGMA cache_size = 1")
-        database.set_trace_callback(lambda _: next(statements) == number and os.kill(os.getpid(), signal.SIGKILL))
-        return database
+    def doomed_action():
+        connect, statements = sqlite3.connect, itertools.count()
 
-    sqlite3.connect = doomed
-    try:
+        def doomed(*arguments, **keywords):
+            database = connect(*arguments, **keywords)
+            # With so small a cache, the unfinished transaction reaches the disk.
+            database.execute("PRAGMA cache_size = 1")
+            database.set_trace_callback(lambda _: next(statements) == number and die())
+            return database
+
+        sqlite3.connect = doomed
         action()
-        os._exit(0)
-    finally:
-        os._exit(1)
+
+    return is_killed(doomed_action)
 
 
-@needs_fork
 @pytest.mark.parametrize("earlier_runs", [0, 2])
 def test_a_run_killed_at_any_statement_loses_no_other_and_leaves_no_trace(notes, earlier_runs):
     notes.check("--no-audit")

@@ -3,6 +3,7 @@
 import pytest
 
 from support.cli import run_json
+from support.disks import posix_only
 from support.policies import write, write_policy
 
 
@@ -68,6 +69,7 @@ def test_patterns_are_made_of_one_another_and_keep_their_own_flags(project):
     assert value(project, body, texts) == [True, True, False, False]
 
 
+@posix_only
 def test_wildcard_that_comes_from_data_is_a_plain_character(project):
     write(project, {"a*/x.txt": "", "ab/y.txt": ""})
     body = """

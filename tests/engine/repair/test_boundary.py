@@ -3,31 +3,35 @@ from pathlib import Path
 import pytest
 
 from policy_check.base.errors import AccessError
-from support.disks import posix_only
-from support.repairs import build, contents, repair, step
+from support.disks import HAS_LINKS, NO_LINKS
+from support.repairs import build, contents, repair, step, where_possible
 
-pytestmark = posix_only
+LINKS = ("way_out", "file_out", "nowhere_out", "way_to_git", "git_config", "link")
 
 
 @pytest.fixture
-def world(target):
+def world(target, request):
+    if not HAS_LINKS and any(name in request.node.name for name in LINKS):
+        pytest.skip(NO_LINKS)
     build(target.parent, {"outside/file": "{}"})
     build(
         target,
-        {
-            "file": "{}",
-            "way_out": Path("../outside"),
-            "file_out": Path("../outside/file"),
-            "nowhere_out": Path("../outside/new"),
-            ".git/config": "{}",
-            "way_to_git": Path(".git"),
-            "git_config": Path(".git/config"),
-            "nested/.git/HEAD": "",
-            "linked/.git": Path("../linked_data"),
-            "linked_data/config": "{}",
-            "pointing/.git": "gitdir: data\n",
-            "pointing/data/config": "{}",
-        },
+        where_possible(
+            {
+                "file": "{}",
+                "way_out": Path("../outside"),
+                "file_out": Path("../outside/file"),
+                "nowhere_out": Path("../outside/new"),
+                ".git/config": "{}",
+                "way_to_git": Path(".git"),
+                "git_config": Path(".git/config"),
+                "nested/.git/HEAD": "",
+                "linked/.git": Path("../linked_data"),
+                "linked_data/config": "{}",
+                "pointing/.git": "gitdir: data\n",
+                "pointing/data/config": "{}",
+            }
+        ),
     )
     return target.parent
 

@@ -1,6 +1,7 @@
 """The loop, through the library's `check`."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ from policy_check import check
 from policy_check.base.errors import PolicyCheckError
 from policy_check.repair import mender
 from policy_check.repair.differences import merge
-from support.disks import posix_only
+from support import locks
+from support.disks import needs_letter_case, posix_only
 from support.policies import write_policy
 from support.repairs import PACKAGES, build, contents
 
@@ -99,6 +101,7 @@ def test_what_is_switched_off_or_waived_is_not_repaired(repaired, change):
     assert outcomes(repaired({"packages/a/": None}, f"{PACKAGES}overrides: {{{change}}}\n")) == []
 
 
+@needs_letter_case
 def test_a_unit_that_fails_keep_if_is_untouched_and_does_not_block_the_others(repaired, target):
     repairing = {"unit": "package", "keep_if": NO_ERRORS, "failure": "{package.name}: {findings.map(f, f.code)}"}
     report = repaired({"packages/Hopeless/settings.json": "{", "packages/b/settings.json": "{}"}, repairing=repairing)
@@ -114,6 +117,7 @@ def test_the_target_as_one_unit_is_kept_or_refused_whole(repaired, target):
     assert (target / "packages/b/settings.json").read_text() == "{}"
 
 
+@needs_letter_case
 def test_a_unit_is_followed_when_its_repair_moves_it(repaired):
     repairing = {"unit": "package", "keep_if": NO_ERRORS, "success": "{package.name} is sound"}
     report = repaired({"packages/A/": None, "packages/c/settings.json": '{"timeout": 1}'}, repairing=repairing)
@@ -131,6 +135,7 @@ def test_an_item_that_another_program_adds_meanwhile_is_not_taken_into_the_unit(
     assert outcomes(report) == [("addTimeout", "a", None)]
 
 
+@needs_letter_case
 def test_findings_as_units_go_on_to_those_that_appear(repaired):
     assert repaired({"packages/A/": None}, repairing={"unit": "finding"}).status == "healthy"
 
@@ -148,6 +153,7 @@ def test_unless_exempts_a_unit(repaired):
     assert report.notices == ["a is exempt from repairs, by its policy"]
 
 
+@needs_letter_case
 def test_a_repair_that_cannot_be_planned_fails_alone(repaired):
     files = {"packages/A/settings.json": "{}", "packages/a/settings.json": '{"timeout": 1}'}
     refusal = "cannot move packages/A: packages/a exists, and a move replaces nothing"
@@ -242,16 +248,15 @@ repairing: {keep_if: true, rounds: 1}
 
 @pytest.mark.parametrize("dry_run", [False, True])
 def test_a_unit_whose_lock_is_held_is_skipped(repaired, target, dry_run):
-    fcntl = pytest.importorskip("fcntl")
     build(target, {"packages/a/settings.json": "{}", "packages/b/settings.json": "{}"})
-    with open(target / "packages/a/lock", "w") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        report = repaired({}, repairing={"unit": "package", "lock": "{package.path}/lock"}, dry_run=dry_run)
+    lock = {"file": "{package.path}/lock", "semaphore": f"{os.getpid()}-{{package.name}}"}
+    with locks.held(target / "packages/a/lock", f"{os.getpid()}-a"):
+        report = repaired({}, repairing={"unit": "package", "lock": lock}, dry_run=dry_run)
     held, free = report.repairs_planned if dry_run else report.repairs_performed
     assert (held["success"], free["success"]) == (False, True)
     assert "another program holds the lock" in held["error"]
     assert (target / "packages/a/settings.json").read_text() == "{}"
-    assert (target / "packages/b/lock").exists() != dry_run
+    assert (target / "packages/b/lock").exists() == (not dry_run and os.name != "nt")
 
 
 @pytest.mark.parametrize("lock", ["../lock", ".git/lock"])
@@ -268,3 +273,10 @@ def test_a_lock_can_be_named_for_the_target_as_it_was_given(target):
     policy = write_policy(target.parent, f"{PACKAGES}repairing: {{lock: {lock}}}\n")
     assert check(build(target.parent, {"alias": Path("target")}) / "alias", policy, repair=True).status == "healthy"
     assert (target / "alias.lock").exists()
+
+
+@pytest.mark.skipif(os.name != "nt", reason="needs a file system that ignores case")
+def test_where_case_is_ignored_a_move_that_changes_only_case_is_refused(repaired, target):
+    [attempt] = repaired({"packages/A/settings.json": '{"timeout": 1}'}).repairs_performed
+    assert "packages/a exists" in attempt["error"]
+    assert os.listdir(target / "packages") == ["A"]

@@ -12,11 +12,10 @@ from policy_check.repair.commit.undo import undo_run
 from policy_check.repair.edit.steps import apply_steps
 from policy_check.tree.disk import DiskTree
 from policy_check.tree.overlay import Overlay
-from support.disks import posix_only
+from support.disks import HAS_LINKS
 from support.policies import write_policy
 from support.repairs import PACKAGES, build, contents, repair, state, step
 
-pytestmark = posix_only
 quickly = settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 
 PATHS = st.lists(st.sampled_from("abc"), min_size=1, max_size=2).map("/".join)
@@ -26,7 +25,7 @@ STEPS = st.one_of(
     st.builds(step, st.sampled_from(["mkdir", "discard"]), PATHS, outside=st.just(False)),
     st.builds(step, st.just("move"), PATHS, outside=st.just(False), to=PATHS),
 )
-ENTRIES = TEXTS | st.just(Path("/nowhere"))
+ENTRIES = TEXTS | st.just(Path("/nowhere")) if HAS_LINKS else TEXTS
 TREES = st.dictionaries(st.sampled_from("abc"), ENTRIES | st.dictionaries(st.sampled_from("abc"), ENTRIES), min_size=1)
 
 SETTINGS = st.builds(

@@ -13,9 +13,7 @@ from policy_check.repair.commit.pending import pending_notice, store_folder
 from policy_check.repair.commit.undo import undo_last
 from policy_check.repair.errors import RepairError
 from support.faults import at_each_write, killed_at, killed_once, refusing
-from support.repairs import build, contents, repair, state, step
-
-pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork and links")
+from support.repairs import build, contents, repair, state, step, where_possible
 
 FILES = {
     "settings.json": '{"a": 1}\n',
@@ -41,7 +39,7 @@ class Trial:
 
     def __init__(self, folder, monkeypatch, stages):
         monkeypatch.setenv("POLICY_CHECK_HOME", str(folder / "home"))
-        self.target = build(folder / "target", FILES)
+        self.target = build(folder / "target", where_possible(FILES))
         (self.target / "settings.json").chmod(0o640)
         (self.target / "old").chmod(0o750)
         os.utime(self.target / "old", (1e9, 1e9))

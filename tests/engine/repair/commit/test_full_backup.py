@@ -9,11 +9,8 @@ import pytest
 from policy_check.base.errors import UsageError
 from policy_check.repair.commit.full_backup import MANIFEST, FullBackup
 from policy_check.repair.errors import RepairError
-from support.disks import posix_only
 from support.faults import at_each_write, refusing
-from support.repairs import build, contents, state
-
-pytestmark = posix_only
+from support.repairs import build, contents, state, where_possible
 
 
 def back_up(root, folder):
@@ -22,7 +19,7 @@ def back_up(root, folder):
 
 @pytest.fixture
 def root(target):
-    build(target, {"a/log": "log", "empty/": None, "link": Path("/nowhere"), "z": ""})
+    build(target, where_possible({"a/log": "log", "empty/": None, "link": Path("/nowhere"), "z": ""}))
     (target / "a/log").chmod(0o600)
     return target
 

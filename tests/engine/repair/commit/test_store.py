@@ -82,7 +82,6 @@ def test_runs_can_be_listed_and_dropped_one_by_one(target):
     assert contents(target) == {"f": b"old"}
 
 
-@posix_only
 def test_an_interrupted_run_is_not_dropped(target):
     repair(build(target, {"f": "old"}), EDIT)
     assert killed_once(lambda _: pending_notice(target.as_posix()), lambda: undo_run("run1"))

@@ -59,7 +59,6 @@ def test_without_a_run_the_repairs_of_the_enclosing_target_are_undone_last_first
         undo_last(target)
 
 
-@posix_only
 def test_undoing_a_run_that_died_while_backing_up_spares_the_run_before(target, start):
     repaired = state(target)
     second = [step("discard", "edited")]
@@ -135,13 +134,14 @@ def test_a_damaged_backup_stops_the_undo_before_it_starts(target, start):
     assert state(target) == repaired
 
 
-@posix_only
 def test_a_file_edited_after_a_crash_survives_the_recovery(target):
     build(target, {"a": "old", "b": "old"})
     steps = [step("write", "a", text="new"), step("write", "b", text="new")]
     assert killed_once(lambda _: (target / "b").read_text() == "new", lambda: repair(target, steps))
     build(target, {"a": "mine"})
-    assert repair(target) == [f"rolled back interrupted run run1, except for what was edited since: {target}/a"]
+    assert repair(target) == [
+        f"rolled back interrupted run run1, except for what was edited since: {target.as_posix()}/a"
+    ]
     assert contents(target) == {"a": b"mine", "b": b"old"}
 
 

@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 
 import pytest
@@ -148,7 +147,6 @@ def test_a_users_link_and_mode_are_kept_but_a_projects_link_cannot_lead_out(proj
     assert ((home / SETTINGS).is_symlink(), real.stat().st_mode & 0o777, len(commands(home))) == (True, 0o600, 1)
 
 
-@pytest.mark.skipif(not shutil.which("sh"), reason="needs a shell")
 def test_the_installed_command_runs_without_our_path(project):
     write(project, {".planning/STATE.md": ""})
     run("hook", "install", "claude")
