@@ -178,10 +178,12 @@ functions:
     value: spans.findLast(span, span.line <= line && line <= span.end)
 
   declarations_of:
+    description: The headings and checkbox rows that declare a phase.
     args: [key]
     value: declarations_by_key[?key].orValue([])
 
   rows_of:
+    description: The table rows that list a phase.
     args: [key]
     value: rows_by_key[?key].orValue([])
 

@@ -90,6 +90,7 @@ views:
 
 functions:
   is_in_shipped_part:
+    description: Whether a line of the roadmap is in a block or a section that is marked as shipped.
     args: [line]
     value: innermost(marked_blocks, line).?mark.or(innermost(marked_sections, line).?mark).orValue(null) == 'shipped'
 
@@ -116,6 +117,7 @@ functions:
     value: directories_by_key[?row.key].orValue([]).exists(directory, plan_of(row, directory) != null)
 
   plan_rows_of:
+    description: The rows of a phase's own list of plans.
     args: [key]
     value: plan_rows_by_key[?key].orValue([])
 

@@ -9,6 +9,10 @@ params:
     default: 2
     min: 0
     description: How many repeated lines of STATE.md are only information.
+  many_repeats:
+    default: 1000
+    min: 0
+    description: Above this many lines that repeat those just before them, the slower search for other copies is put off.
 
 patterns:
   list_row:
@@ -77,9 +81,12 @@ views:
 
   repeated_lines:
     description: The indexes in `state_body` of the lines that only repeat others.
+    let:
+      echoed: echoed_lines.flatten().flatMap(span, indexes_of(span))
     cases:
       - {when: 'size(state_body.map(line, line.text).duplicates()) == 0', value: []}
-      - value: (copied_blocks + echoed_lines.flatten()).flatMap(span, indexes_of(span)).distinct().sort()
+      - {when: size(echoed) > params.many_repeats, value: echoed}
+      - value: (echoed + copied_blocks.flatMap(span, indexes_of(span))).distinct().sort()
 
 functions:
   spans_from:
@@ -88,6 +95,7 @@ functions:
     value: "(starts + [end]).distinct().pairs().map(pair, {'start': pair[0], 'end': pair[1]})"
 
   indexes_of:
+    description: The indexes in `state_body` that a span covers.
     args: [span]
     value: range(span.start, span.end)
 
