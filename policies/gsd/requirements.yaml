@@ -138,6 +138,7 @@ functions:
       - {when: [requirement.box == 'empty', written in open_statuses], text: unmet}
 
   is_stale:
+    description: Whether a requirement's box, its status and its phases disagree.
     args: [requirement]
     let:
       standing: standing_of(requirement)

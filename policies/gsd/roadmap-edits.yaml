@@ -53,6 +53,7 @@ functions:
     value: (live_rows_of(key).map(row, count_in(row)) + on_lines + in_notes).filter(count, count != null)
 
   count_at:
+    description: A count in a line, from a match that has `count`, `done` and `total`; or null.
     args: [place, found]
     when: found != null
     value: {place: place, column: null, text: found.count, done: found.done, total: found.total, around: found.match}
@@ -60,6 +61,7 @@ functions:
   # An edit says `what` is wrong at a `path` and `line`, and mends it: the `new` text takes the place of the `old` one,
   # or of the cell in a `column`.
   line_edit:
+    description: The edit that replaces some text in a line.
     args: [what, place, old, new]
     value: {what: what, path: place.path, line: place.line, column: null, old: old, new: new}
 
@@ -69,6 +71,7 @@ functions:
     value: {what: what, path: row.path, line: row.line, column: column, new: 'new + row.cells[column].drop(size(old))'}
 
   count_edit:
+    description: The edit that makes a count agree with the disk, in the form that it has.
     args: [count, work]
     let:
       new:
@@ -83,6 +86,7 @@ functions:
       - value: line_edit(what, count.place, count.around, count.around.replace(count.text, new + noun))
 
   status_edit:
+    description: The edit that gives a table row another status.
     args: [row, status]
     let:
       written: row.status.lower().capture(patterns.row_status).match
