@@ -69,3 +69,8 @@ def test_workflow_gives_only_inputs_that_the_action_has():
     (workflow,) = map(yaml.safe_load, yaml_blocks("docs/guides/pull-requests.md"))
     (step,) = [step for step in workflow["jobs"]["policies"]["steps"] if step["uses"].startswith("OWNER/")]
     assert set(step["with"]) <= set(yaml.safe_load(read("action.yml"))["inputs"])
+
+
+@needs_shell
+def test_readme_shows_real_output():
+    follow(read("README.md"), ROOT)
