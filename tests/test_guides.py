@@ -6,7 +6,7 @@ import shutil
 import pytest
 import yaml
 
-from support.dsh_homes import write_registry, write_session
+from support.dsh_homes import write_registry
 from support.manual import ROOT, commands_not_run, follow, read, yaml_blocks
 from support.repositories import commit_files, git, needs_git
 from support.session_logs import SessionLog
@@ -30,8 +30,11 @@ def make_damaged_dsh_home(project, home):
     old = SessionLog(version=0, session="s3").turn()
     old.last("turn/start")["data"]["trace"] = "t1"
     old.write(sessions)
-    write_session(home / ".dsh", "s1", home / "garden")
-    write_registry(home / ".dsh", {home / "garden": ["s1"]})
+    gone = home / "garden"
+    hidden = SessionLog(session="s1", project="-".join(gone.parts[1:]))
+    hidden.rows[0]["cwd"] = str(gone)
+    hidden.write(sessions)
+    write_registry(home / ".dsh", {gone: ["s1"]})
 
 
 SET_UPS = {"docs/guides/team.md": make_two_repositories, "docs/guides/rescue.md": make_damaged_dsh_home}
