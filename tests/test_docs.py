@@ -25,9 +25,14 @@ def test_vocabulary_page_is_current_and_describes_every_name(project):
     assert re.findall(r"^\| `(\w+)[^|]*` \|  \|", page, re.MULTILINE) == []
 
 
-def test_first_policy_of_the_language_page_passes_its_examples(project):
-    write(project, {"notes.yaml": yaml_blocks("docs/policy-language.md")[0]})
-    assert run("test", "notes.yaml").out.endswith("2 passed, 0 failed\n")
+def test_pieces_of_the_language_page_make_one_policy_that_passes_its_examples(project):
+    first, *others = yaml_blocks("docs/policy-language.md")
+    parts = {
+        f"part{number}.yaml": text for number, text in enumerate(others) if not re.search(r"\.\.\.|extends:", text)
+    }
+    write(project, parts | {"notes.yaml": f"{first}include: {list(parts)}\n", "notes/a.md": "- [ ] Ask @sam\n"})
+    assert run("test", "notes.yaml").out.endswith(" passed, 0 failed\n")
+    assert "The workload is light" in run("--policy", "notes.yaml", "--totals", "--owner", "sam").out
 
 
 @pytest.mark.parametrize("text", yaml_blocks("docs/overrides.md"))
