@@ -96,8 +96,9 @@ def why(
 ) -> None:
     """Show when a finding was first raised, or why a run differs from the one before."""
     from policy_check.audit.why import explain
+    from policy_check.run.discovery import Project
 
-    explanation = explain(what, target)
+    explanation = explain(what, target, None if target else Project(None).marked_folder())
     if format_name == "json":
         print_json(explanation)
     elif "rule" in explanation:

@@ -40,25 +40,33 @@ def history_named(ledger: Ledger, name: str) -> History:
     return _recorded(ledger, name.rstrip("/"), folder)
 
 
-def current_history(ledger: Ledger) -> History | None:
-    """The runs of the project that holds the current folder; else, in a repository, those of its projects.
+def wanted_history(ledger: Ledger, target: str | None, top: str | None) -> History | None:
+    """That of the named project, or else of the current one."""
+    return history_named(ledger, target) if target else _current_history(ledger, top)
 
-    Returns None if the current folder is in no repository and in no project that has runs.
+
+def _current_history(ledger: Ledger, top: str | None) -> History | None:
+    """The runs of the nearest checked folder from the current one up to `top`; else those of the projects in `top`.
+
+    `top` is the current project's folder. Without it, the repository's takes its place.
+    Returns None if there is neither, and no folder above has runs.
     """
     folder = real_target(os.curdir)
     root = find_root(folder)
     repository = _repository(root) if root else ""
-    while True:
-        found = _recorded(ledger, project_name(repository, root, folder) if root else folder, folder)
-        if found.names:
-            return found
-        if folder == root or not paths.split(folder)[1]:
-            break
-        folder = paths.split(folder)[0]
-    if root is None:
-        return None
-    names = (run.project_name for run in ledger.runs(f"GROUP BY {PROJECT}"))
-    return History(tuple(name for name in names if paths.contains(repository, name) or paths.contains(root, name)))
+
+    def name_of(folder: str) -> str:
+        return project_name(repository, root, folder) if root else folder
+
+    while not (found := _recorded(ledger, name_of(folder), folder)).names:
+        if folder in (top, root):
+            names = (run.project_name for run in ledger.runs(f"GROUP BY {PROJECT}"))
+            tops = name_of(folder), folder
+            return History(tuple(name for name in names if any(paths.contains(each, name) for each in tops)))
+        folder, last_name = paths.split(folder)
+        if not last_name:
+            return None
+    return found
 
 
 def real_target(folder: str) -> str:

@@ -10,7 +10,7 @@ from policy_check.audit.cause import Difference, Side, Trials, policy_changes
 from policy_check.audit.chain import Run
 from policy_check.audit.history import LATEST, NEWEST_FIRST, run_named, summaries
 from policy_check.audit.ledger import Ledger, reading
-from policy_check.audit.projects import current_history, history_named, history_of_run
+from policy_check.audit.projects import History, history_of_run, wanted_history
 from policy_check.audit.replay import in_base
 from policy_check.audit.reports import report_of
 from policy_check.audit.restoring import restored_job
@@ -26,14 +26,14 @@ def diff_runs(old: str, new: str) -> dict[str, Any]:
         return _changes(ledger, run_named(ledger, old), run_named(ledger, new))
 
 
-def explain_run(name: str, target: str | None = None) -> dict[str, Any]:
+def explain_run(name: str, target: str | None = None, top: str | None = None) -> dict[str, Any]:
     """Compares a run with the one before it, as `diff_runs` does.
 
     If both have the same status, `turned` is the same comparison at the run where the project got that status.
-    `latest` is the newest run of the target, or else of the current project.
+    `latest` is the newest run of the target, or else of the current project, whose folder is `top`.
     """
     with reading() as ledger:
-        run = _latest(ledger, target) if name == LATEST else run_named(ledger, name)
+        run = _latest(ledger, wanted_history(ledger, target, top)) if name == LATEST else run_named(ledger, name)
         earlier = _earlier(ledger, run)
         previous = next(earlier, None)
         explanation = _changes(ledger, previous, run) | {"turned": None}
@@ -63,8 +63,7 @@ def side_of(ledger: Ledger, run: Run) -> Side:
     return Side(run, [restored_job(ledger.fetch, job) for job in stored_jobs(ledger.fetch, run.setup)])
 
 
-def _latest(ledger: Ledger, target: str | None) -> Run:
-    history = history_named(ledger, target) if target else current_history(ledger)
+def _latest(ledger: Ledger, history: History | None) -> Run:
     if history is None:
         return run_named(ledger, LATEST)
     condition, names = history.condition()

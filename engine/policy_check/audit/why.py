@@ -13,7 +13,7 @@ from policy_check.audit.contents import DamageError
 from policy_check.audit.history import LATEST, NEWEST_FIRST, OLDEST_FIRST, mentions, summaries
 from policy_check.audit.index import term
 from policy_check.audit.ledger import Ledger, reading
-from policy_check.audit.projects import PROJECT, History, current_history, history_named, history_of_run
+from policy_check.audit.projects import PROJECT, History, history_of_run, wanted_history
 from policy_check.audit.replay import in_base, job_using
 from policy_check.audit.reports import report_of
 from policy_check.audit.restoring import restored_job
@@ -45,30 +45,35 @@ class _Sought(NamedTuple):
         return self.word in (finding.code.lower(), finding.rule.lower())
 
 
-def explain(word: str, target: str | None = None) -> dict[str, Any]:
+def explain(word: str, target: str | None = None, top: str | None = None) -> dict[str, Any]:
     """`word` is a rule's code or name, a fingerprint or its start, or a run, which `explain_run` explains.
 
-    Without a target it is the current project. Away from any project, it is the one that had the finding last.
+    Without a target it is the current project, whose folder is `top`. If several could be meant, none is guessed.
     """
     with reading() as ledger:
-        wanted = history_named(ledger, target) if target else current_history(ledger)
+        wanted = wanted_history(ledger, target, top)
         others: list[Run] = []
         for sought in _readings_of(word.lower()):
             latest = _latest_of_each_project(ledger, sought)
             own = [run for run in latest if wanted is None or run.project_name in wanted.names]
             if own:
                 history = history_of_run(ledger, own[0])
+                if not target and any({run.project_name, run.target}.isdisjoint(history.names) for run in own):
+                    raise UsageError(f"several projects raised `{word}`", f"choose one with --target: {_names(own)}")
                 rest = [run.target for run in latest if run.project_name not in history.names and not target]
                 return _FindingHistory(ledger, sought, history).explanation() | {"other_targets": rest}
             others += latest
         is_run = word == LATEST or (word.isascii() and word.isalnum() and ledger.value(_RUN_EXISTS, f"{word.lower()}*"))
     if is_run:
-        return explain_run(word, target)
+        return explain_run(word, target, top)
     problem = f"no recorded run{f' of {target}' if target else ' of this project' if wanted else ''} raised `{word}`"
     if others:
-        names = ", ".join(run.project_name for run in others[:_PROJECTS_SHOWN])
-        raise UsageError(problem, f"choose another project with --target: {names}")
+        raise UsageError(problem, f"choose another project with --target: {_names(others)}")
     raise UsageError(problem, "give a rule's code or name, a finding's fingerprint, or a run")
+
+
+def _names(runs: list[Run]) -> str:
+    return ", ".join(run.project_name for run in runs[:_PROJECTS_SHOWN])
 
 
 def _readings_of(word: str) -> list[_Sought]:

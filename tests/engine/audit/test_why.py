@@ -193,7 +193,32 @@ def test_the_current_project_is_preferred_to_a_later_one(notes, tmp_path, monkey
     assert (why()["target"], why()["other_targets"]) == (here, [there])
     assert why("N1", "--target", there)["target"] == there
     monkeypatch.chdir(tmp_path)
-    assert why()["target"] == there
+    refusal = run("audit", "why", "N1")
+    assert (refusal.status, refusal.out) == (2, "")
+    assert f"choose one with --target: {there}, {here}" in refusal.err
+
+
+def test_away_from_any_project_the_only_one_with_the_finding_is_meant(notes, tmp_path, monkeypatch):
+    notes.write(a=TWO_OPEN)
+    notes.check()
+    monkeypatch.chdir(tmp_path)
+
+    assert why()["target"] == notes.project.as_posix()
+
+
+@pytest.mark.parametrize("word", ["N1", "latest"])
+@pytest.mark.parametrize("place", ["inside", "../beside"])
+def test_a_project_without_runs_gets_no_answer_about_another(notes, monkeypatch, place, word):
+    notes.write(a=TWO_OPEN)
+    notes.check()
+    folder = (notes.project / place).resolve()
+    write(folder, {".planning/PROJECT.md": ""})
+    monkeypatch.chdir(folder)
+
+    refusal = run("audit", "why", word)
+
+    assert (refusal.status, refusal.out) == (2, "")
+    assert "this project" in refusal.err
 
 
 def test_a_policy_is_told_from_one_that_extends_it_in_the_same_run(notes):
