@@ -103,6 +103,7 @@ class Adoption:
         self._after = Overlay(project.tree)
         for path, content in self._changes.items():
             self._after.remove(path) if content is None else self._after.write(path, content)
+        self._read = TreeReader(self._after, project.root if project.override_file else self._folder)
         self._new = self._load_as_planned()
 
     def preview(self) -> dict[str, Any]:
@@ -111,7 +112,7 @@ class Adoption:
             "policy": stamp_of(self._new),
             "path": self._path,
             "pin": self._pin,
-            "difference": self._old and difference_of(self._old, self._new),
+            "difference": self._old and difference_of(self._old, load_policy(self._path, None, self._read)),
             "written": [path for path, content in self._changes.items() if content is not None],
             "removed": [path for path, content in self._changes.items() if content is None],
             **self._effect(),
@@ -178,13 +179,12 @@ class Adoption:
         return changes
 
     def _load_as_planned(self) -> Policy:
-        read = TreeReader(self._after, self._project.root if self._project.override_file else self._folder)
+        """Loads it just as a check will, so that it is compiled once."""
         try:
-            load_policy(self._path, self._override_file, read)
+            return load_policy(self._path, self._override_file, self._read, self._override_file)
         except PolicyCheckError as error:
             lead = f"nothing was written, as {self._fetched.layers[-1].name} {self._pin['version']} would not load here"
             raise PolicyCheckError(f"{lead}: {error.message}", error.hint) from error
-        return load_policy(self._path, None, read)
 
     def _effect(self) -> dict[str, Any]:
         before, after = self._check(self._project.tree), self._check(self._after)
