@@ -61,7 +61,7 @@ def show_unchanged(project, peer):
     commands = {
         "a check": (Command((POLICY_CHECK, "--format", "json"), project), 1.0),
         "a hook": (hook, 1.0),
-        "a hook whose log has grown": (hook._replace(prepare=add_reply), None),
+        "a hook whose log has grown": (hook._replace(prepare=add_reply), 1.0),
     }
     for name, (command, target) in commands.items():
         times = in_turn({"ours": command, "peer": peer}, ROUNDS)

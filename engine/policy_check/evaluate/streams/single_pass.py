@@ -18,7 +18,7 @@ from policy_check.policy import stream_model as layout
 from policy_check.policy.model import Check, Rule
 from policy_check.policy.stream_model import CONTENT, ERROR, FIXED, LINE, TORN, VALUE, Stream, Update
 from policy_check.snapshot.records.document import Record, Records
-from policy_check.snapshot.records.javascript_json import SHORT_LINE, joined_records, parse_long, parse_quickly
+from policy_check.snapshot.records.javascript_json import QUICK_PARSER, SHORT_LINE, joined_records, parse_long
 
 
 class StreamPass:
@@ -94,12 +94,13 @@ class StreamPass:
         steps = budget.steps // FAST_PATH_SHARE
         key_of = self._module.function(self._stream.key)
         views, no_views = slice(self._first_view, None), self._no_views
+        parse = QUICK_PARSER.for_lines(lines)
         for number, content in enumerate(lines, slots[LINE] + 1):
             slots[LINE], slots[CONTENT] = number, content
             slots[views] = no_views
             budget.left = steps
             try:
-                slots[VALUE] = parse_quickly(content) if len(content) <= SHORT_LINE else parse_long(content)
+                slots[VALUE] = parse(content) if len(content) <= SHORT_LINE else parse_long(content, parse)
                 plan = plans.get(key_of(slots)) or self._plan()
                 slots[FIXED] = plan.fixed
                 changes = plan.fast_path.run(slots)

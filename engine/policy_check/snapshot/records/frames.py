@@ -9,8 +9,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import BinaryIO, Literal, cast
 
-import zstandard
-
 MAGIC = b"\x28\xb5\x2f\xfd"
 PIECE_SIZE = 1 << 19
 _FIRST_PIECE_SIZE = 1 << 13
@@ -122,7 +120,10 @@ class Inflater:
     """Decompresses one stretch of a file at a time. Making zstd's context costs more than a small frame does."""
 
     def __init__(self) -> None:
-        self._context = zstandard.ZstdDecompressor()
+        # Most logs are not compressed, and a hook reads one after every tool call.
+        import zstandard
+
+        self._context, self._error = zstandard.ZstdDecompressor(), zstandard.ZstdError
 
     def frame(self, file: BinaryIO, start: int, end: int) -> Iterator[bytes]:
         """The text of one frame, or as much of a torn one as is there. A small frame is verified before it is given."""
@@ -133,7 +134,7 @@ class Inflater:
                 following = reader.read(PIECE_SIZE)
                 yield piece
                 piece = following
-        except zstandard.ZstdError as error:
+        except self._error as error:
             cause = str(error).rpartition(": ")[2].lower()
             raise FrameError("content", f"the frame at byte {start} is damaged: {cause}") from None
 
@@ -141,7 +142,7 @@ class Inflater:
         """Whether the frames, as far as they are sound, hold more than this many bytes."""
         reader = self._context.stream_reader(cast(BinaryIO, _Stretch(file, 0, file_size)), read_across_frames=True)
         buffer = bytearray(PIECE_SIZE)
-        with suppress(zstandard.ZstdError):
+        with suppress(self._error):
             while most >= 0 and (size := reader.readinto(buffer)):
                 most -= size
         return most < 0
@@ -155,7 +156,7 @@ class Inflater:
                 parts.append(part)
                 if len(parts) > _MOST_RUN_PARTS:
                     return None
-        except zstandard.ZstdError:
+        except self._error:
             return None
         return b"".join(parts)
 

@@ -5,13 +5,17 @@ from __future__ import annotations
 import json
 import math
 import re
+from collections.abc import Callable, Iterable
 from typing import Any
-
-import msgspec
 
 from policy_check.base import limits
 from policy_check.base.errors import LimitError
 from policy_check.snapshot.json_text import is_deeper
+
+Parse = Callable[[bytes], Any]
+
+SHORT_LINE = 2 * limits.MAX_RECORD_NESTING
+"""JSON of at most this many bytes cannot be past the limit on nesting, which msgspec does not check."""
 
 _LARGEST_EXACT = 2**53
 _SAFE_NESTING = 200
@@ -36,29 +40,55 @@ def _refuse(word: str) -> None:
     raise ValueError(f"{word} is not JSON")
 
 
-parse_quickly = msgspec.json.Decoder(float_hook=_number).decode
-"""Agrees with `parse_exactly` on all that it accepts, but raises one of `QUICK_ERRORS` for some sound lines."""
-
-SHORT_LINE = 2 * limits.MAX_RECORD_NESTING
-"""JSON of at most this many bytes cannot be past the limit on nesting, which `parse_quickly` does not check."""
-
-QUICK_ERRORS = (msgspec.DecodeError, ValueError, RecursionError)
-
 _DECODER = json.JSONDecoder(parse_float=_number, parse_int=_integer, parse_constant=_refuse)
+
+
+class QuickParser:
+    """Agrees with `parse_exactly` on all that it accepts, but may raise an error for a sound line.
+
+    Importing msgspec takes a fifth of a hook's time, so it is left until there has been enough to parse.
+    """
+
+    def __init__(self, bytes_before_import: int) -> None:
+        self._bytes_left = bytes_before_import
+        self._decode: Parse | None = None
+
+    def for_lines(self, lines: Iterable[bytes]) -> Parse:
+        """Returns the function to parse these lines with. One longer than SHORT_LINE must go through `parse_long`."""
+        if self._decode is None:
+            self._bytes_left -= sum(map(len, lines))
+            if self._bytes_left > 0:
+                return _parse_or_raise
+            import msgspec
+
+            self._decode = msgspec.json.Decoder(float_hook=_number).decode
+        return self._decode
+
+
+QUICK_PARSER = QuickParser(bytes_before_import=1 << 18)
 
 
 def parse(line: bytes) -> tuple[Any, str | None]:
     """The line's value, or why it has none."""
+    parse_quickly = QUICK_PARSER.for_lines((line,))
     try:
-        return (parse_quickly if len(line) <= SHORT_LINE else parse_long)(line), None
-    except QUICK_ERRORS:
+        return parse_quickly(line) if len(line) <= SHORT_LINE else parse_long(line, parse_quickly), None
+    except (ValueError, RecursionError):
         return parse_exactly(line)
 
 
-def parse_long(line: bytes) -> Any:
-    """As `parse_quickly`, for a line of any length."""
+def parse_long(line: bytes, parse_quickly: Parse) -> Any:
     _refuse_deep_nesting(line)
     return parse_quickly(line)
+
+
+def _parse_or_raise(line: bytes) -> Any:
+    """Like msgspec, it refuses a byte that is not UTF-8."""
+    line.decode()
+    value, cause = parse_exactly(line)
+    if cause:
+        raise ValueError(cause)
+    return value
 
 
 def _refuse_deep_nesting(line: bytes) -> None:

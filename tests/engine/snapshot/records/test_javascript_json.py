@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from policy_check.base import limits
 from policy_check.base.errors import LimitError
-from policy_check.snapshot.records.javascript_json import QUICK_ERRORS, parse, parse_exactly, parse_quickly
+from policy_check.snapshot.records.javascript_json import QuickParser, parse, parse_exactly
 
 DEEP = 1500
 TOKENS = [*'{}[]:," \r\t-.e0\\', '"a"', "17", "1.0", "true", "null", "NaN", "\\u00e9", "\\ud800", "é"]
@@ -54,11 +54,26 @@ def test_what_javascript_refuses_has_a_cause(line, cause):
     assert parse(line) == (None, cause)
 
 
+def test_a_few_lines_are_parsed_without_msgspec_and_many_with_it():
+    parser = QuickParser(bytes_before_import=5)
+
+    first, second = parser.for_lines([b"[1]"]), parser.for_lines([b"[2]"])
+
+    assert (first.__module__, type(second.__self__).__module__) == (parse.__module__, "msgspec.json")
+
+
+@pytest.mark.parametrize("bytes_before_import", [0, 1 << 30])
+@pytest.mark.parametrize("line", [b"", b"{", b"[NaN]", b'"\xff"'])
+def test_either_quick_parser_refuses_with_a_value_error(bytes_before_import, line):
+    with pytest.raises(ValueError, match=r"."):
+        QuickParser(bytes_before_import).for_lines([line])(line)
+
+
 @given(texts)
 def test_the_quick_parser_agrees_on_all_that_it_accepts(text):
     try:
-        value = parse_quickly(text.encode())
-    except QUICK_ERRORS:
+        value = QuickParser(bytes_before_import=0).for_lines([])(text.encode())
+    except (ValueError, RecursionError):
         return
     assert repr(parse_exactly(text.encode())) == repr((value, None))
 
