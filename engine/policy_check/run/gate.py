@@ -121,12 +121,13 @@ class Gate:
                 f"this change edits {_listed(edited)}{f' ({effects})' if effects else ''};"
                 " where the base has a policy or overrides, they decide until it is merged"
             )
-        baselines = dict.fromkeys(paths.join(job.target, BASELINE_FILE) for job in proposed)
-        for path in filter(self._is_edited, baselines):
-            yield f"this change edits {display(path)}; no baseline accepts a finding that the base does not have"
+        for target in dict.fromkeys(job.target for job in proposed):
+            path = paths.join(target, BASELINE_FILE)
+            if self._is_edited(path, paths.join(self._base.former_path(target), BASELINE_FILE)):
+                yield f"this change edits {display(path)}; no baseline accepts a finding that the base does not have"
 
-    def _is_edited(self, path: str) -> bool:
-        return _content(self._base, path) != _content(self._tree, path)
+    def _is_edited(self, path: str, former_path: str | None = None) -> bool:
+        return _content(self._base, former_path or path) != _content(self._tree, path)
 
     def _untracked_among(self, findings: Sequence[Finding], report: Report) -> Iterator[str]:
         places = {paths.locate(report.target, finding.path) for finding in findings if finding.path}

@@ -133,6 +133,14 @@ def test_a_renamed_folder_keeps_its_waiver(branch):
     assert gated().codes == []
 
 
+def test_a_baseline_that_moves_with_its_project_is_not_called_edited(branch):
+    fill(branch, {"old/TODO.txt": "c"})
+    assert run("baseline", "./old").status == 0
+    merge(branch)
+    git(branch, "mv", "old", "new")
+    assert not [notice for notice in gated("./new").json["notices"] if "edits" in notice]
+
+
 def test_a_project_that_moves_into_a_folder_keeps_its_findings(branch):
     def move(names, to):
         fill(branch, {f"{to}/": ""})
