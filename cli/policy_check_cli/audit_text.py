@@ -88,7 +88,9 @@ def explanation(why: Data) -> Iterator[str]:
     if why["returned"]:
         events.insert(0, ("Raised again, after it had gone,", "was not raised", why["returned"]))
     if regraded := why["regraded"]:
-        events.insert(0, (f"Its severity became {regraded['findings'][0]['severity']}", "had another", regraded))
+        events.insert(
+            0, (f"Its severity became {regraded['findings'][0]['severity']}", "had another severity", regraded)
+        )
     events.sort(key=lambda event: event[2]["run"]["time"], reverse=True)
     for event in events:
         yield from _event(*event)

@@ -21,6 +21,8 @@ class History(NamedTuple):
     """The names under which the ledger has runs of one project. Runs from before it had a remote go by its folder."""
 
     names: tuple[str, ...]
+    is_one_project: bool = True
+    """False for all the projects in a folder."""
 
     def condition(self) -> tuple[str, list[Any]]:
         return f"{PROJECT} IN ({', '.join('?' * len(self.names))})", list(map(path_bytes, self.names))
@@ -62,7 +64,8 @@ def _current_history(ledger: Ledger, top: str | None) -> History | None:
         if folder in (top, root):
             names = (run.project_name for run in ledger.runs(f"GROUP BY {PROJECT}"))
             tops = name_of(folder), folder
-            return History(tuple(name for name in names if any(paths.contains(each, name) for each in tops)))
+            inside = (name for name in names if any(paths.contains(each, name) for each in tops))
+            return History(tuple(inside), is_one_project=False)
         folder, last_name = paths.split(folder)
         if not last_name:
             return None

@@ -57,9 +57,7 @@ def explain(word: str, target: str | None = None, top: str | None = None) -> dic
             latest = _latest_of_each_project(ledger, sought)
             own = [run for run in latest if wanted is None or run.project_name in wanted.names]
             if own:
-                history = history_of_run(ledger, own[0])
-                if not target and any({run.project_name, run.target}.isdisjoint(history.names) for run in own):
-                    raise UsageError(f"several projects raised `{word}`", f"choose one with --target: {_names(own)}")
+                history = wanted if wanted and wanted.is_one_project else _only_history(ledger, own, word)
                 rest = [run.target for run in latest if run.project_name not in history.names and not target]
                 return _FindingHistory(ledger, sought, history).explanation() | {"other_targets": rest}
             others += latest
@@ -70,6 +68,13 @@ def explain(word: str, target: str | None = None, top: str | None = None) -> dic
     if others:
         raise UsageError(problem, f"choose another project with --target: {_names(others)}")
     raise UsageError(problem, "give a rule's code or name, a finding's fingerprint, or a run")
+
+
+def _only_history(ledger: Ledger, runs: list[Run], word: str) -> History:
+    history = history_of_run(ledger, runs[0])
+    if any(run.project_name not in history.names for run in runs):
+        raise UsageError(f"several projects raised `{word}`", f"choose one with --target: {_names(runs)}")
+    return history
 
 
 def _names(runs: list[Run]) -> str:

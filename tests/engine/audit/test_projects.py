@@ -89,6 +89,19 @@ def test_why_never_answers_about_another_project(checkout, monkeypatch, has_runs
     assert "--target: git.example/acme/other/web" in result.err
 
 
+def test_runs_from_before_it_had_a_remote_are_the_same_project(checkout, monkeypatch):
+    own = checkout("app", note=TWO_OPEN)
+    git(own, "remote", "remove", "origin")
+    first = record(own / "web")
+    git(own, "remote", "add", "origin", URL)
+    record(checkout("build-102", note=TWO_OPEN) / "web")
+    monkeypatch.chdir(own / "web")
+
+    why = run_json("audit", "why", "N1").json
+
+    assert (why["run"]["id"], why["runs"]) == (first["id"], 2)
+
+
 def test_a_folder_that_another_repository_takes_over_starts_a_new_history(checkout):
     folder = checkout("workspace", note=TWO_OPEN)
     record(folder / "web")
