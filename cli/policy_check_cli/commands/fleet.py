@@ -11,6 +11,7 @@ import typer
 from policy_check.evaluate.job import Job
 from policy_check.policy.texts import current_folder, resolve
 from policy_check.report.fleet import Fleet, FleetFormat
+from policy_check.run.discovery import Project
 from policy_check.run.fleet import FleetCheck
 from policy_check.tree import paths
 from policy_check_cli.arguments import AllowedPaths, AllowedVariables, FailOn, NoCache, Outputs, Policies, Settings
@@ -47,7 +48,7 @@ def fleet(
     """
     # A misspelt policy is one mistake, not one for each project.
     for reference in filter(None, (*(policies or ()), compare)):
-        resolve(reference, current_folder())
+        Project(None).read(resolve(reference, current_folder()), None)
     files = report_files(outputs, [paths.real(folder) for folder in folders], get_args(FleetFormat))
     jobs_under = partial(_jobs, settings or (), allowed_paths or (), allowed_variables or ())
     other = partial(jobs_under, [compare]) if compare else None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
@@ -195,16 +196,21 @@ def _least_serious_first(findings: Sequence[Finding]) -> list[Finding]:
 
 
 def _as_text(fleet: Fleet, table: list[list[str]]) -> str:
-    problems = (f"{printable(name)}: {printable(' '.join(cause.split()))}" for name, cause in fleet.problems())
+    problems = (f"{printable(name)}: {printable(_on_one_line(cause))}" for name, cause in fleet.problems())
     return "\n".join([*wording.aligned(table), "", *problems, printable(fleet.summary())]) + "\n"
 
 
 def _as_markdown(fleet: Fleet, table: list[list[str]]) -> str:
     header, *rows = ([markdown.escaped(cell) for cell in row] for row in table)
-    problems = [(markdown.escaped(name), markdown.escaped(" ".join(cause.split()))) for name, cause in fleet.problems()]
+    problems = [(markdown.escaped(name), markdown.escaped(_on_one_line(cause))) for name, cause in fleet.problems()]
     blocks = [
         f"## policy-check: {markdown.escaped(fleet.summary())}",
         markdown.table("Projects", header, rows),
         markdown.table("Could not be checked", ("Project", "Cause"), problems),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _on_one_line(cause: str) -> str:
+    """Drops an error's excerpt of a file, as its carets would point at nothing."""
+    return " ".join(re.sub(r"\n.*\n +\^+", ";", cause).split()).rstrip(";")

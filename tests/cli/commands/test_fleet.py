@@ -74,6 +74,7 @@ def test_a_project_that_cannot_be_checked_is_a_row_and_fails_the_run(project):
         "unchecked",
     )
     assert ("no such file or folder" in missing["error"], "longst" in mistaken["error"]) == (True, True)
+    assert "^" not in run("fleet", "long", "--policy", "v1.yaml").out
 
 
 def test_names_stay_text_in_every_format(project):
@@ -85,6 +86,7 @@ def test_names_stay_text_in_every_format(project):
     assert r"| a\&\[b\](c) | degraded |" in (project / "fleet.md").read_text(encoding="utf-8")
 
 
-def test_a_misspelt_policy_is_one_error():
-    result = run("fleet", *PROJECTS, "--policy", "gds")
+@pytest.mark.parametrize("words", [("--policy", "gds"), ("--policy", "v1.yaml", "--compare", "org/missing.yaml")])
+def test_a_misspelt_policy_is_one_error(words):
+    result = run("fleet", *PROJECTS, *words)
     assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
