@@ -14,7 +14,7 @@ test: $(VENV)/.installed-test
 
 # The same tests, with the lowest version of each library that pyproject.toml allows.
 test-lowest: build/lowest/.installed
-	build/lowest/bin/pytest -q -n auto
+	PYTHONDONTWRITEBYTECODE= build/lowest/bin/pytest -q -n auto
 
 build/lowest/.installed: pyproject.toml | $(UV)
 	$(UV) venv --quiet --clear --python $(PYTHON) $(@D)

@@ -41,7 +41,12 @@ def bundled_policies_are_compiled_once(tmp_path_factory, monkeypatch, worker_id)
 
 @pytest.fixture(autouse=not HAS_LINKS)
 def making_a_link_skips_the_test(monkeypatch):
-    monkeypatch.setattr(os, "symlink", lambda *_, **__: pytest.skip(NO_LINKS))
+    def skip(destination, path, *_, **__):
+        # pytest makes a link to each temporary folder, and does well without it.
+        if not str(path).endswith("current"):
+            pytest.skip(NO_LINKS)
+
+    monkeypatch.setattr(os, "symlink", skip)
 
 
 @pytest.fixture

@@ -31,6 +31,8 @@ cat >"$folder/python.new" <<SCRIPT
 set -o pipefail
 export WINEPREFIX='$WINEPREFIX' WINEDEBUG=-all WINEDLLOVERRIDES='$WINEDLLOVERRIDES' LC_ALL=C.UTF-8
 export WINEPATH='Z:$folder/cpython;Z:$folder/cpython/Library/bin'
+# The tests start hundreds of processes, and each would compile all that it imports.
+unset PYTHONDONTWRITEBYTECODE
 # Under Wine, Python starts only if its standard streams are pipes or a terminal.
 : | wine '$folder/cpython/python.exe' "\$@" 2>&1 | cat
 SCRIPT
