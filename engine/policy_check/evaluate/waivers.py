@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
+from typing import Any, TypeVar
+from unicodedata import normalize
 
 from policy_check.evaluate.baseline import BASELINE_FILE, accepts, read_baseline
 from policy_check.evaluate.environment import Environment
@@ -14,6 +15,8 @@ from policy_check.expr.library.paths import matches_glob
 from policy_check.policy.model import PathOverride, Rule, Waiver
 from policy_check.report.model import Finding, Report
 from policy_check.report.printable import counted
+
+Name = TypeVar("Name", str, str | None)
 
 
 class Waivers:
@@ -109,8 +112,8 @@ def waived_by_base(report: Report, jobs: Sequence[Job], fingerprints: Collection
 def _covers(waiver: Waiver, finding: Finding) -> bool:
     return (
         waiver.code == finding.code
-        and waiver.subject in (None, finding.subject)
-        and waiver.scope in (None, finding.scope)
+        and _composed(waiver.subject) in (None, _composed(finding.subject))
+        and _composed(waiver.scope) in (None, _composed(finding.scope))
         and (waiver.path is None or _matches(waiver.path, finding.path))
     )
 
@@ -118,4 +121,9 @@ def _covers(waiver: Waiver, finding: Finding) -> bool:
 def _matches(glob: str, path: str | None) -> bool:
     """Whether the glob matches the path, or a folder that the path is in."""
     glob = glob.replace("\\", "/").removeprefix("./").rstrip("/")
-    return path is not None and (matches_glob(path, glob) or matches_glob(path, f"{glob}/**"))
+    return path is not None and any(matches_glob(_composed(path), _composed(each)) for each in (glob, f"{glob}/**"))
+
+
+def _composed(text: Name) -> Name:
+    """An accent may be one character or two, as macOS writes it in names, and both look the same."""
+    return text and normalize("NFC", text)

@@ -85,6 +85,12 @@ def test_waived_finding_is_counted_and_does_not_fail(project):
     assert "1 waived" in run().out
 
 
+def test_a_waiver_matches_however_its_accents_are_encoded(project):
+    write(project, {"notes/caf\xe9.md": BUSY})
+    override(project, "waivers:\n  - {rule: N1, subject: cafe\u0301.md, path: notes/cafe\u0301.md, reason: known}")
+    assert [finding["subject"] for finding in run_json().json["waived"]] == ["caf\xe9.md"]
+
+
 def test_expired_and_unused_waivers_are_reported_with_their_lines(project):
     override(
         project,

@@ -100,6 +100,8 @@ class LineReader:
             yield self._split(piece)
         if self._unfinished and not self.strict and not self._half_character and _is_whole(bytes(self._unfinished)):
             yield self._last_line()
+        elif not self.strict and not self.lines and b"}\r{" in self._unfinished:
+            self.fault = Fault(kind="magic", message="its lines end in CR, and must end in LF", offset=0, line=1)
         # A writer that resumes may cut an unfinished line off, so it is read afresh next time.
         unfinished = self._unfinished if self.encoding == "utf-8" else self._unfinished.decode().encode(self.encoding)
         self.offset -= len(unfinished) + len(self._half_character)

@@ -57,6 +57,7 @@ UNREAD = {
     "torn utf-16": ("a.jsonl", LOG.encode("utf-16")[:-9], "line 2: the file ends in the middle of a record"),
     "latin-1": ("a.jsonl", b'{"type":"caf\xe9"}\n', "line 1: it is not JSON: the byte 0xE9 is not valid UTF-8"),
     "no mark": ("a.jsonl", LOG.encode("utf-16-le"), "line 1: it is not JSON: it holds a zero byte"),
+    "cr": ("a.jsonl", LOG.replace("\n", "\r").encode(), "line 1: its lines end in CR"),
     "gzip": ("a.jsonl.gz", gzip.compress(LOG.encode()), "line 1: it is gzip"),
     "not zstd": ("a.zst", LOG.encode(), "line 1: no frame starts at byte 0"),
     "torn frame": ("a.zst", frame(f"{GOOD}\n".encode()) + frame(LOG.encode())[:9], "line 2: the file ends in the"),
