@@ -52,7 +52,7 @@ def set_front_matter(file: TextFile, settings: Sequence[tuple[Keys, Any]]) -> No
 
 def _set_in_block(file: TextFile, block: range, wanted: dict[str, Any], margin: str) -> None:
     """`margin` is for new keys in a block that has none to follow."""
-    filled = [number for number in block if file.line(number).strip()[:1] not in ("", "#")]
+    filled = [number for number in block if _is_filled(file.line(number))]
     if filled:
         if not (first := KEY.match(file.line(filled[0]))):
             raise RepairError(f"line {filled[0]} does not start with a key")
@@ -92,9 +92,27 @@ def _set_entry(file: TextFile, entry: _Entry, value: Any, margin: str) -> None:
     if start == end:
         start, end, text = entry.value_start, entry.value_start, f" {text}"
     file.splice(entry.line, Splice(start, end, text))
-    for number in entry.below:
-        if not file.line(number).startswith(f"{margin}#"):
-            file.drop(range(number, number + 1))
+    for number in _rest_of_value(file, entry, margin):
+        file.drop(range(number, number + 1))
+
+
+def _rest_of_value(file: TextFile, entry: _Entry, margin: str) -> list[int]:
+    """The further lines of the entry's value. Where the YAML is invalid, a line that may be something else stays."""
+    rest = [number for number in entry.below if not file.line(number).startswith(f"{margin}#")]
+    if not rest:
+        return []
+    with suppress(yaml.YAMLError, RecursionError):
+        node = yaml.compose("\n".join(map(file.line, [entry.line, *entry.below])), yaml.BaseLoader)
+        if isinstance(node, yaml.MappingNode) and len(node.value) == 1:
+            return rest
+    first = next((number for number in rest if _is_filled(file.line(number))), None)
+    if first and file.line(first).startswith((f"{margin} ", f"{margin}\t", f"{margin}- ")):
+        raise RepairError(f"it is not clear whether line {first} is part of the value on line {entry.line}")
+    return []
+
+
+def _is_filled(line: str) -> bool:
+    return line.strip()[:1] not in ("", "#")
 
 
 def _set_in_braces(file: TextFile, entry: _Entry, node: yaml.Node | None, wanted: dict[str, Any]) -> None:

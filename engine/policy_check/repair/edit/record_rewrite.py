@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
@@ -75,8 +76,11 @@ class _Editor:
     def _end_line(self, last_part: bytes, newline: bytes) -> bytes:
         line, edit, added = bytes(self._held) + last_part, self._edits.get(self.line), self._added.get(self.line, b"")
         self._held.clear()
-        self.line += 1
         edited = edit(line) if edit else line
+        if self.line == 1 and added and edited and edited.startswith(codecs.BOM_UTF8):
+            # Anywhere but at the start of the file, the mark would spoil its record.
+            added, edited = codecs.BOM_UTF8 + added, edited.removeprefix(codecs.BOM_UTF8)
+        self.line += 1
         return added if edited is None else added + edited + newline
 
 

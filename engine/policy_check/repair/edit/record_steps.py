@@ -77,7 +77,7 @@ def _read_lines(path: str, source: BinaryIO, edits: dict[int, LineEdit]) -> dict
     found = {}
 
     def take(number: int, line: bytes) -> None:
-        edited = edits[number](line)
+        edited = edits[number](line.removeprefix(codecs.BOM_UTF8) if number == 1 else line)
         found[number] = b"" if edited is None else edited + b"\n"
 
     if edits:

@@ -21,6 +21,7 @@ from policy_check.tree.failures import describe
 from policy_check.tree.overlay import Overlay
 
 JSON_STEPS = frozenset(["set", "unset"])
+LINE_SHIFTING_STEPS = JSON_STEPS | {"insert", "drop_line", "move_line", "set_front_matter"}
 
 Editor = Callable[[Overlay, str, Sequence[Step]], None]
 
@@ -36,11 +37,13 @@ def apply_steps(tree: Overlay, boundary: Boundary, steps: Sequence[Step]) -> Non
     """Lines and indexes are those from before the first step, unless a step has made or replaced the file since."""
     waiting: dict[str, _Edits] = {}
     real_paths: dict[tuple[str, bool], str] = {}
+    shifted_by: dict[str, str] = {}
 
     def rewrite(path: str) -> None:
         editor, edits = waiting.pop(path)
         with _failing(f"cannot edit {edits[0].path}"):
             editor(tree, path, edits)
+        shifted_by.update((path, edit.name) for edit in edits if edit.name in LINE_SHIFTING_STEPS)
 
     # Copies are of the files as they were, and logs are edited where they were.
     for step in sorted(steps, key=lambda step: (step.name != "copy", _editor_of(step) is not edit_records)):
@@ -49,8 +52,10 @@ def apply_steps(tree: Overlay, boundary: Boundary, steps: Sequence[Step]) -> Non
         if editor is None:
             with _failing(what):
                 real = tree.real_path(boundary.locate(step.path, step.outside))
-            for path in [path for path in waiting if paths.contains(real, path)]:
-                rewrite(path)
+            if step.name != "mkdir":
+                for path in [path for path in waiting if paths.contains(real, path)]:
+                    rewrite(path)
+                shifted_by = {path: name for path, name in shifted_by.items() if not paths.contains(real, path)}
             with _failing(what):
                 STEPS[step.name][1](tree, boundary, step)
             real_paths.clear()
@@ -61,6 +66,9 @@ def apply_steps(tree: Overlay, boundary: Boundary, steps: Sequence[Step]) -> Non
         path = real_paths[step.path, step.outside]
         if path in waiting and waiting[path].editor is not editor:
             rewrite(path)
+        if path in shifted_by and (step.arguments.get("line") or step.arguments.get("before_line")):
+            cause = f"`{step.name}` could hit the wrong line after `{shifted_by[path]}`; make them two repairs"
+            raise RepairError(f"{what}: {cause}")
         waiting.setdefault(path, _Edits(editor, [])).steps.append(step)
     for path in list(waiting):
         rewrite(path)

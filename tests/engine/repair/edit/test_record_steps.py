@@ -105,3 +105,15 @@ def test_a_torn_last_line_can_be_cut(edited, content, line, left):
 def test_a_log_in_utf_16_is_not_edited(edited):
     with pytest.raises(RepairError, match="only if it is UTF-8"):
         edited("[1]\n[2]\n".encode("utf-16"), step("drop_line"))
+
+
+@pytest.mark.parametrize(
+    ("edit", "after"),
+    [
+        (step("insert", text="[0]", before_line=1), "\ufeff[0]\n[1]\n[2]\n"),
+        (step("move_line", 2, before_line=1), "\ufeff[2]\n[1]\n"),
+        (step("move_line", 1, before_line=3), "[2]\n[1]\n"),
+    ],
+)
+def test_a_byte_order_mark_never_ends_up_inside_a_log(edited, edit, after):
+    assert edited("\ufeff[1]\n[2]\n".encode(), edit) == after.encode()

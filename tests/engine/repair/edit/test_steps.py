@@ -175,3 +175,16 @@ def test_a_copy_is_of_the_file_as_it_was_and_as_private(target):
     repair(target, steps)
     assert contents(target) == {"a/": None, "a/log": b"2\n", "b/": None, "b/log": b"1\n"}
     assert (mode_of(target / "b"), mode_of(target / "b/log")) == (0o700, 0o600)
+
+
+def test_making_a_folder_does_not_renumber_the_lines_of_a_file_in_it(target):
+    build(target, {"notes/a": "1\n2\n3\n"})
+    repair(target, [step("drop_line", "notes/a", line=1), step("mkdir", "notes"), step("drop_line", "notes/a", line=2)])
+    assert (target / "notes/a").read_bytes() == b"3\n"
+
+
+def test_a_line_is_not_edited_by_its_old_number_after_another_kind_of_step_has_moved_it(target):
+    build(target, {"log": "[1]\n[2]\n[2]\n"})
+    steps = [step("drop_line", "log", line=1), step("replace_in_line", "log", line=2, old="2", new="3")]
+    with pytest.raises(RepairError, match="`replace_in_line` could hit the wrong line after `drop_line`"):
+        repair(target, [each._replace(in_log=True) for each in steps])

@@ -93,6 +93,12 @@ def test_front_matter_keeps_its_quotes_comments_and_layout(before, settings, aft
     assert FrontMatter(result).fault() is None
 
 
+@pytest.mark.parametrize("stray", ["b:no space", "A note.", "<<<<<<< HEAD", "# why\n\nA note.\n  More."])
+@pytest.mark.parametrize("old", ["1", '"open'])
+def test_a_stray_line_in_front_matter_does_not_go_with_the_value_above_it(old, stray):
+    assert edited(f"---\na: {old}\n{stray}\n---\n", front(["a"], 2)) == f"---\na: 2\n{stray}\n---\n"
+
+
 def test_a_file_without_front_matter_gets_some():
     assert edited("# Title\r\n", front(["a"], 1)) == "---\r\na: 1\r\n---\r\n# Title\r\n"
 
@@ -119,6 +125,8 @@ def test_any_text_set_in_front_matter_reads_back_the_same():
         (TABLE, [on_line("set_cell", 3, column="owner", text="")], "not in a table with a column `owner`"),
         ("---\na: 1\n", [front(["a"], 2)], "never closed"),
         ("---\na:\n  b: 1\n---\n", [front(["a"], 2)], "holds a map"),
+        ("---\na: 1\n  b: 1\n---\n", [front(["a"], 2)], "not clear whether line 3 is part of the value"),
+        ("---\na:\n- x\nprose\n---\n", [front(["a"], 2)], "not clear whether line 3 is part of the value"),
         ("---\na: 1\n---\n", [front(["a", "b"], 2)], "is not a map"),
     ],
 )
