@@ -41,6 +41,8 @@ class Evaluation:
         self.mode_names = active_modes(self.policy, self.root["options"])
         self.modes = [self.policy.modes[name] for name in self.mode_names if name in self.policy.modes]
         self.waivers = Waivers(self.root, variant)
+        self.reported: list[Match] | None = None
+        """What `report` found, once it has run."""
 
     @property
     def rules(self) -> list[Rule]:
@@ -52,6 +54,7 @@ class Evaluation:
         check_choices(self.root)
         rules = self.rules
         outcome = self.check(rules, modes=self.modes)
+        self.reported = outcome.matches
         outcome.failures += self._stoppers_left_out()
         unlisted = self.context.snapshot.unlisted
         outcome.failures += [Failure(self.policy.name, "every rule on one folder", None, cause) for cause in unlisted]

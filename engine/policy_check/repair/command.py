@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.execution import Executor
@@ -31,9 +31,9 @@ def run_with_repairs(
     request: RepairRequest,
     executor: Executor,
     run_id: str,
-    check: Callable[[], Report],
+    check: Callable[[], tuple[Report, list[Evaluation]]],
 ) -> Report:
-    """Repair the target, or preview that. `check` is called for a report on the target as it then is."""
+    """Repair the target, or preview that. `check` gives a report on the target as it is, and its evaluations."""
     targets = sorted({job.target for job in jobs})
     if len(targets) > 1:
         raise RepairError(f"these policies check different folders: {', '.join(targets)}", "repair one at a time")
@@ -41,7 +41,7 @@ def run_with_repairs(
         check_choices(Evaluation(job, tree).root)
     backup = None if request.backup_to is None else _full_backup(jobs, tree, request.backup_to)
     if request.dry_run:
-        return _dry_run(jobs, tree, request, executor, check())
+        return _dry_run(tree, request, *check())
     if not isinstance(tree, DiskTree):
         raise RepairError("only files on a disk can be repaired", "preview the repairs with --dry-run")
     with on_disk(targets[0], run_id, at_time_of(request.plan_id, tree)) as disk:
@@ -50,15 +50,19 @@ def run_with_repairs(
         if backup is not None:
             files = counted(backup.make(), "file")
             disk.notices.append(f"copied and verified {files} from {backup.root} to {backup.folder}")
-        attempts, notices = _repair(jobs, request, disk, executor)
-        report = check()
+        attempts, notices = _repair(_afresh(jobs, disk, executor), request, disk)
+        report, _ = check()
     notices = [*report.notices, *disk.notices, *notices]
     return report._replace(was_repairing=True, repairs_performed=attempts, notices=notices)
 
 
-def _dry_run(jobs: Sequence[Job], tree: Tree, request: RepairRequest, executor: Executor, untouched: Report) -> Report:
+def _dry_run(tree: Tree, request: RepairRequest, untouched: Report, checked: list[Evaluation]) -> Report:
     draft = OnOverlay(tree)
-    attempts, notices = _repair(jobs, request, draft, executor)
+    # What the check found holds until the repairs of an earlier policy change something.
+    evaluations = (
+        Evaluation(each.job, draft.tree, executor=each.executor) if draft.tree.changes else each for each in checked
+    )
+    attempts, notices = _repair(evaluations, request, draft)
     with failing_as("cannot show the plan"):
         changes = preview(draft.tree, untouched.target)
     return untouched._replace(
@@ -71,17 +75,22 @@ def _dry_run(jobs: Sequence[Job], tree: Tree, request: RepairRequest, executor: 
 
 
 def _require_same_plan(jobs: Sequence[Job], request: RepairRequest, draft: OnOverlay, executor: Executor) -> None:
-    _repair(jobs, request, draft, executor)
+    _repair(_afresh(jobs, draft, executor), request, draft)
     if plan_id_of(draft.tree) != request.plan_id:
         raise PlanChangedError
 
 
+def _afresh(jobs: Sequence[Job], destination: Destination, executor: Executor) -> Iterator[Evaluation]:
+    """Each is made only when the repairs of the job before it are done."""
+    return (Evaluation(job, destination.tree, executor=executor) for job in jobs)
+
+
 def _repair(
-    jobs: Sequence[Job], request: RepairRequest, destination: Destination, executor: Executor
+    evaluations: Iterable[Evaluation], request: RepairRequest, destination: Destination
 ) -> tuple[list[dict[str, object]], list[str]]:
     attempts, notices = [], []
-    for job in jobs:
-        loop = Loop(job, destination, request, executor)
+    for evaluation in evaluations:
+        loop = Loop(evaluation, destination, request)
         loop.run()
         attempts += [attempt.to_json() for attempt in loop.results.attempts]
         notices += loop.results.notices

@@ -11,9 +11,7 @@ from policy_check.base.errors import PolicyCheckError
 from policy_check.base.limits import MAX_REPAIR_ROUNDS, MEBIBYTE
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.evaluation import Evaluation
-from policy_check.evaluate.execution import Executor
 from policy_check.evaluate.findings import Match
-from policy_check.evaluate.job import Job
 from policy_check.evaluate.outcome import located
 from policy_check.expr.values import plain, show
 from policy_check.repair.batch import Batch, Candidate, Order, Results
@@ -43,15 +41,16 @@ def rounds_of(root: Environment) -> int:
 
 
 class Loop:
-    def __init__(self, job: Job, destination: Destination, request: RepairRequest, executor: Executor) -> None:
+    def __init__(self, evaluation: Evaluation, destination: Destination, request: RepairRequest) -> None:
+        """`evaluation` is of the destination's present files. If it has reported, that is the first survey."""
+        job = evaluation.job
         self.results = Results(job)
         self._job = job
         self._destination = destination
         self._request = request
         self._repairs = request.repairs_for(job, safe_only=not request.unsafe_repairs)
         self._withheld = set(request.repairs_for(job, safe_only=False)) - set(self._repairs)
-        self._executor = executor
-        self._evaluation = Evaluation(job, destination.tree, executor=executor)
+        self._evaluation = evaluation
         self._spared: set[str] = set()
         self._order = Order(job, self._evaluation.rules, self._repairs, rounds_of(self._evaluation.root), self._spared)
 
@@ -64,14 +63,15 @@ class Loop:
                 Batch(self._order, batch, self._destination, self.results).run()
             if all(attempt.error for attempt in self.results.attempts[earlier:]):
                 break
-            self._evaluation = Evaluation(self._job, self._destination.tree, executor=self._executor)
+            self._evaluation = Evaluation(self._job, self._destination.tree, executor=self._evaluation.executor)
             units = self._survey()
         self._explain_what_is_left(units)
 
     def _survey(self) -> dict[Unit, list[Match]]:
         """The units that have a finding which the user has chosen."""
         units: dict[Unit, list[Match]] = {}
-        for match in self._evaluation.check(self._order.rules).matches:
+        reported = self._evaluation.reported
+        for match in self._evaluation.check(self._order.rules).matches if reported is None else reported:
             units.setdefault(unit_of(match), []).append(match)
             if not self._request.chooses(match.finding):
                 self._spared.add(match.finding.fingerprint)

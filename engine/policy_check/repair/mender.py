@@ -55,6 +55,11 @@ class Task(NamedTuple):
     attempt: Attempt
     steps: list[Step]
 
+    @property
+    def keys(self) -> list[tuple[str, str]]:
+        """The repair's name with the fingerprint of each finding."""
+        return [(self.attempt.action, match.finding.fingerprint) for match in self.matches]
+
 
 class Mender:
     """Runs repairs on a draft. One that fails leaves no trace, and is not tried on that finding again.
@@ -88,7 +93,9 @@ class Mender:
         self._stale: set[Unit] = set()
         """Units that were checked before another unit's latest change."""
         self._given_up: set[tuple[str, str]] = set()
-        """The name of each repair that failed, with the fingerprint of its finding."""
+        """The keys of the tasks that failed."""
+        self._made_jointly: dict[tuple[str, str], tuple[Task, int]] = {}
+        """By its keys, each task that shared a layer with others, and the index of that layer."""
 
     def sights(self) -> dict[Unit, Sight]:
         """What all the rules find in each unit as it is now."""
@@ -190,12 +197,14 @@ class Mender:
     def _apply(self, tasks: list[Task]) -> bool:
         """Make the steps of all the tasks, or of none. A task that fails alone is given up."""
         try:
-            layer = self._layer_with(tasks)
+            layer = self._layer_with(tasks, self._draft)
         except PolicyCheckError as error:
             if len(tasks) == 1:
                 self._give_up(tasks[0], error)
             return False
         merge(layer, into=self._draft)
+        if len(tasks) > 1:
+            self._made_jointly |= {key: (task, len(self.layers)) for task in tasks for key in task.keys}
         self.layers.append((tasks[0].unit, layer))
         for task in tasks:
             self.attempts[task.unit].append(task.attempt)
@@ -205,32 +214,31 @@ class Mender:
         """Edit lines in one rewrite of each file. Returns the tasks that must wait, as they clash with others."""
         if self._apply(tasks) or len(tasks) == 1:
             return []
-        fitting = self._fitting(tasks)
+        fitting = self._sift(tasks)
         if fitting:
             self._apply(fitting)
         applied = set(map(id, fitting))
         return [task for task in tasks if id(task) not in applied]
 
-    def _fitting(self, tasks: list[Task]) -> list[Task]:
+    def _sift(self, tasks: list[Task]) -> list[Task]:
         """Some of the tasks that can be made together, found by halving. Those that fail alone are given up."""
-        if len(tasks) > 1:
-            first, second = (
-                half if self._fits(half) else self._fitting(half)
-                for half in (tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :])
-            )
-            return first + second if not (first and second) or self._fits(first + second) else first
-        self._apply(tasks)
-        return []
+        if not (error := self._error_of(tasks, self._draft)):
+            return tasks
+        if len(tasks) == 1:
+            self._give_up(tasks[0], error)
+            return []
+        first, second = self._sift(tasks[: len(tasks) // 2]), self._sift(tasks[len(tasks) // 2 :])
+        return first if first and second and self._error_of(first + second, self._draft) else first + second
 
-    def _fits(self, tasks: list[Task]) -> bool:
+    def _error_of(self, tasks: list[Task], base: Overlay) -> PolicyCheckError | None:
         try:
-            self._layer_with(tasks)
-        except PolicyCheckError:
-            return False
-        return True
+            self._layer_with(tasks, base)
+        except PolicyCheckError as error:
+            return error
+        return None
 
-    def _layer_with(self, tasks: list[Task]) -> Overlay:
-        layer = Overlay(self._draft)
+    def _layer_with(self, tasks: list[Task], base: Overlay) -> Overlay:
+        layer = Overlay(base)
         with failing_as("cannot plan it"):
             boundary = Boundary(layer, self._job.target, self._job.allowed_paths)
             apply_steps(layer, boundary, [step for task in tasks for step in task.steps])
@@ -240,7 +248,19 @@ class Mender:
 
     def _give_up(self, task: Task, error: PolicyCheckError) -> None:
         self.attempts[task.unit].append(task.attempt._replace(detail=None, error=located(self._job.policy, error)))
-        self._given_up.update((task.attempt.action, match.finding.fingerprint) for match in task.matches)
+        self._given_up.update(task.keys)
+        if made := self._made_jointly.get(task.keys[0]):
+            self._retract_if_idle(*made)
+
+    def _retract_if_idle(self, task: Task, layer_index: int) -> None:
+        """A shared layer does not show which of its tasks changed nothing. Finding out is slow, so it is done late."""
+        earlier = Overlay(self._draft.base)
+        for _, layer in self.layers[:layer_index]:
+            merge(layer, into=earlier)
+        for key in task.keys:
+            self._made_jointly.pop(key, None)
+        if self._error_of([task], earlier):
+            self.attempts[task.unit].remove(task.attempt)
 
     def _forget(self, changed: Iterable[Unit]) -> None:
         """A scope's item is checked again only if it has changed. Single findings are all found by one check."""

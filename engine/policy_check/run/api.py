@@ -93,16 +93,16 @@ def run(
             return recorded
     # Only the check that is reported is recorded: after repairs, it has the state that they left.
     recording = StampingTree(tree) if memory else RecordingTree(tree)
-    check_now = partial(_report, jobs, recording, executor, run_id)
+    check_now = partial(_check, jobs, recording, executor, run_id)
     if is_repairing:
         from policy_check.repair.command import run_with_repairs
 
         if named_file(jobs):
             # If the file is to be refused, that must happen before anything is written.
-            _report(jobs, RecordingTree(tree), executor, run_id)
+            _check(jobs, RecordingTree(tree), executor, run_id)
         report = run_with_repairs(jobs, tree, request, executor, run_id, check_now)
     else:
-        report = check_now()
+        report, _ = check_now()
     if memory and isinstance(recording, StampingTree):
         memory.keep(report, recording)
     if gate:
@@ -114,9 +114,12 @@ def run(
     return record_run(report, jobs, recording, repeats=repeats)
 
 
-def _report(jobs: Sequence[Job], tree: RecordingTree, executor: Executor, run_id: str) -> Report:
-    report = combined([Evaluation(job, tree, executor=executor).report(run_id) for job in jobs])
+def _check(
+    jobs: Sequence[Job], tree: RecordingTree, executor: Executor, run_id: str
+) -> tuple[Report, list[Evaluation]]:
+    evaluations = [Evaluation(job, tree, executor=executor) for job in jobs]
+    report = combined([evaluation.report(run_id) for evaluation in evaluations])
     if not report.failures:
         refuse_unchecked_file(jobs, tree.answers)
     pending = filter(None, map(pending_notice, {job.target for job in jobs}))
-    return report._replace(notices=[*pending, *report.notices])
+    return report._replace(notices=[*pending, *report.notices]), evaluations

@@ -141,3 +141,22 @@ def test_a_request_can_name_findings_and_scope_items(target, unit):
     request = RepairRequest(repair=True, fingerprints=frozenset([first.fingerprint]), scope_items=frozenset("c"))
     report = run(Project(target).jobs([policy]), DiskTree(), Executor(), request)
     assert ([finding.scope for finding in report.findings], report.notices) == (["b"], [])
+
+
+@pytest.mark.parametrize("unit", ["target", "finding"])
+def test_a_joint_edit_counts_as_done_only_if_it_changed_something(target, unit):
+    policy = BOXES.replace("[x]", """[{item.text == "a" ? "x" : " "}]""").replace("unit: finding", f"unit: {unit}")
+    policy = policy.replace("safety:", "independent: true, detail: '{item.text}', safety:")
+    report = repaired(target, {"list.md": "- [ ] a\n- [ ] b\n- [ ] c\n"}, policy)
+    assert (target / "list.md").read_text() == "- [x] a\n- [ ] b\n- [ ] c\n"
+    errors = [each.get("error") for each in report.repairs_performed]
+    assert (errors.count(None), set(errors)) == (1, {None, "its steps change nothing"})
+
+
+def test_a_dry_run_checks_once_less_than_the_repair(target, monkeypatch):
+    checks, original = [], Evaluation.check
+    monkeypatch.setattr(Evaluation, "check", lambda *given, **named: checks.append(1) or original(*given, **named))
+    planned = repaired(target, packages(2), INDEPENDENT + BY_PACKAGE, dry_run=True).repairs_planned
+    in_dry_run = len(checks)
+    assert repaired(target, {}, INDEPENDENT + BY_PACKAGE).repairs_performed == planned
+    assert len(checks) - in_dry_run == in_dry_run + 1
