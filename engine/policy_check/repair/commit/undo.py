@@ -121,7 +121,7 @@ def _rehearse(run: RepairRun, units: list[Path], partial: bool) -> tuple[list[Ch
             else:
                 rehearsal.pretend(reversal)
     if edited and not partial:
-        raise RepairError(_refusal(run, journals, sorted(edited)))
+        raise _refusal(run, journals, sorted(edited))
     return rehearsal.changes, left
 
 
@@ -140,16 +140,15 @@ def _backup_error(run: RepairRun, unit: Journal) -> RepairError | None:
     return None
 
 
-def _refusal(run: RepairRun, newest_first: list[Journal], edited: list[str]) -> str:
+def _refusal(run: RepairRun, newest_first: list[Journal], edited: list[str]) -> RepairError:
     originals = {change.path: change.before for unit in newest_first for change in unit.changes}
     lines = [f"nothing was undone, as that would destroy what was changed after run {run.id}:"]
     for path in edited:
         original = originals.get(path)
         backup = f" (the original is {run.backup(original.content)})" if original and original.kind == "file" else ""
         lines.append(f"    {path}{backup}")
-    if len(newest_first) > 1:
-        lines.append(f"To undo the rest: policy-check undo {run.id} --partial")
-    return "\n".join(lines)
+    hint = f"To undo the rest: policy-check undo {run.id} --partial" if len(newest_first) > 1 else ""
+    return RepairError("\n".join(lines), hint)
 
 
 def _undone(history: History, run: RepairRun, changes: list[Change], left: Left, notices: list[str]) -> Undone:

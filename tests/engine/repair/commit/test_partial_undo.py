@@ -18,7 +18,7 @@ def resumed(target):
 
 
 def test_the_refusal_names_the_flag(resumed):
-    with pytest.raises(RepairError, match="policy-check undo run1 --partial"):
+    with pytest.raises(RepairError, match="\n    To undo the rest: policy-check undo run1 --partial"):
         undo_run("run1")
 
 
