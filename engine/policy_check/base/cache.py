@@ -34,15 +34,16 @@ def read_entry(entry: str) -> Any:
 
 
 def write_entry(entry: str, value: object) -> None:
-    from pathlib import Path
-
-    payload, unfinished = pickle.dumps(value), Path(f"{entry}.{os.getpid()}")
+    """It does without pathlib, whose import would take longer than asking git for a run's origin."""
+    payload, unfinished, folder = pickle.dumps(value), f"{entry}.{os.getpid()}", os.path.dirname(entry)
     with suppress(OSError):
-        make_private(unfinished.parent)
-        unfinished.write_bytes(hashlib.sha256(payload).digest() + payload)
-        unfinished.replace(entry)
-        for stale in sorted(unfinished.parent.iterdir(), key=os.path.getmtime)[:-_MAX_ENTRIES]:
-            stale.unlink()
+        make_private(folder)
+        with open(unfinished, "wb") as file:
+            file.write(hashlib.sha256(payload).digest() + payload)
+        os.replace(unfinished, entry)
+        entries = [os.path.join(folder, name) for name in os.listdir(folder)]
+        for stale in sorted(entries, key=os.path.getmtime)[:-_MAX_ENTRIES]:
+            os.remove(stale)
 
 
 @cache
