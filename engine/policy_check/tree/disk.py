@@ -23,6 +23,8 @@ _READ_FLAGS = os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY
 _WINDOWS_JUNCTION = 0xA0000003
 _KINDS: dict[int, Kind] = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
 
+_WINDOWS_INVALID_NAME = 123
+
 
 class DiskTree:
     def __init__(self, host: Host | None = None) -> None:
@@ -96,6 +98,10 @@ def _status(path: str, *, follow: bool) -> os.stat_result:
         return os.stat(path, follow_symlinks=follow)
     except ValueError:
         raise _impossible_name(path) from None
+    except OSError as error:
+        if getattr(error, "winerror", None) == _WINDOWS_INVALID_NAME:
+            raise _impossible_name(path) from None
+        raise
 
 
 def _impossible_name(path: str) -> OSError:
