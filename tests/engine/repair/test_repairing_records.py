@@ -21,7 +21,8 @@ BARE = "on: [$any], unless: isList(event.value.body), repair: wrap"
 def test_a_repair_sees_each_record_with_the_state_of_its_time(tmp_path):
     sound, torn = frame('{"body":[]}\n', level=19), frame('{"body":[]}\n')[:-1]
     log = frame('{"body":"a"}\n') + sound + frame('{"body":"b"}\n') + torn
-    assert found(check_log(tmp_path, WRAP + rules(A=f"{BARE}, subject: same"), log, repair=True)) == []
+    policy = WRAP + rules(A=f"{BARE}, subject: same", T="when: log.torn != null")
+    assert [code for code, _ in found(check_log(tmp_path, policy, log, repair=True))] == ["T"]
     repaired = (tmp_path / "logs/a.jsonl.zstd").read_bytes()
     assert sound in repaired
     assert repaired.endswith(torn)
