@@ -10,7 +10,7 @@ from policy_check.expr.values import Option
 
 SCALARS = [None, True, False, 0, 1, -1, 2**53 - 1, 2**53, 10**400, 1.0, 0.5, "", "a", "1", "\ud800", Option(1)]
 words = st.sampled_from(
-    ["any", "bool", "number", "whole", "count", "positive", "string", "text", "list", "map", "=a|b"]
+    ["any", "bool", "number", "whole", "count", "positive", "string", "text", "list", "map", "=a|b", "-1..0"]
 )
 inner_shapes = words | words.map(lambda word: [word]) | st.just(True) | st.fixed_dictionaries({"a": words})
 map_shapes = st.dictionaries(st.sampled_from(["a", "(a)", "(b)", "..."]), inner_shapes, min_size=1, max_size=2)

@@ -24,6 +24,8 @@ def misfits(value, shape):
         ("whole", [-1, 7.0, 2**53 - 1], [1.5, 2**53, True, float("inf")]),
         ("count", [0], [-1, False]),
         ("positive", [1], [0, True]),
+        ("-1..5", [-1, 2.0, 5], [-2, 6, 0.5, True, "1"]),
+        ({"gaps": ["0..9"]}, [{"gaps": [0, 9]}], [{"gaps": [10]}, {"gaps": [-1]}, {"gaps": [True]}]),
         ("string", [""], [None]),
         ("text", ["a"], ["", 1]),
         ("list", [[None]], [{}, "ab"]),
@@ -38,6 +40,11 @@ def misfits(value, shape):
 )
 def test_a_shape_takes_just_its_own_values(shape, fitting, others):
     assert [value for value in [*fitting, *others] if misfit(value, shape) is None] == fitting
+
+
+def test_a_range_that_runs_backwards_is_a_mistake():
+    with pytest.raises(EvaluationError, match="no number is in the range"):
+        misfit({"a": 1}, {"a": "9..0"})
 
 
 @pytest.mark.parametrize(

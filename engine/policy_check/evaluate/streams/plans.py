@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
+from operator import is_
 from typing import Any, NamedTuple
 
 from policy_check.base.errors import EvaluationError, PolicyCheckError
@@ -171,5 +172,8 @@ def _plainly_same(one: Any, other: Any) -> bool:
     """`==` alone would take 1 for true, and could take very long over nested values."""
     if one is other:
         return True
+    if type(one) is type(other) is dict:
+        # A map that each file merges from the same constants.
+        return len(one) == len(other) and all(map(is_, one, other)) and all(map(is_, one.values(), other.values()))
     is_plain = type(one) in (str, int) or (type(one) is list and set(map(type, one)) <= {str})
     return is_plain and type(one) is type(other) and one == other

@@ -69,19 +69,26 @@ def _absorbing(block: Block, handler: str, code: Translator) -> Block:
 
 @translate.register
 def _conditional(node: Conditional, code: Translator) -> Value:
-    if _is_constant(node.then, True) and _is_constant(node.otherwise, False):
-        return code.condition(node.condition)
-    if _is_constant(node.then, False) and _is_constant(node.otherwise, True):
-        return Value(f"(not {code.condition(node.condition)})", "bool")
+    if _is_a_test(node):
+        test = code.condition(node.condition)
+        return test if _is_constant(node.then, True) else Value(f"(not {test})", "bool")
     result, kinds = code.variable(), set()
 
     def keep(outcome: Node) -> None:
+        if isinstance(outcome, Conditional) and not _is_a_test(outcome) and not code.is_deep:
+            write_branches(outcome, code, keep)
+            return
         value = code.value(outcome)
         kinds.add(value.type)
         code.write(f"{result} = {value}")
 
     write_branches(node, code, keep)
     return Value(result, kinds.pop() if len(kinds) == 1 else "any")
+
+
+def _is_a_test(node: Conditional) -> bool:
+    """Whether it only gives the value of its condition, or the opposite."""
+    return any(_is_constant(node.then, value) and _is_constant(node.otherwise, not value) for value in (True, False))
 
 
 def _is_constant(node: Node, value: bool) -> bool:

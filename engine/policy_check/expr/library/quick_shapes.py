@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal, TypeVar
 import msgspec
 from msgspec import Meta
 
-from policy_check.expr.budget import ITEM_STEPS, charge
-from policy_check.expr.library.shape_notation import CHOOSE_BY, LARGEST_WHOLE, OTHER_KEYS, field_name
+from policy_check.expr.budget import CALL_STEPS, ITEM_STEPS, charge
+from policy_check.expr.library.shape_notation import CHOOSE_BY, LARGEST_WHOLE, OTHER_KEYS, field_name, whole_range
 from policy_check.expr.values import Map
 
 T = TypeVar("T")
@@ -50,7 +50,9 @@ def quickened(shape: Map, check: Callable[[Any], T | None]) -> Callable[[Any], T
             convert(value, kind)
         except ValueError:
             return check(value)
-        charge(steps + len(value))
+        # The call itself has been charged for, which covers a small map.
+        if steps + len(value) > CALL_STEPS:
+            charge(steps + len(value))
         return None
 
     return quick_check
@@ -81,13 +83,17 @@ def _struct(shape: Map, *, is_outermost: bool) -> tuple[type, int] | None:
 
 def _flat_type(shape: Any) -> tuple[Any, int] | None:
     match shape:
-        case str() if shape in _SCALARS:
-            return _SCALARS[shape], ITEM_STEPS
+        case str() if scalar := _scalar_type(shape):
+            return scalar, ITEM_STEPS
         case str() if shape.startswith("=") and shape.isascii():
             return Literal[tuple(shape[1:].split("|"))], ITEM_STEPS
         case "list":
             return _flat_type(["any"])
-        case [str(word)] if word in _SCALARS:
-            items: Any = _SCALARS[word]
-            return Annotated[list[items], Meta(max_length=_LONGEST_LIST)], _LONGEST_LIST
+        case [str(word)] if items := _scalar_type(word):
+            return Annotated[list[items], Meta(max_length=_LONGEST_LIST)], _LONGEST_LIST  # type: ignore[valid-type]
     return None
+
+
+def _scalar_type(word: str) -> Any:
+    ends = whole_range(word)
+    return Annotated[int, Meta(ge=ends[0], le=ends[1])] if ends else _SCALARS.get(word)

@@ -12,7 +12,7 @@ from policy_check.base.errors import EvaluationError, did_you_mean
 from policy_check.expr.budget import ITEM_STEPS, OBJECT_STEPS, charge
 from policy_check.expr.library.lists import all_strings, all_whole
 from policy_check.expr.library.registry import function
-from policy_check.expr.library.shape_notation import CHOOSE_BY, LARGEST_WHOLE, OTHER_KEYS, field_name
+from policy_check.expr.library.shape_notation import CHOOSE_BY, LARGEST_WHOLE, OTHER_KEYS, field_name, whole_range
 from policy_check.expr.values import NUMBERS, Map, equal, is_map, show, to_json
 
 _LONGEST_KEY_SHOWN = 40
@@ -110,12 +110,12 @@ def _of_type(kinds: frozenset[type] | set[type], name: str) -> Check:
     return lambda value: None if type(value) in kinds else wrong
 
 
-def _whole_from(least: int, name: str) -> Check:
+def _whole_from(least: int, name: str, most: int = LARGEST_WHOLE) -> Check:
     wrong = Misfit(f"is not {name}")
 
     def check(value: Any) -> Misfit | None:
         whole = type(value) is int or (type(value) is float and value.is_integer())
-        return None if whole and least <= value <= LARGEST_WHOLE else wrong
+        return None if whole and least <= value <= most else wrong
 
     return check
 
@@ -140,6 +140,11 @@ _ALL_FIT: dict[Check, Callable[[Any], bool]] = {
 
 
 def _word(word: str) -> Check:
+    if ends := whole_range(word):
+        least, most = ends
+        if least > most:
+            raise EvaluationError(f"no number is in the range `{word}`", f"did you mean `{most}..{least}`?")
+        return _whole_from(least, f"a whole number from {least} to {most}", most)
     if word not in _WORDS:
         raise EvaluationError(
             f"`{word}` is not a shape", did_you_mean(word, _WORDS) or f"`={word}` is that very string"

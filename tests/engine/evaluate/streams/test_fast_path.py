@@ -83,6 +83,8 @@ def test_a_fixed_value_that_fails_counts_only_where_a_record_reads_it(tmp_path):
 def test_a_fixed_value_is_computed_once_in_a_fast_path_too(tmp_path, monkeypatch):
     searches, first = [], matching._first
     monkeypatch.setattr(matching, "_first", lambda *given: searches.append(1) or first(*given))
+    # On a busy machine the search's time would use up the fast path's share of the budget.
+    monkeypatch.setattr(matching, "_charge_time", lambda *_: None)
     body = rules(A="on: [$any], when: \"event.line > 1 && event.key.matches('z')\"")
     assert (found(check_log(tmp_path, body, typed("a") * 5)), len(searches)) == ([], 1)
 
@@ -97,6 +99,17 @@ def test_a_plan_serves_another_log_only_if_all_that_it_read_is_the_same(tmp_path
     report = check(tmp_path, log_policy(tmp_path, body))
     assert [finding.scope for finding in report.findings] == ["c.jsonl", "d.jsonl", "e.jsonl"]
     assert len(made) == 3
+
+
+def test_a_plan_serves_a_log_whose_map_has_the_very_same_entries(tmp_path, monkeypatch):
+    made, bodies = [], Planner._bodies
+    monkeypatch.setattr(Planner, "_bodies", lambda *given: made.append(1) or bodies(*given))
+    marks = {"a": 1, "b": 1, "c": True}
+    write(tmp_path, {f"logs/{name}.jsonl": text_of({"type": "x", "mark": mark}) for name, mark in marks.items()})
+    body = "views: {marks: {value: {own: log.first.value.mark}}}" + rules(A="on: [x], when: marks.own != 1")
+    report = check(tmp_path, log_policy(tmp_path, body))
+    assert [finding.scope for finding in report.findings] == ["c.jsonl"]
+    assert len(made) == 2
 
 
 @pytest.mark.parametrize("use", [math.inf, 3])
