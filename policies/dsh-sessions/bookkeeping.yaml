@@ -7,7 +7,9 @@ constants:
     continuable: {version: count, childId: string, childCreatedAt: count, label: string, ...: any}
     unknown: *entry
     external: *entry
-  catalog_versions: {one-shot: [0, 1], continuable: [0, 1], unknown: [1], external: [2]}
+  newest_catalog_version: 1
+  # Each of these modes has only one version. The others have any up to the one above.
+  catalog_version_of_mode: {unknown: 1, external: 2}
   delivery_marker: {(sessionFormatVersion): count, ...: any}
   offload: {targets: [{seq: count, imageIndexes: [count]}]}
 
@@ -120,9 +122,10 @@ rules:
         when: [version >= 3, size(surface) > 0 && system_head == null]
         message: '{the_event} comes after a surface that began with no system message'
       - on: [subagent/catalog]
-        unless: >-
-          misfit(data, constants.catalog_entry) == null && data.version in constants.catalog_versions[data.mode]
-          && !(data.childId in children)
+        let:
+          only: constants.catalog_version_of_mode[?data.mode].orValue(null)
+          has_known_version: 'only == null ? data.version <= constants.newest_catalog_version : data.version == only'
+        unless: misfit(data, constants.catalog_entry) == null && has_known_version && !(data.childId in children)
         subject: 'catalog entry {seq}'
         message: '{the_event} is malformed, or the second entry for its subagent'
         settle:

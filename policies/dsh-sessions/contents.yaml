@@ -58,7 +58,7 @@ functions:
   marks_block:
     description: Whether a chunk starts or ends a block.
     args: [chunk]
-    value: has(chunk.type) && (chunk.type == 'block-start' || chunk.type == 'block-end')
+    value: chunk.?type.orValue(null) in ['block-start', 'block-end']
 
   block_type_in:
     description: The type of the block that such a chunk starts or ends, or null.

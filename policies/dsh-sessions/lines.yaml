@@ -47,6 +47,15 @@ views:
     description: Whether the row stands for a run of streamed tokens, each an event with a seq of its own.
     value: version <= 1 && event.key in constants.packed_rows
 
+  is_usual_packed_row:
+    description: Whether a packed row has its shape, a sound `index`, and times that cannot grow too large.
+    let:
+      shape: constants.packed_rows[event.key]
+      time: {text: '0..{constants.latest_time}'}
+      gap: {text: '0..{constants.longest_usual_gap}'}
+    value: >-
+      misfit(row, shape.merge({'time0': time, 'data': shape.data.merge({'index': 'count', 'dt': [gap]})})) == null
+
   packed_types:
     description: The types of packed row that this format has.
     value: 'version <= 1 ? constants.packed_rows.keys() : []'
@@ -114,13 +123,12 @@ rules:
     subject: '{culprit}'
     fix: '{constants.advice.restore}'
     checks:
-      - {when: mistake != null, message: '{the_event} is malformed: {mistake}'}
+      - {when: ['!is_usual_packed_row', mistake != null], message: '{the_event} is malformed: {mistake}'}
       - when: size(gaps) != events_in_row - 1
         message: '{the_event} has {events_in_row} tokens, but {size(gaps)} gaps between them'
       - let:
-          is_usual: row.time0 <= constants.latest_time && gaps.allWhole(0, constants.longest_usual_gap)
           last_time: 'gaps.fold(time, gap, row.time0, abs(time) > constants.largest_whole ? time : time + gap)'
-        when: ['!is_usual', abs(last_time) > constants.largest_whole]
+        when: ['!is_usual_packed_row', abs(last_time) > constants.largest_whole]
         message: the times of {the_event} grow too large
     settle: *dropped
     examples:

@@ -5,6 +5,10 @@ constants:
   interrupted_result_id: interrupted-tool-result-
 
 views:
+  is_next:
+    description: Whether this row has the seq that is due.
+    value: isInt(seq) && seq == next_seq
+
   is_repeat:
     description: Whether this row is out of place, and repeats an earlier line byte for byte.
     value: seq != next_seq && event.repeats != null
@@ -50,7 +54,7 @@ state:
     description: The seq that the next row should have, or null after a row whose own is unknown.
     initial: 0
     updates:
-      - {on: [$any], requires: [R-01], unless: is_repeat, set: 'seq == null ? null : seq + events_in_row'}
+      - {on: [$any], requires: [R-01], when: is_next || !is_repeat, set: 'seq == null ? null : seq + events_in_row'}
       - {on: packed_types, if_fired: [R-01], set: null}
       - {on: [$invalid], unless: is_blank(event), set: null}
 
@@ -73,13 +77,13 @@ rules:
     subject: numbering
     checks:
       - on: [$any]
-        when: seq != next_seq && isMap(row) && is_repeat
+        when: '!is_next && isMap(row) && is_repeat'
         subject: repeated lines
         message: '{the_event} repeats line {event.repeats}'
         fix: '{repair_advice(!event.torn)}'
         repair: X-04-drop-repeat
       - on: [$any]
-        when: (seq == null || seq != next_seq && next_seq != null) && isMap(row)
+        when: '!is_next && (seq == null || next_seq != null) && isMap(row)'
         message: "{the_event} {seq == null ? 'has no valid seq' : 'comes where seq ' + string(next_seq) + ' should'}"
         fix: '{numbering_advice}'
         repair: X-05-drop-closers

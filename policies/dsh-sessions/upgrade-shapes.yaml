@@ -2,6 +2,7 @@
 
 constants:
   no_keys: {}
+  keys_since_v2: {assistant/message: stream, session/end-seed: inherited}
   checkpoint_ids: {compactionId: text, (sourceCommandId): text}
   # What a source that lacks one of these can be given, at no loss.
   empty_source_values: {changes: [], entries: [], sections: [], summary: '', senderName: ''}
@@ -108,8 +109,13 @@ rules:
     checks:
       # R-01 has checked the rest of a packed row.
       - on: packed_types
-        unless: isInt(row.data.index) && row.data.index >= 0 && row.data.index <= constants.largest_whole
+        unless: isInt(row.data.index) && (is_usual_packed_row || misfit(row.data.index, 'count') == null)
         message: the `index` of {the_event} is not a whole number from 0 up
+      - on: constants.keys_since_v2.keys()
+        when: [version <= 1, isMap(data), 'constants.keys_since_v2[event.key] in data']
+        message: '{the_event} has `{constants.keys_since_v2[event.key]}`, which format {version} does not define'
+        fix: '{shape_advice}'
+        repair: [X-16-drop-keys, X-16-fill-source]
       - on: data_shapes.keys().intersect(released_types)
         let:
           mistake: misfit(converted_data, data_shapes[event.key])
@@ -144,6 +150,8 @@ rules:
         message: the header's `seedLength` is {inherited_events}, but the log has {next_seq} events; {refusal_note}
     examples:
       flags:
+        - about: A key of a later format.
+          files: {session.jsonl: [{version: 1}, {type: session/end-seed, seq: 0, time: 0, data: {inherited: true}}]}
         - files: {session.jsonl: [{version: 0}, &plan {type: plan/mode, seq: 0, time: 0, data: {active: true, by: me}}]}
         - about: A key of a plugin's own.
           options: &upgrade {upgrade: true}

@@ -15,12 +15,16 @@ constants:
     tool-call: {type: string, id: text, name: text, arguments: string}
 
 views:
+  has_seed_length:
+    description: Whether the header says how many events a fork inherited.
+    value: has(header.seedLength)
+
   chunk_type:
     description: What an assistant/chunk holds.
     value: data.?chunk.?type.orValue(null)
 
-  attempt:
-    description: The seqs of the chunks that were streamed in the latest attempt at a reply.
+  attempt_seqs:
+    description: The same as `attempt`, but listed only when it is read, which spares a check the work for each chunk.
     cases:
       - {when: attempt_start == null, value: '[]'}
       - {when: latest_other_seq < attempt_start, value: 'range(attempt_start, seq)'}
@@ -69,11 +73,23 @@ views:
     value: "upgrade_advice(can_detach_stream ? 'part the reply from its stream' : null, false)"
 
 state:
+  attempt:
+    description: The seqs of the chunks that were streamed in the latest attempt at a reply.
+    initial: []
+    updates:
+      - {on: &ends_attempt [assistant/message, llm/retry, llm/retry-started, step/end, turn/end], set: '[]'}
+      - on: chunk_types
+        requires: [R-02]
+        unless: derailed
+        splice: 'attempt_is_over ? 0 : size(attempt)'
+        count: 'attempt_is_over ? size(attempt) : 0'
+        value: range(seq, seq + events_in_row)
+
   attempt_start:
     description: The seq of the first chunk of the latest attempt, or null.
     initial: null
     updates:
-      - {on: &ends_attempt [assistant/message, llm/retry, llm/retry-started, step/end, turn/end], set: null}
+      - {on: *ends_attempt, set: null}
       - {on: chunk_types, when: attempt_start == null || attempt_is_over, set: seq}
 
   attempt_is_over:
@@ -120,7 +136,7 @@ rules:
       - on: [assistant/message]
         let:
           entries: row.?sourceEventSeqs.orValue(null)
-        unless: entries != null && cites_unbroken_attempt || entries == [] || cited == attempt
+        unless: entries != null && cites_unbroken_attempt || entries == [] || cited == attempt_seqs
         message: '{the_event} does not cite exactly the chunks of its attempt'
         fix: '{detach_advice}'
         repair: X-17-detach-stream
@@ -128,7 +144,7 @@ rules:
         unless: cited.all(each, each in other_seqs)
         message: '{the_event} cites a chunk'
       - on: [assistant/message]
-        when: [has(header.seedLength), 'size(cited) > 0 && cited[0] < inherited_events && inherited_events <= seq']
+        when: [has_seed_length, 'size(cited) > 0 && cited[0] < inherited_events && inherited_events <= seq']
         message: the header's `seedLength` splits the attempt of {the_event}
       - on: [tool-call-chunks]
         when: field('id') == ''
@@ -220,4 +236,6 @@ repairs:
         line: event.line
         keys: "version <= 1 ? ['sourceEventSeqs'] : ['data', 'stream']"
         value: '[]'
-    detail: "emptied the `{version <= 1 ? 'sourceEventSeqs' : 'stream'}` of a reply"
+    detail: >-
+      emptied the `{version <= 1 ? 'sourceEventSeqs' : 'stream'}` of a
+      reply{attempt == [] ? '' : ', whose chunks begin at seq ' + string(attempt[0])}
