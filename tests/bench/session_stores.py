@@ -47,14 +47,11 @@ class GrowingLog:
         self.last = json.loads(unframed(self.path.read_bytes()).splitlines()[-1])
 
     def append(self, step=1):
-        """Adds an event that DSH may ignore. Any other `step` than 1 leaves a gap in the numbering."""
+        """Adds an event that every release knows. Any other `step` than 1 leaves a gap in the numbering."""
         self.last["seq"] += step
+        event = {"type": "plan/mode", "seq": self.last["seq"], "time": self.last["time"], "data": {"active": False}}
         with self.path.open("ab") as file:
-            file.write(
-                framed(
-                    {"type": "note", "seq": self.last["seq"], "time": self.last["time"], "data": {}, "ignorable": True}
-                )
-            )
+            file.write(framed(event))
 
 
 def show_watch_reading(store, log, version):
