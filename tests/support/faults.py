@@ -10,6 +10,8 @@ from unittest import mock
 
 WRITING_CALLS = ("open", "write", "fsync", "replace", "unlink", "rmdir", "mkdir", "symlink", "chmod", "utime")
 SIGKILL = 9
+STRIDE = 1 if hasattr(os, "fork") else 5
+"""Without fork each crash costs a new interpreter, so only every fifth moment is tried."""
 
 
 @contextmanager

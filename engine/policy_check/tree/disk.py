@@ -100,7 +100,7 @@ def _status(path: str, *, follow: bool) -> os.stat_result:
         raise _impossible_name(path) from None
     except OSError as error:
         if getattr(error, "winerror", None) == _WINDOWS_INVALID_NAME:
-            raise _impossible_name(path) from None
+            raise os_error(errno.ENOENT, path) from None
         raise
 
 

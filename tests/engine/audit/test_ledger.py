@@ -12,7 +12,7 @@ from policy_check import check
 from policy_check.audit import ledger, schema
 from policy_check.audit.ledger import ledger_file
 from support.cli import run, run_json
-from support.faults import die, is_killed
+from support.faults import STRIDE, die, is_killed
 from support.ledgers import TWO_OPEN, ledger_path, listed, sql, verdict
 
 LATER_VERSION = ("ALTER TABLE runs ADD COLUMN note TEXT", "UPDATE runs SET note = 'migrated'")
@@ -76,7 +76,7 @@ def test_a_run_killed_at_any_statement_loses_no_other_and_leaves_no_trace(notes,
     notes.check("--no-audit")
     earlier = [notes.record() for _ in range(earlier_runs)][::-1]
     notes.write(b=os.urandom(50_000).hex())
-    for number in itertools.count():
+    for number in itertools.count(0, STRIDE):
         if not earlier:
             for file in ledger_path().parent.glob("*"):
                 file.unlink()

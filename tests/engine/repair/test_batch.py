@@ -14,6 +14,7 @@ from policy_check.repair.request import RepairRequest
 from policy_check.run.api import run
 from policy_check.run.discovery import Project
 from policy_check.tree.disk import DiskTree
+from support.disks import needs_letter_case
 from support.policies import write_policy
 from support.repairs import PACKAGES, build, contents
 
@@ -61,7 +62,7 @@ def test_a_batch_ends_as_its_units_would_alone(tmp_path, repairing, seed):
 @pytest.mark.parametrize(
     ("policy", "files"),
     [
-        (INDEPENDENT + BY_PACKAGE, packages),
+        pytest.param(INDEPENDENT + BY_PACKAGE, packages, marks=needs_letter_case),
         (INDEPENDENT + BY_FINDING, lambda count: {f"scraps/{number}": "" for number in range(count)}),
         (BOXES, lambda count: {"list.md": "".join(f"- [ ] {number}\n" for number in range(count))}),
     ],

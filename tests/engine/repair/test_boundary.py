@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from policy_check.base.errors import AccessError
-from support.disks import HAS_LINKS, NO_LINKS
+from support.disks import HAS_LINKS, NO_LINKS, needs_links
 from support.repairs import build, contents, repair, step, where_possible
 
 LINKS = ("way_out", "file_out", "nowhere_out", "way_to_git", "git_config", "link")
@@ -69,6 +69,7 @@ def test_an_absolute_path_is_judged_like_any_other(world, target):
     assert (target / "made").is_dir()
 
 
+@needs_links
 def test_an_allowed_folder_or_a_granted_step_reaches_outside(world, target):
     repair(target, [step("write", "file_out", text="allowed")], allowed=[world / "outside"])
     repair(target, [step("mkdir", "../granted", outside=True)])

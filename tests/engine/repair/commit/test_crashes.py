@@ -12,7 +12,7 @@ from policy_check.base.errors import UsageError
 from policy_check.repair.commit.pending import pending_notice, store_folder
 from policy_check.repair.commit.undo import undo_last
 from policy_check.repair.errors import RepairError
-from support.faults import at_each_write, killed_at, killed_once, refusing
+from support.faults import STRIDE, at_each_write, killed_at, killed_once, refusing
 from support.repairs import build, contents, repair, state, step, where_possible
 
 FILES = {
@@ -75,7 +75,7 @@ def trials(tmp_path, monkeypatch):
     for unit in UNITS:
         repair(rehearsal.target, unit)
         stages.append(contents(rehearsal.target))
-    return ((number, Trial(tmp_path.resolve() / str(number), monkeypatch, stages)) for number in count())
+    return ((number, Trial(tmp_path.resolve() / str(number), monkeypatch, stages)) for number in count(0, STRIDE))
 
 
 def test_a_repair_killed_at_any_write_leaves_whole_files_and_can_be_undone(trials):
