@@ -47,14 +47,16 @@ def planting(path, **step):
 
 @pytest.mark.parametrize("folder", ESCAPES)
 def test_repair_of_an_override_file_writes_only_in_the_target(project, outside, untouched, folder):
-    override(project, "./policy.yaml", define=planting(f"{folder.format(outside=outside)}/planted", outside=True))
+    override(
+        project, "./policy.yaml", define=planting(f"{folder.format(outside=outside.as_posix())}/planted", outside=True)
+    )
     performed = run_json("--repair").json["repairs_performed"]
     assert [entry["success"] for entry in performed if entry["action"] == "plant"] == [False]
 
 
 @pytest.mark.parametrize("folder", ESCAPES)
 def test_lock_file_is_made_only_in_the_target(project, outside, untouched, folder):
-    lock = f"{folder.format(outside=outside)}/index.lock"
+    lock = f"{folder.format(outside=outside.as_posix())}/index.lock"
     override(project, "./policy.yaml", define=planting("note.txt") | {"repairing": {"lock": lock}})
     run("--repair")
     assert not (project / "note.txt").exists()
@@ -103,20 +105,20 @@ def test_file_of_ours_that_is_a_link_to_outside_is_not_read(project, outside, na
 
 @pytest.mark.parametrize("marker", ["../outside/secret.txt", "{outside}/*", "link/secret.txt", "**/secret.txt"])
 def test_marker_sees_nothing_outside(project, outside, marker):
-    write_policy(project, f"target: {{markers: ['{marker.format(outside=outside)}'], default: \"'notes'\"}}")
-    assert run_json(*OWN).json["run"]["target"] == f"{project}/notes"
+    write_policy(project, f"target: {{markers: ['{marker.format(outside=outside.as_posix())}'], default: \"'notes'\"}}")
+    assert run_json(*OWN).json["run"]["target"] == f"{project.as_posix()}/notes"
 
 
 def test_policy_in_a_tree_cannot_climb_out_of_it_by_its_markers(project):
     write_policy(project, "target: {markers: [project/], search_parents: true}")
     override(project, "./policy.yaml")
-    assert run_json().json["run"]["target"] == str(project)
+    assert run_json().json["run"]["target"] == project.as_posix()
 
 
 def test_override_file_cannot_take_its_repairs_to_a_project_above(project):
     write(project.parent, {".planning/PROJECT.md": "# P"})
     override(project, "gsd", define=planting("planted"))
-    assert run_json("--repair").json["run"]["target"] == str(project)
+    assert run_json("--repair").json["run"]["target"] == project.as_posix()
 
 
 @pytest.mark.parametrize("policy", ["dsh-workspaces", "./child.yaml"])
@@ -135,7 +137,7 @@ def test_rules_from_a_tree_do_not_follow_a_policy_to_its_default_folder(project,
 def test_severities_from_a_tree_do_follow_a_policy_to_its_default_folder(project, home):
     write(home, {".dsh/sessions/note": ""})
     override(project, "dsh-sessions", rules={"S-06": "warning"})
-    assert run_json().json["run"]["target"] == f"{home}/.dsh/sessions"
+    assert run_json().json["run"]["target"] == f"{home.as_posix()}/.dsh/sessions"
 
 
 @pytest.mark.parametrize(
@@ -148,7 +150,7 @@ def test_severities_from_a_tree_do_follow_a_policy_to_its_default_folder(project
     ],
 )
 def test_bundled_source_cannot_be_steered_by_what_it_reads(project, outside, define):
-    override(project, "gsd", define=json.loads(json.dumps(define).replace("{outside}", str(outside))))
+    override(project, "gsd", define=json.loads(json.dumps(define).replace("{outside}", outside.as_posix())))
     assert "secret.txt" not in run("eval", "user_folder.files").out
 
 
@@ -165,7 +167,7 @@ def test_bundled_step_cannot_be_steered_by_what_it_reads(project, outside, untou
     write(project, {".planning/PROJECT.md": "# P"})
     for path in (*outside.iterdir(), outside):
         os.utime(path, (0, 0))
-    override(project, "gsd", define=json.loads(json.dumps(define).replace("{outside}", str(outside))))
+    override(project, "gsd", define=json.loads(json.dumps(define).replace("{outside}", outside.as_posix())))
     report = run_json("--repair", "--unsafe-repairs").json
     assert "outside the target" in json.dumps(report)
 
