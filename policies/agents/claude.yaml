@@ -59,7 +59,9 @@ state:
         unless: claude_record.value.?message.?model.orValue(null) == '<synthetic>'
         set: tokens
       - on: [system]
-        when: [is_claude_main_record, claude_record.value.?subtype.orValue(null) == 'compact_boundary']
+        when:
+          - is_claude_main_record
+          - claude_record.value.?subtype.orValue(null) == 'compact_boundary'
         set: null
 
   claude_start:

@@ -95,7 +95,9 @@ state:
         put: string_in(dsh_data, 'callId')
         value: dsh_changes
       - on: [tool/ptc-dispatch, tool/code-dispatch]
-        when: [size(dsh_changes) > 0, dsh_data.?isError.orValue(false) != true]
+        when:
+          - size(dsh_changes) > 0
+          - dsh_data.?isError.orValue(false) != true
         put: dsh_record.line
         value: dsh_changes
       - on: [tool/result]

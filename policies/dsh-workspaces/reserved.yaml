@@ -23,3 +23,21 @@ reserved: [
   # Flags, repairs, routes and fixtures
   garden, garden_on_a_stick, garden_on_windows, import, limit, list, max_chars, preview, recreateFolder, status,
 ]
+
+# The registry is checked by its JSON Schema. These shapes stay for the children that read them.
+constants:
+  registry_shape:
+    unit: {name: =workspace, version: whole, ...: any}
+    tables:
+      (workspaces):
+        ...: {path: string, title: string, sessionIds: [string], createdAt: string, updatedAt: string, ...: any}
+      ...: any
+    ...: any
+  global_shape:
+    global:
+      initialized: bool
+      workspaceIds: [string]
+      (archivedSessionIds): [string]
+      (pendingMutation): {operation: =create|delete, workspaceId: string, ...: any}
+      ...: any
+    ...: any

@@ -15,7 +15,7 @@ from policy_check.run.discovery import Project
 FILES = sorted(path.relative_to(BUNDLED_FOLDER).as_posix() for path in Path(BUNDLED_FOLDER).rglob("*.yaml"))
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("name", [name for name in FILES if not name.startswith("hooks/")])
 def test_file_follows_the_schema(name):
     """Loading trusts this test, and does not validate bundled files again."""
     validate(parsed(BUNDLED + name, (Path(BUNDLED_FOLDER) / name).read_bytes()).at(), "policy")

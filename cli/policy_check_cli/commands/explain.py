@@ -82,7 +82,9 @@ def _look_up(word: str, policies: Iterable[Policy]) -> dict[str, Any]:
     """`params.NAME` and the like choose among definitions that share a name."""
     section, _, name = word.rpartition(".")
     known: list[str] = []
+    searched = []
     for policy in policies:
+        searched.append(policy.name)
         with suppress(UsageError):
             return explanation_of(*rule_named([policy], word))
         entries = vocabulary_of(policy)
@@ -90,7 +92,9 @@ def _look_up(word: str, policies: Iterable[Policy]) -> dict[str, Any]:
             if entry["name"] == name and (not section or entry["kind"] == KINDS.get(section)):
                 return entry
         known += [*(w for rule in policy.rules for w in (rule.code, rule.name)), *(entry["name"] for entry in entries)]
-    raise UsageError(f"there is no rule `{word}`, nor another definition of that name", did_you_mean(word, known))
+    raise UsageError(
+        f"there is no rule `{word}` in {', '.join(searched)}, nor another such name", did_you_mean(word, known)
+    )
 
 
 def _value_here(entry: dict[str, Any], find_jobs: Callable[[], list[Job]]) -> dict[str, Any]:

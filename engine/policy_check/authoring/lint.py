@@ -64,11 +64,12 @@ def _unused(compilation: Compilation) -> Iterator[PolicyError]:
     used = definitions.reads(*roots)
     used |= {f"patterns.{name}" for name in definitions.parameters_read(roots, settings.params)}
     used |= {f"repairs.{name}" for rule in settings.rules.values() for c in rule.checks for name in c.repairs}
+    for_children = {name for written in compilation.layers for part in written.parts for name in part.words("reserved")}
     for section, noun in NOUNS.items():
         for name, place in compilation.outline[section].items():
             is_definition = name in definitions.by_key and definitions.by_key[name].place is place
             key = name if is_definition else f"{section}.{name}"
-            if key not in used:
+            if key not in used and name not in for_children:
                 yield place.key_error(f"the {noun} `{name}` is never used")
 
 
