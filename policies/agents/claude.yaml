@@ -85,7 +85,10 @@ state:
       - on: [assistant]
         for: claude_blocks
         as: call
-        when: [call.?type.orValue(null) == 'tool_use', "string_in(call, 'id') != null", size(claude_changes(call)) > 0]
+        when:
+          - call.?type.orValue(null) == 'tool_use'
+          - string_in(call, 'id') != null
+          - size(claude_changes(call)) > 0
         put: call.id
         value: claude_changes(call)
       - description: The result may have the file as it was, which tells exactly which lines are new.
@@ -164,7 +167,7 @@ views:
   claude_id:
     description: The session's id. A subagent has that of its session.
     cases:
-      - {when: claude_latest.?id.orValue(null) != null, value: claude_latest.id}
+      - {when: 'claude_latest.?id.orValue(null) != null', value: claude_latest.id}
       - {when: is_claude_subagent, value: claude_log.parent.dirname().basename()}
       - {value: "claude_log.name.replace('.jsonl', '')"}
 

@@ -33,15 +33,16 @@ patterns:
   # "awaiting next milestone", "ready to ship"
   next_step_is_due: '(?:awaiting|ready for|ready to) (?:(?:the|next|new) )*(?:milestone|verification|verify|ship)'
   # A word that cannot be part of a milestone's name, since it speaks of a part of the work or of the future.
-  no_name_word: '(?:phase|plan|task|wave|not|be|being|until|before|once|when|(?&busy_words))(?&word_end)'
-  # A few words that may be a milestone's name.
-  name_words: '(?:(?!(?&no_name_word))\S+\s+){0,8}?'
+  no_name_word: '(?:phase|plan(?! [a-z] )|task|wave|not|be|being|until|before|once|when|(?&busy_words))(?&word_end)'
+  # A few words that may be a milestone's name. In brackets, any words may be.
+  name_words: '(?:(?:\([^()]*\)|(?!(?&no_name_word))\S+)\s+){0,8}?'
   # The word that shows a name to be a milestone's.
   milestone_sign: '\(?(?:milestone|(?&version_number))\S*\s+'
   name_is_over:
     description: A status which says that a milestone is over, and gives its name.
     regex: '^(?&name_words)(?:shipped|archived|(?&milestone_sign)(?&name_words)(?&finished_verb))'
-    matches: [v1.0 front desk shipped, milestone front desk — complete, front desk (v1.0) shipped]
+    matches: [v1.0 front desk shipped, milestone front desk — complete, front desk (v1.0) shipped, v1.0 plan b shipped,
+              v2.1 (work in progress board) shipped]
     rejects: [v1.0 plan 02 complete, v1.0 not yet shipped, 'executing, v1.0 shipped', research complete]
   # Any status under which a ticked phase may still be the current one.
   finished_status: '^(?:(?&work_is_over)|(?&name_is_over)|(?&next_step_is_due)|between milestones)(?&word_end)'
@@ -73,11 +74,12 @@ patterns:
 views:
   position_fields:
     description: The fields of STATE.md that say where the work stands.
-    let:
-      section: state.headings.find(heading, heading.level in [2, 3] && is_titled(heading, params.position_section))
     for: state.fields
     as: field
-    when: section == null || (section.line < field.line && field.line <= section.end)
+    when: position_heading == null || (position_heading.line < field.line && field.line <= position_heading.end)
+  position_heading:
+    description: The heading of the section that holds them, or null.
+    value: state.headings.find(heading, heading.level in [2, 3] && is_titled(heading, params.position_section))
 
   position_by_label:
     description: The first of those fields with each label, in lower case.

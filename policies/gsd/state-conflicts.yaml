@@ -17,8 +17,17 @@ views:
   phase_contradictions:
     description: The places that name another phase than the first place does, each with `what` it says.
     let:
+      # Elsewhere in the file, such a field may be a diary's, unless its phase does not exist.
+      further:
+        for: state.fields.filter(field, field.label.lower() in params.state_labels.phase)
+        as: field
+        let:
+          key: choose_key(field.value.capture(patterns.phase_value))
+          is_position: position_heading != null && field in position_fields
+          is_unknown: any_phase_is_known && size(shipped_versions) == 0 && !is_known(key)
+        when: [key != null, is_position || is_unknown]
       by_number:
-        for: stated_phases
+        for: stated_phases + further
         as: place
         let:
           key: choose_key(place.value.capture(patterns.phase_value))
@@ -95,6 +104,12 @@ rules:
         - files:
             .planning/ROADMAP.md: "### Phase 2: Loans\n### Phase 3: Fines"
             .planning/STATE.md: "---\ncurrent_phase: 3\ncurrent_phase_name: loans\n---"
+          subjects: [phase]
+        - files: {.planning/STATE.md: "## Current Position\nPhase: 2\nPhase: 3"}
+          subjects: [phase]
+        - files:
+            .planning/ROADMAP.md: '### Phase 2: Loans'
+            .planning/STATE.md: "## Current Position\nPhase: 2\n## Notes\nPhase: 77"
           subjects: [phase]
         - files: {.planning/STATE.md: "---\nstatus: completed\n---\nStatus: Executing phase 2"}
           subjects: [status]

@@ -33,7 +33,7 @@ def page(browser):
     complaints = []
     with browser.new_page() as page:
         page.on("console", lambda message: complaints.append(message.text) if message.type == "error" else None)
-        page.on("pageerror", complaints.append)
+        page.on("pageerror", lambda error: complaints.append(error))
         yield page
     assert complaints == []
 
