@@ -103,6 +103,12 @@ views:
       - {when: context_ratio >= params.context_warning_ratio, text: warning}
       - {text: healthy}
 
+  context_caveat:
+    description: The end of a message, which says so if the window's size is only assumed.
+    cases:
+      - {when: context_size.source == 'assumed', text: ', if it holds {context_size.tokens} tokens, which is assumed'}
+      - {text: ''}
+
   context_advice:
     description: What to do about it, or null.
     cases:
@@ -127,7 +133,7 @@ rules:
     modes: [context]
     when: context_state == 'warning'
     subject: context
-    message: The context window is {percent_of(context_ratio)}% full
+    message: The context window is {percent_of(context_ratio)}% full{context_caveat}
     fix: '{context_advice}'
     examples:
       flags:
@@ -143,7 +149,7 @@ rules:
     modes: [context]
     when: context_state == 'critical'
     subject: context
-    message: The context window is {percent_of(context_ratio)}% full
+    message: The context window is {percent_of(context_ratio)}% full{context_caveat}
     fix: '{context_advice}'
     examples:
       flags:
