@@ -1,6 +1,7 @@
 """The engine knows file formats, and policies know everything else."""
 
 import re
+from collections import Counter
 from pathlib import Path
 
 from policy_check.policy.texts import bundled_names
@@ -24,3 +25,9 @@ def test_no_python_names_a_rule_or_a_file_or_field_of_a_checked_tool(tmp_path):
         for match in re.finditer(pattern, file.read_text(encoding="utf-8"))
     ]
     assert found == []
+
+
+def test_each_class_name_has_one_meaning():
+    texts = (file.read_text(encoding="utf-8") for file in SOURCES)
+    names = Counter(name for text in texts for name in re.findall(r"^class (\w+)", text, re.MULTILINE))
+    assert [name for name, count in names.items() if count > 1] == []

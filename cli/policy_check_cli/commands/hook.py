@@ -13,7 +13,7 @@ import typer
 from policy_check.policy.texts import display
 from policy_check.run.discovery import Project
 from policy_check.run.hook.agents import load_protocols
-from policy_check.run.hook.install import Plan, apply_plan, plan_install, plan_uninstall
+from policy_check.run.hook.install import InstallPlan, apply_plan, plan_install, plan_uninstall
 from policy_check_cli.arguments import AllowedPaths, AllowedVariables, Policies
 from policy_check_cli.hook_events import FLAGS, answer_agent, is_from_agent
 from policy_check_cli.output import say
@@ -65,7 +65,7 @@ def uninstall(name: AgentName, for_user: ForUser = False, dry_run: DryRun = Fals
     _carry_out(plan, f"The hook is not installed in {display(plan.folder.as_posix())}.", dry_run=dry_run)
 
 
-def _carry_out(plan: Plan, if_unchanged: str, *, dry_run: bool) -> None:
+def _carry_out(plan: InstallPlan, if_unchanged: str, *, dry_run: bool) -> None:
     if not plan.changes:
         say(if_unchanged)
     elif dry_run:

@@ -49,7 +49,7 @@ class Side(NamedTuple):
         return max(self.jobs, key=likeness)
 
 
-class Difference(NamedTuple):
+class FindingChange(NamedTuple):
     """A finding in two runs. It is None in a run that does not have it."""
 
     before: Finding | None
@@ -72,7 +72,7 @@ class Trials:
         self.policy_changed = old != new
         self.changed_inputs = _changed_inputs(fetch, before, now)
 
-    def cause_of(self, *differences: Difference) -> str:
+    def cause_of(self, *differences: FindingChange) -> str:
         """Of several differences, a trial need show only one."""
         before, now = self._before, self._now
 
@@ -89,7 +89,7 @@ class Trials:
         left_alone = shows(before, before._replace(run=before.run._replace(time=now.run.time)))
         return "clock" if left_alone or (left_alone is None and not self.changed_inputs) else "project"
 
-    def _shows(self, policy_of: Side, inputs_of: Side, difference: Difference) -> bool | None:
+    def _shows(self, policy_of: Side, inputs_of: Side, difference: FindingChange) -> bool | None:
         """Whether these policies, on these inputs, give the finding as the later run has it. None if unknown."""
         key = policy_of.run.setup, inputs_of.run
         if key not in self._results:
@@ -113,7 +113,7 @@ class Trials:
         return report, {identity(finding): finding for finding in report.findings}
 
 
-def explain_rule(fetch: Fetch, differences: Sequence[Difference], before: Side | None, now: Side) -> dict[str, Any]:
+def explain_rule(fetch: Fetch, differences: Sequence[FindingChange], before: Side | None, now: Side) -> dict[str, Any]:
     """The differences are findings of one rule in the run `now`, which is given with that rule's job alone."""
     policy, rule = rule_named([now.jobs[0].policy], differences[0].finding.code)
     earlier = before and before.job_like(now.jobs[0])

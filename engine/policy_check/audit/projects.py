@@ -17,7 +17,7 @@ PROJECT = "coalesce(project, target)"
 """In SQL, the name by which a run's project is known."""
 
 
-class History(NamedTuple):
+class ProjectHistory(NamedTuple):
     """The names under which the ledger has runs of one project. Runs from before it had a remote go by its folder."""
 
     names: tuple[str, ...]
@@ -28,11 +28,11 @@ class History(NamedTuple):
         return f"{PROJECT} IN ({', '.join('?' * len(self.names))})", list(map(path_bytes, self.names))
 
 
-def history_of_run(ledger: Ledger, run: Run) -> History:
+def history_of_run(ledger: Ledger, run: Run) -> ProjectHistory:
     return _recorded(ledger, run.project_name, run.target)
 
 
-def history_named(ledger: Ledger, name: str) -> History:
+def history_named(ledger: Ledger, name: str) -> ProjectHistory:
     """Takes a project's name, or the folder of a checkout, which need not exist any more."""
     folder = real_target(name)
     if os.path.isdir(folder) and (root := find_root(folder)):
@@ -42,12 +42,12 @@ def history_named(ledger: Ledger, name: str) -> History:
     return _recorded(ledger, name.rstrip("/"), folder)
 
 
-def wanted_history(ledger: Ledger, target: str | None, top: str | None) -> History | None:
+def wanted_history(ledger: Ledger, target: str | None, top: str | None) -> ProjectHistory | None:
     """That of the named project, or else of the current one."""
     return history_named(ledger, target) if target else _current_history(ledger, top)
 
 
-def _current_history(ledger: Ledger, top: str | None) -> History | None:
+def _current_history(ledger: Ledger, top: str | None) -> ProjectHistory | None:
     """The runs of the nearest checked folder from the current one up to `top`; else those of the projects in `top`.
 
     `top` is the current project's folder. Without it, the repository's takes its place.
@@ -65,7 +65,7 @@ def _current_history(ledger: Ledger, top: str | None) -> History | None:
             names = (run.project_name for run in ledger.runs(f"GROUP BY {PROJECT}"))
             tops = name_of(folder), folder
             inside = (name for name in names if any(paths.contains(each, name) for each in tops))
-            return History(tuple(inside), is_one_project=False)
+            return ProjectHistory(tuple(inside), is_one_project=False)
         folder, last_name = paths.split(folder)
         if not last_name:
             return None
@@ -84,6 +84,6 @@ def _repository(root: str) -> str:
     return root
 
 
-def _recorded(ledger: Ledger, *names: str) -> History:
+def _recorded(ledger: Ledger, *names: str) -> ProjectHistory:
     has_runs = f"SELECT 1 FROM runs WHERE {PROJECT} = ?"
-    return History(tuple(name for name in dict.fromkeys(names) if ledger.value(has_runs, path_bytes(name))))
+    return ProjectHistory(tuple(name for name in dict.fromkeys(names) if ledger.value(has_runs, path_bytes(name))))

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from policy_check.audit.cause import Difference, Side, Trials, policy_changes
+from policy_check.audit.cause import FindingChange, Side, Trials, policy_changes
 from policy_check.audit.chain import Run
 from policy_check.audit.history import LATEST, NEWEST_FIRST, run_named, summaries
 from policy_check.audit.ledger import Ledger, reading
-from policy_check.audit.projects import History, history_of_run, wanted_history
+from policy_check.audit.projects import ProjectHistory, history_of_run, wanted_history
 from policy_check.audit.replay import in_base
 from policy_check.audit.reports import report_of
 from policy_check.audit.restoring import restored_job
@@ -63,7 +63,7 @@ def side_of(ledger: Ledger, run: Run) -> Side:
     return Side(run, [restored_job(ledger.fetch, job) for job in stored_jobs(ledger.fetch, run.setup)])
 
 
-def _latest(ledger: Ledger, history: History | None) -> Run:
+def _latest(ledger: Ledger, history: ProjectHistory | None) -> Run:
     if history is None:
         return run_named(ledger, LATEST)
     condition, names = history.condition()
@@ -113,18 +113,18 @@ def _changes(ledger: Ledger, old: Run | None, new: Run) -> dict[str, Any]:
     }
 
 
-def _differences(old: Report, new: Report, *, ignore_base: bool) -> dict[str, list[Difference]]:
+def _differences(old: Report, new: Report, *, ignore_base: bool) -> dict[str, list[FindingChange]]:
     """With `ignore_base`, a finding that only --base kept from counting in one of the runs is no difference."""
     comparison = compare(old, new)
     ignored = in_base(old) | in_base(new) if ignore_base else set()
     return {
-        "gained": [Difference(None, finding) for finding in comparison.gained if identity(finding) not in ignored],
-        "lost": [Difference(finding, None) for finding in comparison.lost if identity(finding) not in ignored],
-        "changed": [Difference(*pair) for pair in comparison.changed],
+        "gained": [FindingChange(None, finding) for finding in comparison.gained if identity(finding) not in ignored],
+        "lost": [FindingChange(finding, None) for finding in comparison.lost if identity(finding) not in ignored],
+        "changed": [FindingChange(*pair) for pair in comparison.changed],
     }
 
 
-def _described(difference: Difference, cause_of: Callable[[Difference], str]) -> dict[str, Any]:
+def _described(difference: FindingChange, cause_of: Callable[[FindingChange], str]) -> dict[str, Any]:
     before, after = difference
     former = {"old_severity": before.severity, "old_items": list(before.items)} if before and after else {}
     return difference.finding.to_json() | former | {"cause": cause_of(difference)}

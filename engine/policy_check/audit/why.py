@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from policy_check.audit.cause import Difference, Side, explain_rule
+from policy_check.audit.cause import FindingChange, Side, explain_rule
 from policy_check.audit.chain import Run
 from policy_check.audit.contents import DamageError
 from policy_check.audit.history import LATEST, NEWEST_FIRST, OLDEST_FIRST, mentions, summaries
 from policy_check.audit.index import term
 from policy_check.audit.ledger import Ledger, reading
-from policy_check.audit.projects import PROJECT, History, history_of_run, wanted_history
+from policy_check.audit.projects import PROJECT, ProjectHistory, history_of_run, wanted_history
 from policy_check.audit.replay import in_base, job_using
 from policy_check.audit.reports import report_of
 from policy_check.audit.restoring import restored_job
@@ -70,7 +70,7 @@ def explain(word: str, target: str | None = None, top: str | None = None) -> dic
     raise UsageError(problem, "give a rule's code or name, a finding's fingerprint, or a run")
 
 
-def _only_history(ledger: Ledger, runs: list[Run], word: str) -> History:
+def _only_history(ledger: Ledger, runs: list[Run], word: str) -> ProjectHistory:
     history = history_of_run(ledger, runs[0])
     if any(run.project_name not in history.names for run in runs):
         raise UsageError(f"several projects raised `{word}`", f"choose one with --target: {_names(runs)}")
@@ -97,7 +97,7 @@ def _latest_of_each_project(ledger: Ledger, sought: _Sought) -> list[Run]:
 class _FindingHistory:
     """The history of one finding, or of one rule's findings, in one project."""
 
-    def __init__(self, ledger: Ledger, sought: _Sought, history: History) -> None:
+    def __init__(self, ledger: Ledger, sought: _Sought, history: ProjectHistory) -> None:
         self._ledger = ledger
         self._sought = sought
         project, names = history.condition()
@@ -128,7 +128,7 @@ class _FindingHistory:
         raise DamageError("the ledger's index contradicts its runs", _VERIFY)
 
     def _appearance(self, run: Run) -> dict[str, Any]:
-        differences = [Difference(None, finding) for finding in self._matching(run)]
+        differences = [FindingChange(None, finding) for finding in self._matching(run)]
         return self._event(self._without_it_before(run), run, differences)
 
     def _latest_regrading(self) -> dict[str, Any] | None:
@@ -139,11 +139,11 @@ class _FindingHistory:
                 compared.add((run.setup, previous.setup))
                 before = {identity(finding): finding for finding in self._matching(previous)}
                 pairs = ((before.get(identity(finding)), finding) for finding in self._matching(run))
-                if regraded := [Difference(was, now) for was, now in pairs if was and was.severity != now.severity]:
+                if regraded := [FindingChange(was, now) for was, now in pairs if was and was.severity != now.severity]:
                     return self._event(previous, run, regraded)
         return None
 
-    def _event(self, previous: Run | None, run: Run, differences: list[Difference]) -> dict[str, Any]:
+    def _event(self, previous: Run | None, run: Run, differences: list[FindingChange]) -> dict[str, Any]:
         now = Side(run, [restored_job(self._ledger.fetch, self._job(run, differences[0].finding))])
         return {
             "run": self._summary(run),

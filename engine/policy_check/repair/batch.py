@@ -64,7 +64,7 @@ class Results:
         self.add(unit, [each._replace(detail=None, error=each.error or cause) for each in attempts])
 
 
-class Batch:
+class UnitBatch:
     def __init__(self, order: Order, units: Mapping[Unit, Candidate], destination: Destination, results: Results):
         self._order = order
         self._units = units
@@ -78,7 +78,7 @@ class Batch:
             if units := [unit for unit in self._units if self._lock(unit)]:
                 self._repair(draft, units)
         for units in filter(None, self._again):
-            Batch(self._order, {unit: self._units[unit] for unit in units}, self._destination, self._results).run()
+            UnitBatch(self._order, {unit: self._units[unit] for unit in units}, self._destination, self._results).run()
 
     def _lock(self, unit: Unit) -> bool:
         try:

@@ -14,7 +14,7 @@ from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.findings import Match
 from policy_check.evaluate.outcome import located
 from policy_check.expr.values import plain, show
-from policy_check.repair.batch import Batch, Candidate, Order, Results
+from policy_check.repair.batch import Candidate, Order, Results, UnitBatch
 from policy_check.repair.boundary import Boundary
 from policy_check.repair.commit.destinations import Destination
 from policy_check.repair.commit.foreign_lock import ForeignLock
@@ -60,7 +60,7 @@ class Loop:
         for _ in range(self._order.rounds):
             earlier = len(self.results.attempts)
             for batch in list(self._batches(units)):
-                Batch(self._order, batch, self._destination, self.results).run()
+                UnitBatch(self._order, batch, self._destination, self.results).run()
             if all(attempt.error for attempt in self.results.attempts[earlier:]):
                 break
             self._evaluation = Evaluation(self._job, self._destination.tree, executor=self._evaluation.executor)

@@ -47,7 +47,7 @@ class Attempt(NamedTuple):
         return {"action": self.action, "success": self.error is None} | {k: v for k, v in optional.items() if v}
 
 
-class Task(NamedTuple):
+class RepairTask(NamedTuple):
     """The steps of one attempt, which are made together or not at all."""
 
     unit: Unit
@@ -94,7 +94,7 @@ class Mender:
         """Units that were checked before another unit's latest change."""
         self._given_up: set[tuple[str, str]] = set()
         """The keys of the tasks that failed."""
-        self._made_jointly: dict[tuple[str, str], tuple[Task, int]] = {}
+        self._made_jointly: dict[tuple[str, str], tuple[RepairTask, int]] = {}
         """By its keys, each task that shared a layer with others, and the index of that layer."""
 
     def sights(self) -> dict[Unit, Sight]:
@@ -174,10 +174,10 @@ class Mender:
         later = {(task.unit, match.finding.fingerprint) for task in put_off for match in task.matches}
         return [key for key in had_turn if key not in later]
 
-    def _plan(self, repair: Repair, unit: Unit, matches: list[Match], sight: Sight) -> Task | None:
+    def _plan(self, repair: Repair, unit: Unit, matches: list[Match], sight: Sight) -> RepairTask | None:
         """None if the repair cannot be evaluated."""
         target, first = self._job.target, matches[0].finding
-        task = Task(unit, matches, Attempt(repair.name, first.path, first.scope), [])
+        task = RepairTask(unit, matches, Attempt(repair.name, first.path, first.scope), [])
         try:
             remedies = list(_remedies(repair, matches, sight))
         except PolicyCheckError as error:
@@ -194,7 +194,7 @@ class Mender:
         locations = {paths.locate(self._job.target, path) for path in named if path}
         return locations.union(map(self._draft.real_path, locations))
 
-    def _apply(self, tasks: list[Task]) -> bool:
+    def _apply(self, tasks: list[RepairTask]) -> bool:
         """Make the steps of all the tasks, or of none. A task that fails alone is given up."""
         try:
             layer = self._layer_with(tasks, self._draft)
@@ -210,7 +210,7 @@ class Mender:
             self.attempts[task.unit].append(task.attempt)
         return True
 
-    def _apply_jointly(self, tasks: list[Task]) -> list[Task]:
+    def _apply_jointly(self, tasks: list[RepairTask]) -> list[RepairTask]:
         """Edit lines in one rewrite of each file. Returns the tasks that must wait, as they clash with others."""
         if self._apply(tasks) or len(tasks) == 1:
             return []
@@ -220,7 +220,7 @@ class Mender:
         applied = set(map(id, fitting))
         return [task for task in tasks if id(task) not in applied]
 
-    def _sift(self, tasks: list[Task]) -> list[Task]:
+    def _sift(self, tasks: list[RepairTask]) -> list[RepairTask]:
         """Some of the tasks that can be made together, found by halving. Those that fail alone are given up."""
         if not (error := self._error_of(tasks, self._draft)):
             return tasks
@@ -230,14 +230,14 @@ class Mender:
         first, second = self._sift(tasks[: len(tasks) // 2]), self._sift(tasks[len(tasks) // 2 :])
         return first if first and second and self._error_of(first + second, self._draft) else first + second
 
-    def _error_of(self, tasks: list[Task], base: Overlay) -> PolicyCheckError | None:
+    def _error_of(self, tasks: list[RepairTask], base: Overlay) -> PolicyCheckError | None:
         try:
             self._layer_with(tasks, base)
         except PolicyCheckError as error:
             return error
         return None
 
-    def _layer_with(self, tasks: list[Task], base: Overlay) -> Overlay:
+    def _layer_with(self, tasks: list[RepairTask], base: Overlay) -> Overlay:
         layer = Overlay(base)
         with failing_as("cannot plan it"):
             boundary = Boundary(layer, self._job.target, self._job.allowed_paths)
@@ -246,13 +246,13 @@ class Mender:
                 raise RepairError("its steps change nothing")
         return layer
 
-    def _give_up(self, task: Task, error: PolicyCheckError) -> None:
+    def _give_up(self, task: RepairTask, error: PolicyCheckError) -> None:
         self.attempts[task.unit].append(task.attempt._replace(detail=None, error=located(self._job.policy, error)))
         self._given_up.update(task.keys)
         if made := self._made_jointly.get(task.keys[0]):
             self._retract_if_idle(*made)
 
-    def _retract_if_idle(self, task: Task, layer_index: int) -> None:
+    def _retract_if_idle(self, task: RepairTask, layer_index: int) -> None:
         """A shared layer does not show which of its tasks changed nothing. Finding out is slow, so it is done late."""
         earlier = Overlay(self._draft.base)
         for _, layer in self.layers[:layer_index]:

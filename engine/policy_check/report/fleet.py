@@ -20,7 +20,7 @@ COULD_NOT_RUN = 2
 MAX_OVERRIDES_NAMED = 3
 
 
-class Result(NamedTuple):
+class ProjectResult(NamedTuple):
     """A project's report, or why there is none."""
 
     report: Report | None
@@ -60,8 +60,8 @@ class Result(NamedTuple):
 
 class Row(NamedTuple):
     target: str
-    result: Result
-    compared: Result | None = None
+    result: ProjectResult
+    compared: ProjectResult | None = None
     overrides: Sequence[Mapping[str, Any]] = ()
     waivers: Sequence[Mapping[str, Any]] = ()
 

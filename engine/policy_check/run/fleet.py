@@ -11,7 +11,7 @@ from policy_check.base.errors import PolicyCheckError
 from policy_check.evaluate.job import Job
 from policy_check.evaluate.parallel.scheduler import Scheduler
 from policy_check.policy.model import Location, Policy
-from policy_check.report.fleet import Result, Row
+from policy_check.report.fleet import ProjectResult, Row
 from policy_check.run.api import run
 from policy_check.tree import paths
 from policy_check.tree.disk import DiskTree
@@ -58,20 +58,20 @@ class FleetCheck(NamedTuple):
             waivers=[waiver for job in jobs for waiver in _waivers(job.policy, today)],
         )
 
-    def _check(self, find_jobs: FindJobs, folder: str, *, audit: bool) -> tuple[list[Job], Result]:
+    def _check(self, find_jobs: FindJobs, folder: str, *, audit: bool) -> tuple[list[Job], ProjectResult]:
         jobs = []
         try:
             jobs = find_jobs(folder)
-            return jobs, Result(run(jobs, DiskTree(), Scheduler(1, remember=self.remember), audit=audit))
+            return jobs, ProjectResult(run(jobs, DiskTree(), Scheduler(1, remember=self.remember), audit=audit))
         except (PolicyCheckError, OSError) as error:
-            return jobs, Result(None, str(error))
+            return jobs, ProjectResult(None, str(error))
 
 
 def _row_of(future: Future[Row], folder: str) -> Row:
     try:
         return future.result()
     except BrokenExecutor:
-        return Row(paths.from_native(folder), Result(None, "the process that checked it was killed"))
+        return Row(paths.from_native(folder), ProjectResult(None, "the process that checked it was killed"))
 
 
 def _overrides(policy: Policy) -> Iterator[dict[str, Any]]:

@@ -45,20 +45,20 @@ class FileChange(NamedTuple):
         return "".join(unified_diff(self.old or "", self.new or "", *names))
 
 
-class Plan(NamedTuple):
+class InstallPlan(NamedTuple):
     folder: Path
     changes: list[FileChange]
     notices: list[str]
 
 
-def plan_install(agent: Agent, project: str | None, program: str) -> Plan:
+def plan_install(agent: Agent, project: str | None, program: str) -> InstallPlan:
     """Without a `project`, the plan is for the user's own settings. `program` is the command that runs policy-check."""
     folder = _folder(agent, project)
     file = folder / agent.settings["file"]
     note = Template(agent.note).safe_substitute(file=json.dumps(file.as_posix(), ensure_ascii=False)).rstrip()
     settings = _Settings(file)
     settings.add_hook(agent, program)
-    plan = Plan(folder, [settings.change()], [note] if note else [])
+    plan = InstallPlan(folder, [settings.change()], [note] if note else [])
     for path, old, template, is_ours in _extra_files(agent, folder):
         if old is None or is_ours:
             plan.changes.append(FileChange(path, old, Template(template).safe_substitute(program=program)))
@@ -67,11 +67,11 @@ def plan_install(agent: Agent, project: str | None, program: str) -> Plan:
     return _checked(plan, project)
 
 
-def plan_uninstall(agent: Agent, project: str | None) -> Plan:
+def plan_uninstall(agent: Agent, project: str | None) -> InstallPlan:
     folder = _folder(agent, project)
     settings = _Settings(folder / agent.settings["file"])
     settings.remove_hook(agent)
-    plan = Plan(folder, [settings.change()], [])
+    plan = InstallPlan(folder, [settings.change()], [])
     for path, old, _, is_ours in _extra_files(agent, folder):
         if is_ours:
             plan.changes.append(FileChange(path, old, None))
@@ -80,7 +80,7 @@ def plan_uninstall(agent: Agent, project: str | None) -> Plan:
     return _checked(plan, project)
 
 
-def apply_plan(plan: Plan) -> None:
+def apply_plan(plan: InstallPlan) -> None:
     """A file is replaced whole and keeps its mode. A link to it stays a link."""
     for path, old, new in plan.changes:
         if new is None and not path.is_symlink():
@@ -181,7 +181,7 @@ def _folder(agent: Agent, project: str | None) -> Path:
     return Path(chosen).absolute() if chosen else Path(project or home_folder(), settings["folder"])
 
 
-def _checked(plan: Plan, project: str | None) -> Plan:
+def _checked(plan: InstallPlan, project: str | None) -> InstallPlan:
     changes = [change for change in plan.changes if change.old != change.new]
     for change in changes if project else ():
         refuse_diversion(change.path, str(project))
