@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import pickle
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor, as_completed
-from typing import Any, NamedTuple
+from contextlib import suppress
+from threading import Thread
+from typing import IO, Any, NamedTuple
 
 from policy_check.base.errors import PolicyCheckError
 from policy_check.evaluate.job import Job
+from policy_check.evaluate.parallel.processes import Child, start_child
 from policy_check.evaluate.parallel.scheduler import Scheduler
 from policy_check.policy.model import Location, Policy
 from policy_check.report.fleet import ProjectResult, Row
@@ -30,21 +34,36 @@ class FleetCheck(NamedTuple):
     def rows(self, folders: Sequence[str], processes: int, progress: Callable[[int, int], None]) -> list[Row]:
         """One row for each folder, in their order."""
         # The first is checked here, so that the policy is compiled once and not in every process.
-        here = folders if processes == 1 or len(folders) <= 2 else folders[:1]
-        rows = []
-        for folder in here:
-            rows.append(self.row(folder))
-            progress(len(rows), len(folders))
-        if rest := folders[len(here) :]:
-            pool = ProcessPoolExecutor(min(processes, len(rest)))
-            try:
-                futures = [pool.submit(self.row, folder) for folder in rest]
-                for done, _ in enumerate(as_completed(futures), len(here) + 1):
-                    progress(done, len(folders))
-            finally:
-                pool.shutdown(cancel_futures=True)
-            rows += map(_row_of, futures, rest)
-        return rows
+        rows = {0: self.row(folders[0])}
+        waiting = deque(list(enumerate(folders))[1:])
+        children = []
+        # All are started before the first thread is, or they could not be forked.
+        for _ in range(min(processes, len(waiting)) - 1):
+            with suppress(OSError):
+                children.append(start_child(serve))
+        feeders = [Thread(target=self._feed, args=(child, waiting, rows), daemon=True) for child in children]
+        try:
+            for feeder in feeders:
+                feeder.start()
+            for position, folder in _taken(waiting):
+                progress(len(rows), len(folders))
+                rows[position] = self.row(folder)
+            for feeder in feeders:
+                feeder.join()
+        finally:
+            for child in children:
+                with suppress(OSError):
+                    child.kill()
+                child.close()
+        # What a child left undone is done here, where its error is met and reported.
+        return [rows.get(position) or self.row(folder) for position, folder in enumerate(folders)]
+
+    def _feed(self, child: Child, waiting: deque[tuple[int, str]], rows: dict[int, Row]) -> None:
+        with suppress(OSError, EOFError, ValueError, pickle.PickleError):
+            for position, folder in _taken(waiting):
+                pickle.dump((self, folder), child.requests)
+                child.requests.flush()
+                rows[position] = pickle.load(child.replies)
 
     def row(self, folder: str) -> Row:
         jobs, result = self._check(self.find_jobs, folder, audit=self.audit)
@@ -67,11 +86,19 @@ class FleetCheck(NamedTuple):
             return jobs, ProjectResult(None, str(error))
 
 
-def _row_of(future: Future[Row], folder: str) -> Row:
-    try:
-        return future.result()
-    except BrokenExecutor:
-        return Row(paths.from_native(folder), ProjectResult(None, "the process that checked it was killed"))
+def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+    """Checks the projects that the parent sends, until the parent ends this process."""
+    while True:
+        check, folder = pickle.load(requests)
+        pickle.dump(check.row(folder), replies)
+        replies.flush()
+
+
+def _taken(waiting: deque[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Takes projects from a queue that several threads share."""
+    with suppress(IndexError):
+        while True:
+            yield waiting.popleft()
 
 
 def _overrides(policy: Policy) -> Iterator[dict[str, Any]]:
