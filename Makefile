@@ -64,9 +64,10 @@ build/agents/.installed: | $(VENV)/.installed
 	@touch $@
 
 # Needs Node 24 and opa on PATH. It measures a built wheel, since an editable install starts more slowly.
+# Some benchmarks build their inputs with the tests' helpers, which import pytest.
 bench: build/peers
 	$(PYTHON) -m venv build/bench
-	build/bench/bin/pip install -q --disable-pip-version-check .
+	build/bench/bin/pip install -q --disable-pip-version-check . pytest
 ifdef SUITES
 	for script in planning_trees plan_agreement planning_verdicts; do \
 	    $(BENCH)/$$script.py $(SUITES)/corpus/gsd build/peers || exit; \

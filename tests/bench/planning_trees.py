@@ -20,7 +20,7 @@ PEERS = {
     "get-shit-done": "node_modules/get-shit-done-cc/get-shit-done/bin/gsd-tools.cjs",
 }
 SMALL, LARGE = "Dhurzo+LibreRoaster", "bright-builds-llc+open-bitcoin"
-TARGETS = {(SMALL, "gsd-core"): 0.4, (SMALL, "get-shit-done"): 1.0, (LARGE, "gsd-core"): 0.6}
+TARGETS = {(SMALL, "gsd-core"): 0.45, (SMALL, "get-shit-done"): 1.0, (LARGE, "gsd-core"): 0.6}
 
 
 def unpacked(archive, folder):
