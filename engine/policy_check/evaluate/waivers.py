@@ -41,7 +41,7 @@ class Waivers:
     def notices(self, codes_run: Sequence[str], waived: Sequence[Finding]) -> Iterator[str]:
         """Of waivers that have expired, or that matched nothing although their rule ran."""
         for waiver in self.policy.waivers:
-            if self._has_expired(waiver):
+            if waiver.has_expired(self.today):
                 yield self._about(waiver, f"expired on {waiver.until}")
             elif self._ends_too_late(waiver):
                 yield self._about(waiver, f"does not hold: it must end within {counted(waiver.max_days or 0, 'day')}")
@@ -76,14 +76,11 @@ class Waivers:
 
     def _waiver(self, finding: Finding) -> dict[str, Any] | None:
         for waiver in self.policy.waivers:
-            if _covers(waiver, finding) and not self._has_expired(waiver) and not self._ends_too_late(waiver):
+            if _covers(waiver, finding) and not waiver.has_expired(self.today) and not self._ends_too_late(waiver):
                 return {"by": "waiver", "reason": waiver.reason, "until": waiver.until}
         if finding.fingerprint in self.baseline and accepts(self.baseline[finding.fingerprint], finding):
             return {"by": "baseline", "reason": f"listed in {BASELINE_FILE}", "until": None}
         return None
-
-    def _has_expired(self, waiver: Waiver) -> bool:
-        return waiver.until is not None and waiver.until < self.today
 
     def _ends_too_late(self, waiver: Waiver) -> bool:
         if waiver.until is None or waiver.max_days is None:

@@ -224,6 +224,9 @@ class Waiver(NamedTuple):
     max_days: int | None = None
     """It holds only while `until` is at most this many days away."""
 
+    def has_expired(self, today: str) -> bool:
+        return self.until is not None and self.until < today
+
 
 class Policy(NamedTuple):
     name: str

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 from policy_check.report import markdown, wording
 from policy_check.report.comparison import compare
 from policy_check.report.formats import json_text
-from policy_check.report.model import SEVERITIES, Finding, Report
+from policy_check.report.model import SEVERITIES, Finding, Report, failing_severities
 from policy_check.report.printable import counted, printable
 
 FleetFormat = Literal["text", "json", "markdown", "html"]
@@ -92,7 +92,7 @@ class Fleet:
         """How many findings of each rule would fail under the other policy, and are new or worse there."""
         if not (row.result.report and row.compared and row.compared.report):
             return {}
-        failing = () if self.fail_on == "never" else SEVERITIES[: SEVERITIES.index(self.fail_on) + 1]
+        failing = failing_severities(self.fail_on)
         worse = compare(row.result.report, row.compared.report).worse
         return dict(Counter(finding.code for finding in worse if finding.severity in failing))
 

@@ -147,7 +147,7 @@ class Report(NamedTuple):
         blocked = {attempt.get("blocked") for attempt in self.repairs_performed}
         if self.failures or "unwritable" in blocked:
             return 2
-        failing = () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
+        failing = failing_severities(fail_on)
         if any(finding.severity in failing for finding in self.findings):
             return 1
         return 2 if "in_use" in blocked else 0
@@ -167,6 +167,11 @@ class Report(NamedTuple):
             "run": {"id": self.run_id, "target": self.target},
             "policies": [policy._asdict() for policy in self.policies],
         }
+
+
+def failing_severities(fail_on: str) -> tuple[str, ...]:
+    """The severities at or above a level, which may be `never`."""
+    return () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
 
 
 def combined(reports: Sequence[Report]) -> Report:

@@ -77,10 +77,10 @@ def run(
     gate: Gate | None = None,
 ) -> Report:
     """With `audit` the run is recorded; without `repeats`, only if something has changed since the last one."""
-    if gate and request.is_wanted(jobs):
+    is_repairing = request.is_wanted(jobs)
+    if gate and is_repairing:
         raise UsageError("--base cannot be combined with repairs", "repair in a run of its own")
     run_id = os.urandom(6).hex()
-    is_repairing = request.is_wanted(jobs)
     remembers = isinstance(executor, Scheduler) and executor.remember and isinstance(tree, DiskTree) and not gate
     memory = RunMemory(jobs, tree, executor) if remembers and not is_repairing else None
     if memory and (earlier := memory.recall()):

@@ -126,5 +126,5 @@ def _overrides(policy: Policy) -> Iterator[dict[str, Any]]:
 def _waivers(policy: Policy, today: str) -> Iterator[dict[str, Any]]:
     for waiver in policy.waivers:
         covered = {"code": waiver.code, "subject": waiver.subject, "path": waiver.path, "scope": waiver.scope}
-        has_expired = waiver.until is not None and waiver.until < today
+        has_expired = waiver.has_expired(today)
         yield {"policy": policy.name, **covered, "reason": waiver.reason, "until": waiver.until, "expired": has_expired}
