@@ -38,7 +38,7 @@ class UnreadError(PolicyCheckError):
 
 
 class AccessError(PolicyCheckError):
-    """A policy asked for something outside the target without a grant. Its rule is skipped with a notice."""
+    """A policy asked for something outside the target without a grant. Never absorbed."""
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -55,9 +55,7 @@ class Evaluation:
         rules = self.rules
         outcome = self.check(rules, modes=self.modes)
         self.reported = outcome.matches
-        outcome.failures += self._stoppers_left_out()
-        unlisted = self.context.snapshot.unlisted
-        outcome.failures += [Failure(self.policy.name, "every rule on one folder", None, cause) for cause in unlisted]
+        outcome.failures = list(dict.fromkeys([*outcome.failures, *self._stoppers_left_out(), *self.unlisted()]))
         # Flags may narrow a run, and then a waiver that matches nothing is no news.
         codes_run = [] if self.job.options or outcome.failures else [rule.code for rule in rules]
         stale = [*self.waivers.notices(codes_run, outcome.waived)]
@@ -95,9 +93,15 @@ class Evaluation:
                 variant_run = ScopeRun(variant.root, variant.waivers)
                 variant._run_rules(variant_run, rules, only, ())
                 run.outcome.add(variant_run.outcome)
+                self.context.snapshot.unlisted |= variant.context.snapshot.unlisted
         self._sort(run.outcome.matches)
         run.add_outputs(modes)
         return run.outcome
+
+    def unlisted(self) -> list[Failure]:
+        """A failure for each folder that a `partial` glob has passed over."""
+        causes = self.context.snapshot.unlisted
+        return [Failure(self.policy.name, "every rule on one folder", None, cause) for cause in causes]
 
     def _stoppers_left_out(self) -> list[Failure]:
         """A `final` rule that fires means that there was nothing to check, even if `only` leaves the rule out."""

@@ -56,11 +56,20 @@ class Outcome:
         try:
             with environment.fresh_budget():
                 yield
-        except AccessError as error:
-            self.notices.append(f"{code or 'an output'} was skipped: {error}")
         except PolicyCheckError as error:
-            message = located(policy, error)
-            self.failures.append(Failure(policy=policy.name, code=code, scope=environment.id, message=message))
+            if isinstance(error, AccessError) and _only_informs(policy, code):
+                self.notices.append(f"{code} was skipped: {error}")
+            else:
+                self.failures.append(Failure(policy.name, code, environment.id, located(policy, error)))
+
+
+def _only_informs(policy: Policy, code: str | None) -> bool:
+    """Whether this is a rule that cannot change the run's status."""
+    rule = next((rule for rule in policy.rules if rule.code == code), None)
+    if rule is None or rule.status or rule.final:
+        return False
+    by_path = (override.severities.get(rule.code) for override in policy.path_overrides)
+    return {"error", "warning"}.isdisjoint((rule.severity, *(check.severity for check in rule.checks), *by_path))
 
 
 def located(policy: Policy, error: PolicyCheckError) -> str:

@@ -19,7 +19,7 @@ from policy_check.snapshot.snapshot import KINDS, kind_class
 _RECORD = "first record"
 _FAULTS_BY_FIELD: Mapping[str, Mapping[str, tuple[str, ...]]] = {
     "text": {"readable": ("open",), "error": ("open", "text")},
-    "markdown": {"readable": ("open",), "error": ("open", "text")},
+    "markdown": {"readable": ("open",), "error": ("open", "text"), "front_matter_error": ("front matter",)},
     "json": {"readable": ("open",), "error": ("open", "text", "json"), "error_line": ("text", "json")},
     "yaml": {"readable": ("open",), "error": ("open", "text", "yaml"), "error_line": ("text", "yaml")},
     "records": {"readable": ("open",), "error": ("open",), "fault": ("frame",)}
@@ -56,6 +56,10 @@ def with_handled_faults(
             faults |= {"torn", "first line"} if INVALID in keys else {"torn"}
         for origin in flow.of_definition(stream.name):
             flow.handled[origin.source] |= faults
+    if any("front matter" in faults for faults in flow.handled.values()):
+        # Such a policy has chosen the files whose front matter it judges, and may want only the prose of others.
+        for name in (name for name, source in sources.items() if source.kind == "markdown"):
+            flow.handled[name].add("hidden prose")
     return {name: _with_faults(source, frozenset(flow.handled[name])) for name, source in sources.items()}
 
 

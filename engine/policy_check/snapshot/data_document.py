@@ -24,12 +24,7 @@ class DataDocument(Text):
 
     @field
     def value(self) -> Any:
-        parsed = self._parsed
-        if parsed.error:
-            # The parser's message may quote the file.
-            cause = f"line {parsed.error_line}: it is not valid {self.KIND.upper()}" if self.private else parsed.error
-            self.refuse_unless_handled(self.KIND, cause)
-        return parsed.value
+        return self._accepted().value
 
     @field
     def error(self) -> str | None:
@@ -41,7 +36,15 @@ class DataDocument(Text):
 
     @field
     def key_lines(self) -> dict[str, int]:
-        return self._parsed.find_key_lines()
+        return self._accepted().find_key_lines()
+
+    def _accepted(self) -> Parsed:
+        parsed = self._parsed
+        if parsed.error:
+            # The parser's message may quote the file.
+            cause = f"line {parsed.error_line}: it is not valid {self.KIND.upper()}" if self.private else parsed.error
+            self.refuse_unless_handled(self.KIND, cause)
+        return parsed
 
     @cached_property
     def _parsed(self) -> Parsed:

@@ -6,7 +6,7 @@ from policy_check import check
 from support.cli import run, run_json
 from support.disks import posix_only
 from support.policies import write, write_policy
-from support.streams import rules
+from support.streams import rule, rules
 
 DEBUG = "when: 'has(settings.value.debug)'"
 TRAILING_COMMA = b'{\n"debug": true,\n}'
@@ -49,6 +49,7 @@ def test_so_does_text(tmp_path, kind, content):
         "settings.?value.?debug.orValue(false)",
         "has(settings.value.debug) && false",
         "![settings, other].exists(file, file.value == {})",
+        "'/debug' in settings.key_lines",
         "settings.readable && has(settings.value.debug)",
         "other.error == null && has(settings.value.debug)",
         "has(settings.value.error) && settings.value.error",
@@ -76,6 +77,54 @@ def test_no_way_of_asking_hides_the_fault(tmp_path, condition):
 def test_a_policy_that_reads_the_error_deals_with_it(tmp_path, definitions, keys):
     report = checked(tmp_path, TRAILING_COMMA, definitions + rules(A=DEBUG, B=keys))
     assert ([finding.code for finding in report.findings], report.failures) == (["B"], [])
+
+
+FRONT_MATTER = {
+    "syntax": (b"---\ntitle: a: b\n'debug': true\n---\n", "line 2: its front matter is faulty: it is not valid YAML"),
+    "unclosed": (b"---\ndebug: true\n# Title\n", "line 1: its front matter is faulty: it is never closed"),
+    "list": (b"---\n- debug\n---\n", "line 2: its front matter is faulty: it is not a mapping"),
+    "two blocks": (b"---\na: 1\n---\n---\ndebug: 1\n---\n", "line 4: its front matter is faulty: a second block"),
+}
+
+
+@pytest.mark.parametrize("fault", FRONT_MATTER)
+@pytest.mark.parametrize(
+    "condition",
+    ["has(settings.front_matter.debug)", "settings.front_matter.?x.hasValue()", "size(settings.front_matter_at) > 9"],
+)
+def test_faulty_front_matter_stops_a_rule_that_reads_it(tmp_path, fault, condition):
+    content, cause = FRONT_MATTER[fault]
+    [failure] = checked(tmp_path, content, rules(A=f'when: "{condition}"'), "markdown").failures
+    assert failure.message.startswith(f"settings cannot be read: {cause}")
+
+
+@pytest.mark.parametrize(
+    ("keys", "status"), [("settings.front_matter_error", "broken"), ("settings.error", "incomplete")]
+)
+def test_only_its_own_error_deals_with_front_matter(tmp_path, keys, status):
+    body = rules(A="when: has(settings.front_matter.x)", B=f"when: {keys} != null")
+    assert checked(tmp_path, FRONT_MATTER["syntax"][0], body, "markdown").status == status
+
+
+def test_faulty_front_matter_stops_a_rule_on_prose_only_if_it_may_hide_some(tmp_path):
+    body = rules(A="for: settings.checkboxes")
+    assert checked(tmp_path, FRONT_MATTER["syntax"][0], body, "markdown").status == "healthy"
+    runs_on = b"---\ntitle: a\n\n- [ ] call Sam\n\n---\n"
+    assert checked(tmp_path, runs_on, body, "markdown").status == "incomplete"
+    judges_others = body + rule("B", "when: other.front_matter_error != null")
+    assert checked(tmp_path, runs_on, judges_others, "markdown").status == "healthy"
+
+
+@pytest.mark.parametrize(
+    ("severity", "status"), [("error", "incomplete"), ("warning", "incomplete"), ("info", "healthy")]
+)
+def test_a_rule_without_its_grant_fails_unless_it_only_informs(tmp_path, severity, status):
+    body = "sources: {settings: {json: ../settings}}" + rules(A=DEBUG).replace("error", severity)
+    policy = write_policy(write(tmp_path, {"settings": b"{}"}) / "project", body)
+    report = check(policy.parent, policy)
+    assert report.status == status
+    assert "--allow-path" in [*report.notices, *(failure.message for failure in report.failures)][0]
+    assert check(policy.parent, policy, allow_paths=[tmp_path]).status == "healthy"
 
 
 def test_a_file_that_is_absent_or_never_read_is_no_fault(tmp_path):

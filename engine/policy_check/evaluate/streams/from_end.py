@@ -13,7 +13,7 @@ from policy_check.snapshot.records.tails import Tails
 
 
 def last_value(environment: Environment, file: Records, selection: Selection) -> Any:
-    """The value that the last update sets; UNSET if an update fails, for a whole pass to report with its line.
+    """The value that the last update sets. UNSET after a failure or a fault, for a whole pass to report with its line.
 
     The selection holds one state. Longer and longer tails are read forwards, until one of them sets it.
     """
@@ -28,6 +28,7 @@ def last_value(environment: Environment, file: Records, selection: Selection) ->
             if stream_pass.state_errors or stream_pass.state(name) is not UNSET:
                 break
         tails.save_gap()
-    if stream_pass.state_errors:
+    faults = (*stream_pass.unread, *tails.faults)
+    if stream_pass.state_errors or not all(file.snapshot.is_handled(file.absolute_path, fault) for fault in faults):
         return UNSET
     return state.initial if stream_pass.state(name) is UNSET else stream_pass.state(name)

@@ -40,7 +40,7 @@ class StreamPass:
 
         self._is_strict = file is None or file.strict
         self._first_line = 1
-        self._unread: dict[str, str] = {}
+        self.unread: dict[str, str] = {}
         """The first cause of each kind of fault in the lines."""
 
         self._stream = stream
@@ -84,7 +84,7 @@ class StreamPass:
 
     def refuse_unread(self, file: Records) -> None:
         """Raises UnreadError for a line or an end that was not read, unless the policy deals with that."""
-        for fault, cause in self._unread.items():
+        for fault, cause in self.unread.items():
             file.refuse_unless_handled(fault, cause)
         file.refuse_unread_end(torn_matters=not self.is_provisional)
 
@@ -161,7 +161,7 @@ class StreamPass:
             slots[CONTENT] = record
             self._apply(self._examine())
         if not records:
-            self._unread.setdefault(
+            self.unread.setdefault(
                 "first line" if self._is_header() else "line", f"line {line}: it is not JSON: {error}"
             )
         return bool(records)

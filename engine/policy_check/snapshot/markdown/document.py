@@ -8,14 +8,14 @@ from policy_check.base import limits
 from policy_check.base.errors import LimitError
 from policy_check.base.lazy import field
 from policy_check.snapshot.markdown.body import Body, Part
-from policy_check.snapshot.markdown.front_matter import FrontMatter
+from policy_check.snapshot.markdown.front_matter import FrontMatter, FrontMatterFault
 from policy_check.snapshot.text import Text
 
 
 class Markdown(Text):
     @field
     def front_matter(self) -> FrontMatter:
-        return FrontMatter(self.text)
+        return FrontMatter(self.text, self._refuse_front_matter)
 
     @field
     def front_matter_at(self) -> dict[str, Part]:
@@ -67,7 +67,15 @@ class Markdown(Text):
         if len(self.decoded.text) > limits.MAX_MARKDOWN_LENGTH:
             raise LimitError(f"{self.path} is longer than the limit of {limits.MAX_MARKDOWN_LENGTH:,} characters")
 
+    def _refuse_front_matter(self, fault: FrontMatterFault | None) -> None:
+        if fault:
+            # The parser's message may quote the file.
+            cause = "" if self.private else f": {fault.message}"
+            self.refuse_unless_handled("front matter", f"line {fault.line}: its front matter is faulty{cause}")
+
     @cached_property
     def _body(self) -> Body:
+        if self.front_matter.may_hide_prose() and not self.snapshot.is_handled(self.absolute_path, "hidden prose"):
+            self._refuse_front_matter(self.front_matter.fault())
         skipped = self.front_matter.line_count()
         return Body(self.path, self._rows[skipped:], first_line=skipped + 1)

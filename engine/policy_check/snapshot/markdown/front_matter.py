@@ -1,7 +1,7 @@
 """The YAML at the top of a document. People and agents write it by hand, so it is read leniently."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -32,26 +32,29 @@ class FrontMatterFault(NamedTuple):
 
 
 class FrontMatter(Mapping[str, Any]):
-    """The values, with scalars as text. Most are never read, so the YAML is parsed only when one is."""
+    """The values, with scalars as text. Most are never read, so the YAML is parsed only when one is.
 
-    def __init__(self, text: str) -> None:
-        self._text = text
+    `refuse` is called with any fault before a value is given.
+    """
+
+    def __init__(self, text: str, refuse: Callable[[FrontMatterFault], None] = lambda fault: None) -> None:
+        self._text, self._refuse = text, refuse
         self._opening = _OPENING.match(text)
         self._closing = self._opening and _CLOSING.search(text, self._opening.end())
         # The block starts with the first line's end, so that its lines have the numbers that they have in the file.
         self._block = text[self._opening.end() : self._closing.start() + 1] if self._opening and self._closing else ""
 
     def __getitem__(self, key: str) -> Any:
-        return self._reading[0][key]
+        return self._values[key]
 
     def __contains__(self, key: object) -> bool:
-        return key in self._reading[0]
+        return key in self._values
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._reading[0])
+        return iter(self._values)
 
     def __len__(self) -> int:
-        return len(self._reading[0])
+        return len(self._values)
 
     def line_count(self) -> int:
         """How many lines it takes, both `---` included."""
@@ -62,19 +65,33 @@ class FrontMatter(Mapping[str, Any]):
         lines = {_scalar(pair[1]): number for number, pair in pairs if pair}
         return {key: lines.get(key, 1) for key in self}
 
+    def may_hide_prose(self) -> bool:
+        """A block that has lost its closing line runs on to the next horizontal rule."""
+        return "\n\n" in self._block
+
     def fault(self) -> FrontMatterFault | None:
+        return (None if _is_plainly_valid(self._block) else self._reading[1]) or self._fault_around_block()
+
+    def _fault_around_block(self) -> FrontMatterFault | None:
         if not self._closing:
             unclosed = self._opening and _STARTS_WITH_KEY.match(self._text, self._opening.end())
             return FrontMatterFault(1, "it is never closed by a second `---`") if unclosed else None
-        if not _is_plainly_valid(self._block) and (fault := self._reading[1]):
-            return fault
         if another := _ANOTHER_BLOCK.match(self._text, self._closing.end()):
             line = self._text.count("\n", 0, another.start(1)) + 1
             return FrontMatterFault(line, "a second block follows it, and only the first is read")
         return None
 
     @cached_property
+    def _values(self) -> dict[str, Any]:
+        values, fault = self._reading
+        if fault := fault or self._fault_around_block():
+            self._refuse(fault)
+        return values
+
+    @cached_property
     def _reading(self) -> tuple[dict[str, Any], FrontMatterFault | None]:
+        if not self._block:
+            return {}, None
         try:
             data = read_yaml(self._block, scalars_as_text=True, allow_repeated_keys=True)
         except YamlError as error:

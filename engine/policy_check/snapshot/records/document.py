@@ -94,6 +94,7 @@ class Records(Entry):
 
     @field
     def frames(self) -> int:
+        self.refuse_unread_end()
         return self.finished_reader.frames
 
     @field

@@ -45,6 +45,8 @@ class Tails:
         gap: _Gap | None = read_entry(self._entry) if self._entry else None
         self._gap = gap if gap and gap.landmark == self._landmark(gap.end) else _Gap(0, 0, b"")
         self._last_hit = self._resumable_at = 0
+        self.faults: set[str] = set()
+        """The kinds of fault at which a tail has ended."""
 
     def __iter__(self) -> Iterator[Iterator[list[bytes]]]:
         is_utf8 = detect_encoding(read_at(self._file, 0, len(MAGIC)))[0] == "utf-8"
@@ -82,6 +84,8 @@ class Tails:
             self._resumable_at = offsets[0]
             if reader.offset > stop:
                 return
+        if reader.fault or reader.torn:
+            self.faults.add("frame" if reader.fault else "torn")
 
     def _holding_a_text(self, lines: list[bytes]) -> list[bytes]:
         if not self._texts:

@@ -100,11 +100,23 @@ def test_a_header_that_is_not_json_is_not_covered_by_invalid(tmp_path):
     assert report.status == "incomplete"
 
 
-@pytest.mark.parametrize("condition", ["has(log.first.?value.orValue({}).x)", "log.lines > 9", "log.text_digest == ''"])
+@pytest.mark.parametrize(
+    "condition", ["has(log.first.?value.orValue({}).x)", "log.lines > 9", "log.frames > 9", "log.text_digest == ''"]
+)
 def test_a_policy_without_a_stream_is_stopped_too(tmp_path, condition):
     write(tmp_path, {"a.gz": UNREAD["gzip"][1]})
     policy = write_policy(tmp_path, "sources: {log: {records: a.gz}}" + rules(A=f'when: "{condition}"'))
     assert check(tmp_path, policy).status == "incomplete"
+
+
+@pytest.mark.parametrize("fault", UNREAD)
+@pytest.mark.parametrize("from_end", ["true", "{containing: t}"])
+def test_so_is_one_that_reads_only_the_end(tmp_path, fault, from_end):
+    name, content, cause = UNREAD[fault]
+    state = f"state: {{last: {{from_end: {from_end}, initial: null, updates: [{{on: [$any], set: event.key}}]}}}}"
+    write(tmp_path, {f"logs/{name}": content})
+    report = check(tmp_path, write_policy(tmp_path, STREAM + state + rules(A="when: last == 'bad'")))
+    assert report.failures[0].message.startswith(f"logs/{name} cannot be read: {cause}")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
