@@ -19,6 +19,7 @@ from policy_check.expr.parser import parse
 from policy_check.expr.values import plain
 from policy_check.policy.compiler import compilation_of, compile_policy, reader_of
 from policy_check.policy.model import Policy, PolicyText
+from policy_check.policy.patterns import with_parameters
 from policy_check.policy.places import parsed
 from policy_check.snapshot.entry import Entry
 from policy_check.tree.protocol import Tree
@@ -45,7 +46,7 @@ def value_of(expression: str, job: Job, tree: Tree) -> Any:
     text = PolicyText("<expression>", json.dumps(expression, ensure_ascii=False).encode(errors="replace"), None)
     view = {text.path: parsed(text.path, text.content).at()}
     policy = compilation_of(job.policy, lambda outline: outline["views"].update(view)).policy()
-    policy = policy._replace(params=job.policy.params, texts=(*job.policy.texts, text))
+    policy = with_parameters(policy, job.policy.params)._replace(texts=(*job.policy.texts, text))
     return value_named(text.path, job._replace(policy=policy), tree)
 
 

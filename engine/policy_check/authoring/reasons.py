@@ -20,6 +20,7 @@ from policy_check.policy.compiler import compilation_of
 from policy_check.policy.lowering import Clause
 from policy_check.policy.model import rule_named
 from policy_check.policy.outline import Outline
+from policy_check.policy.patterns import with_parameters
 from policy_check.policy.rules import clauses_of
 from policy_check.report.model import Finding
 from policy_check.tree.protocol import Tree
@@ -54,7 +55,7 @@ def reasons_for(finding: Finding, job: Job, tree: Tree) -> list[dict[str, Any]]:
     """The parts that were evaluated, each with its value as text."""
     parts: list[Reason] = []
     probed = compilation_of(job.policy, lambda outline: _add_probes(outline, finding.code, parts)).policy()
-    evaluation = Evaluation(job._replace(policy=probed._replace(params=job.policy.params)), tree)
+    evaluation = Evaluation(job._replace(policy=with_parameters(probed, job.policy.params)), tree)
     _, rule = rule_named([probed], finding.code)
     scope = next((check.scope for check in rule.checks if check.scope), None)
     outcome = evaluation.check(evaluation.rules, [(scope, finding.scope)] if scope else None)

@@ -16,7 +16,6 @@ from policy_check.evaluate.evaluation import Evaluation
 from policy_check.evaluate.findings import applicable_repair
 from policy_check.expr.regexes import compiled
 from policy_check.policy.model import Policy, Rule
-from policy_check.policy.patterns import expand, written_patterns
 from policy_check.policy.places import Place, place_of
 from policy_check.report.model import Finding
 
@@ -87,11 +86,10 @@ def _without_overrides(policy: Policy) -> Policy:
 
 
 def _pattern_results(policy: Policy, patterns: Mapping[str, Place]) -> Iterator[ExampleResult]:
-    written = written_patterns(policy.params)
     for name, place in patterns.items():
         for key, problem in (("matches", "does not match"), ("rejects", "matches")):
             for example in place.each(key):
-                pattern = compiled(expand(name, written))
+                pattern = compiled(policy.patterns[name])
                 found = (pattern.fullmatch if place.get("whole") else pattern.search)(
                     example.value, timeout=REGEX_SECONDS
                 )

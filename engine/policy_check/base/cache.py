@@ -25,12 +25,14 @@ def cache_entry(section: str, key: object) -> str:
 
 def read_entry(entry: str) -> Any:
     try:
-        with open(entry, "rb", buffering=0) as file:
-            digest, payload = file.read(_DIGEST_SIZE), file.read()
+        with open(entry, "rb") as file:
+            # Damaged code could crash the interpreter, or quietly give another result.
+            if file.read(_DIGEST_SIZE) != hashlib.file_digest(file, "sha256").digest():
+                return None
+            file.seek(_DIGEST_SIZE)
+            return pickle.load(file)
     except OSError:
         return None
-    # Damaged code could crash the interpreter, or quietly give another result.
-    return pickle.loads(payload) if hashlib.sha256(payload).digest() == digest else None
 
 
 def write_entry(entry: str, value: object) -> None:

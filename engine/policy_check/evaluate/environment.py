@@ -18,7 +18,6 @@ from policy_check.expr.budget import Budget
 from policy_check.expr.runtime import Compiled, Module
 from policy_check.expr.values import describe
 from policy_check.policy.model import Source
-from policy_check.policy.patterns import expand, written_patterns
 from policy_check.snapshot.snapshot import Snapshot
 from policy_check.tree.protocol import Tree
 
@@ -192,11 +191,11 @@ class _Row(Mapping[str, Any]):
 
 def root_environment(context: Context, options: dict[str, Any]) -> Environment:
     job, host = context.job, context.snapshot.tree.host
-    patterns = written_patterns(job.policy.params)
+    patterns = job.policy.patterns
     root = context.root
     root.update(
         params={name: parameter.value for name, parameter in job.policy.params.items() if name not in patterns},
-        patterns={name: expand(name, patterns) for name in patterns},
+        patterns=patterns,
         constants=job.policy.constants,
         options=options,
         target={"path": job.target, "file": job.file},

@@ -13,6 +13,7 @@ from policy_check.evaluate.outcome import Outcome
 from policy_check.evaluate.scope_run import ScopeRun, ScopeWork
 from policy_check.evaluate.waivers import Waivers
 from policy_check.policy.model import Mode, PathOverride, Policy, Rule
+from policy_check.policy.patterns import with_parameters
 from policy_check.report.model import Failure, PolicyStamp, Report, RuleStamp
 from policy_check.tree.protocol import Tree
 
@@ -30,7 +31,7 @@ class Evaluation:
             params = {
                 name: p._replace(value=variant.params.get(name, p.value)) for name, p in job.policy.params.items()
             }
-            job = job._replace(policy=job.policy._replace(params=params))
+            job = job._replace(policy=with_parameters(job.policy, params))
         self.job = job
         self.tree = tree
         self.policy = job.policy

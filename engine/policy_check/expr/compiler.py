@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import marshal
+import zlib
 from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
@@ -48,5 +49,5 @@ class Program:
             code=[compile(part, "<policy>", "exec", dont_inherit=True) for part in parts],
             constants=dict(self._symbols.constants),
             definitions=dict(self._symbols.definitions),
-            sites=marshal.dumps([site for _, site in self._lines]),
+            sites=zlib.compress(marshal.dumps([site for _, site in self._lines])),
         )

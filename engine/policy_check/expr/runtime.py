@@ -28,7 +28,7 @@ class Compiled(TypedDict):
     constants: dict[str, Any]
     definitions: dict[str, str]
     sites: bytes
-    """A marshalled list with the site of each line, which only an error needs."""
+    """The site of each line, marshalled and compressed, since only an error needs them."""
 
 
 class Module:
@@ -84,7 +84,9 @@ class Module:
 
     @cached_property
     def _sites(self) -> list[Site]:
-        sites: list[Site] = marshal.loads(self._stored_sites)
+        import zlib
+
+        sites: list[Site] = marshal.loads(zlib.decompress(self._stored_sites))
         return sites
 
     def _innermost(self, traceback: TracebackType | None) -> TracebackType | None:

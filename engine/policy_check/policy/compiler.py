@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 from collections.abc import Iterable
 
 from policy_check.base.errors import PolicyCheckError
@@ -16,6 +17,7 @@ from policy_check.policy.lowering import Clause, map_of
 from policy_check.policy.model import Declaration, Mode, Output, Policy, PolicyText, Rule, Target
 from policy_check.policy.outline import Amend, Outline
 from policy_check.policy.overrides import Settings, declared_parameters
+from policy_check.policy.patterns import expanded_patterns
 from policy_check.policy.places import Place
 from policy_check.policy.repairs import check_scopes, define_repair, define_repairing, with_scopes
 from policy_check.policy.routes import define_routes, linked_route
@@ -78,6 +80,7 @@ class Compilation:
             texts=tuple(self.reader.texts.values()),
             target=self._linked_target(),
             params=self.settings.params,
+            patterns=expanded_patterns(self.settings.params),
             steering_params=frozenset(self.trust.parameters_that_steer_outside()),
             constants={name: place.value for name, place in self.outline["constants"].items()},
             names=self._names(),
@@ -91,7 +94,7 @@ class Compilation:
             waivers=tuple(self.settings.waivers),
             streams=self.streams,
             program=program,
-            origins=tuple((place.file.path, place.keys) for place in self.definitions.lower.origins),
+            marshalled_origins=marshal.dumps([tuple(place.location) for place in self.definitions.lower.origins]),
             warnings=tuple(map(str, self.definitions.warnings())),
             clock_readers=self._clock_readers(),
         )

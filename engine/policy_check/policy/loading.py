@@ -10,7 +10,6 @@ from policy_check.base.cache import cache_entry, read_entry, write_entry
 from policy_check.base.errors import PolicyCheckError
 from policy_check.expr import regexes
 from policy_check.policy.model import Policy
-from policy_check.policy.patterns import expand, written_patterns
 from policy_check.policy.texts import Read
 from policy_check.tree.protocol import Stamp
 
@@ -25,8 +24,7 @@ def load_policy(path: str, override_file: str | None, read: Read, referrer: str 
     from policy_check.policy.compiler import compile_policy
 
     policy = compile_policy(path, override_file, read, referrer)
-    patterns = written_patterns(policy.params)
-    write_entry(entry, (policy, regexes.precompile(expand(name, patterns) for name in patterns)))
+    write_entry(entry, (policy, regexes.precompile(policy.patterns.values())))
     return policy
 
 

@@ -1,5 +1,6 @@
 """A compiled policy: plain, immutable data that is quick to load from the cache."""
 
+import marshal
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -237,6 +238,8 @@ class Policy(NamedTuple):
     texts: tuple[PolicyText, ...]
     target: Target
     params: dict[str, Parameter]
+    patterns: dict[str, str]
+    """The parameters that are patterns, with the patterns that they name written out."""
     steering_params: frozenset[str]
     """Those that steer what happens outside the target, and that an override file therefore cannot set."""
     constants: dict[str, Any]
@@ -252,8 +255,7 @@ class Policy(NamedTuple):
     streams: dict[str, Stream]
     program: bytes
     """The marshalled code of every definition."""
-    origins: tuple[tuple[str, Keys], ...]
-    """Where each expression was written, by the number that its spans carry. A Location takes longer to load."""
+    marshalled_origins: bytes
     warnings: tuple[str, ...]
     clock_readers: frozenset[str] = frozenset()
     """The keys of the unnamed definitions that a check may evaluate, and that depend on `host.now`."""
@@ -262,6 +264,11 @@ class Policy(NamedTuple):
     def path(self) -> str:
         """Of the policy's main file."""
         return next(layer.path for layer in reversed(self.layers) if layer.version)
+
+    @property
+    def origins(self) -> list[Location]:
+        """Where each expression was written, by the number that its spans carry. A usual check never asks."""
+        return [Location(*origin) for origin in marshal.loads(self.marshalled_origins)]
 
     def streams_in(self, scope: str | None) -> list[Stream]:
         return [stream for stream in self.streams.values() if stream.scope == scope]

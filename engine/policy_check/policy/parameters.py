@@ -9,7 +9,7 @@ from typing import Any
 
 from policy_check.base.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.policy.model import Location, Parameter, Policy
-from policy_check.policy.patterns import PATTERN, expand, written_patterns
+from policy_check.policy.patterns import PATTERN, expand, with_parameters, written_patterns
 from policy_check.policy.texts import display
 from policy_check.policy.values import checked
 
@@ -27,7 +27,7 @@ def with_params(policy: Policy, values: Mapping[str, Any]) -> Policy:
     for name, value in values.items():
         params[name] = changed(params, name, value, None)
     settings = {name: params[name].value for name in sorted(values)}
-    return policy._replace(params=params, digest=digest_of([policy.digest, settings]))
+    return with_parameters(policy, params)._replace(digest=digest_of([policy.digest, settings]))
 
 
 def changed(params: Mapping[str, Parameter], name: str, value: Any, set_at: Location | None) -> Parameter:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 
 from policy_check.base.errors import UsageError, did_you_mean
 from policy_check.base.limits import MAX_PATTERN_LENGTH
-from policy_check.policy.model import Parameter
+from policy_check.policy.model import Parameter, Policy
 
 PATTERN = "pattern"
 
@@ -17,6 +17,15 @@ _LEADING_FLAGS = re.compile(r"\s*\(\?([imsx]+)\)")
 
 def written_patterns(params: Mapping[str, Parameter]) -> dict[str, str]:
     return {name: parameter.value for name, parameter in params.items() if parameter.type.type == PATTERN}
+
+
+def expanded_patterns(params: Mapping[str, Parameter]) -> dict[str, str]:
+    written = written_patterns(params)
+    return {name: expand(name, written) for name in written}
+
+
+def with_parameters(policy: Policy, params: dict[str, Parameter]) -> Policy:
+    return policy._replace(params=params, patterns=expanded_patterns(params))
 
 
 def references(pattern: str) -> set[str]:

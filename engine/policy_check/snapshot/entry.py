@@ -1,7 +1,5 @@
 """A path and what the file system says of it: the base of every kind of document."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cached_property
 from typing import BinaryIO, NamedTuple, Protocol, TypeVar

@@ -1,7 +1,5 @@
 """The parts of a document below its front matter, as plain maps."""
 
-from __future__ import annotations
-
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
