@@ -6,14 +6,17 @@ import hashlib
 import os
 import pickle
 import sys
+import zlib
+from collections.abc import Iterable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from policy_check.base.folders import PACKAGE_FOLDER, cache_folder, make_private
 from policy_check.base.version import VERSION
 
-_DIGEST_SIZE = hashlib.sha256().digest_size
+_CHECKSUM_SIZE = 4
+_PIECE_SIZE = 65_536
 _MAX_ENTRIES = 200
 _EVALUATING_PACKAGES = ("base", "tree", "expr", "snapshot", "report", "policy", "evaluate", "run")
 
@@ -27,9 +30,9 @@ def read_entry(entry: str) -> Any:
     try:
         with open(entry, "rb") as file:
             # Damaged code could crash the interpreter, or quietly give another result.
-            if file.read(_DIGEST_SIZE) != hashlib.file_digest(file, "sha256").digest():
+            if file.read(_CHECKSUM_SIZE) != _checksum(iter(partial(file.read, _PIECE_SIZE), b"")):
                 return None
-            file.seek(_DIGEST_SIZE)
+            file.seek(_CHECKSUM_SIZE)
             return pickle.load(file)
     except OSError:
         return None
@@ -41,11 +44,19 @@ def write_entry(entry: str, value: object) -> None:
     with suppress(OSError):
         make_private(folder)
         with open(unfinished, "wb") as file:
-            file.write(hashlib.sha256(payload).digest() + payload)
+            file.write(_checksum([payload]) + payload)
         os.replace(unfinished, entry)
         entries = [os.path.join(folder, name) for name in os.listdir(folder)]
         for stale in sorted(entries, key=os.path.getmtime)[:-_MAX_ENTRIES]:
             os.remove(stale)
+
+
+def _checksum(pieces: Iterable[bytes]) -> bytes:
+    """Not SHA-256, which is a tenth of a check's work on a processor that has no instructions for it."""
+    total = 0
+    for piece in pieces:
+        total = zlib.crc32(piece, total)
+    return total.to_bytes(_CHECKSUM_SIZE)
 
 
 @cache

@@ -6,6 +6,7 @@
 import re
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fnmatch import translate
+from functools import lru_cache
 from typing import TypeVar
 
 Place = TypeVar("Place", bound=Hashable)
@@ -67,6 +68,7 @@ def matches(parts: Sequence[str], names: Sequence[str]) -> bool:
     return len(names) in depths
 
 
+@lru_cache
 def _name_pattern(part: str) -> re.Pattern[str]:
     # fnmatch writes a regex that cannot backtrack badly, but it would read `[id]` as a set of characters.
     return re.compile(translate(_ESCAPED_OR_BRACKET.sub(lambda match: match[1] or "[[]", part)))

@@ -1,6 +1,7 @@
 """Runs compiled expressions. A check with a cached policy imports this, and neither the parser nor the compiler."""
 
 import marshal
+import zlib
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from types import CodeType, FrameType, TracebackType
@@ -84,8 +85,6 @@ class Module:
 
     @cached_property
     def _sites(self) -> list[Site]:
-        import zlib
-
         sites: list[Site] = marshal.loads(zlib.decompress(self._stored_sites))
         return sites
 

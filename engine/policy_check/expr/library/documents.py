@@ -40,6 +40,10 @@ def is_yaml(text: str) -> bool:
     charge(ITEM_STEPS * len(text))
     depth = 0
     try:
+        # Each level of nesting takes one of these signs. With few of them, no event need be built to count the levels.
+        if yaml.__with_libyaml__ and sum(map(text.count, "[{-?:")) <= limits.MAX_NESTING:
+            yaml.CBaseLoader(text).raw_parse()
+            return True
         for event in yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > limits.MAX_NESTING:

@@ -62,8 +62,9 @@ def _too_slow(regex: str) -> LimitError:
 
 def _groups(match: Match[str]) -> Map:
     groups: dict[str, Any] = match.groupdict()
-    charge(OBJECT_STEPS + len(match[0]) + sum(OBJECT_STEPS + len(text) for text in groups.values() if text))
-    return {"match": match[0], "start": match.start(), "end": match.end(), **groups}
+    whole, (start, end) = match[0], match.span()
+    charge(OBJECT_STEPS * (len(groups) + 1) + len(whole) + sum(map(len, filter(None, groups.values()))))
+    return {"match": whole, "start": start, "end": end, **groups}
 
 
 @function("matches")
