@@ -58,6 +58,7 @@ include:
   - gsd/dependencies.yaml        # X004, X005, X006
   - gsd/waves.yaml               # X052
   - gsd/plan-structure.yaml      # X060 to X066
+  - gsd/plan-criteria.yaml       # X067, X068, X069
   - gsd/verification.yaml        # W009, X009
   - gsd/requirements.yaml        # X010, X011, X036
   - gsd/damage.yaml              # U001, X001, X040, X048

@@ -1,4 +1,4 @@
-"""`gsd --plans` beside gsd-core's validators, on a sample of real files and on a plan with each of its parts removed.
+"""`gsd --plans` beside gsd-core's validators, on real files and on a plan with a part removed or a check replaced.
 
 python tests/bench/plan_agreement.py FOLDER_OF_ARCHIVES FOLDER_WITH_NODE_MODULES
 """
@@ -40,11 +40,25 @@ must_haves: {truths: [A book can be lent]}
 </task>
 """
 PARTS = (r"(?m)^(?:wave|autonomous|must_haves):.*\n", r"<([\w-]+)>[^<]*</\1>", r"(?s)<task .*?</task>", r"02-01")
+CHECKS = (
+    "grep -c due desk.py == 2",
+    "grep -c due desk.py >= 2",
+    "grep -c 'Write' desk.py == 0",
+    "grep -c Write desk.py == 0",
+    "grep -c 'fax' desk.py == 0",
+    "$RUN desk",
+    "git ls-files | wc -l",
+    "wc -l desk.py | grep -x 3",
+    "git diff HEAD~1",
+    "git diff --stat",
+    "git diff HEAD",
+)
 
 
 def invented(project):
     cuts = [found.span() for part in PARTS for found in re.finditer(part, SOUND_PLAN)]
     texts = [SOUND_PLAN, *(SOUND_PLAN[:start] + SOUND_PLAN[end:] for start, end in cuts)]
+    texts += [SOUND_PLAN.replace("pytest", command) for command in CHECKS]
     (folder := project / ".planning/phases/02-loans").mkdir(parents=True)
     for number, text in enumerate(texts):
         (folder / f"02-{number:02}-PLAN.md").write_text(text)
