@@ -15,6 +15,9 @@ sources:
     entry: ['{workstream.path}/phases', '{workstream.path}/milestones']
 
 views:
+  roadmap_is_lost:
+    description: Whether the roadmap has only headings, although there are phases that it should have.
+    value: is_outline(roadmap_file) && size(unaccounted_directories) > 0
   current_files:
     description: The Markdown files of the phases that are present work.
     value: >-
@@ -117,29 +120,41 @@ rules:
     name: emptied-file
     severity: warning
     description: >-
-      A file that GSD relies on is there but holds nothing, as happens when a write fails. An empty summary even counts
-      as finished work.
+      A file that GSD relies on is there but holds nothing, or only its headings, as happens when a write fails. An
+      empty summary even counts as finished work.
     modes: [default, consistency, plans]
     as: file
-    when: is_emptied(file)
     subject: '{planning_path(file)}'
-    message: '{planning_path(file)} is empty'
+    message: "{planning_path(file)} {is_emptied(file) ? 'is empty' : 'has nothing but headings'}"
     fix: Restore it from version control, or delete it and have GSD write it again.
     checks:
-      - for: '[project_file]'
+      - {for: '[project_file]', when: is_emptied(file)}
+      - {for: '[state_file]', when: is_emptied(file) || is_outline(file), repair: regenerateState}
+      - {for: '[roadmap_file]', when: is_emptied(file) || roadmap_is_lost}
+      - {for: '[requirements_file]', when: is_emptied(file) || (is_outline(file) && size(cited_requirements) > 0)}
       # With snapshots, an empty MILESTONES.md is W018.
-      - for: "[roadmap_file, requirements_file] + (size(snapshots) == 0 ? [milestones_file] : [])"
-      - {for: '[state_file]', repair: regenerateState}
+      - {for: '[milestones_file]', when: [size(snapshots) == 0, is_emptied(file)]}
       - for: current_files
-        when: type_of(file) in params.files_with_front_matter
+        when: [is_emptied(file), type_of(file) in params.files_with_front_matter]
     examples:
       flags:
         - files: {.planning/PROJECT.md: '', .planning/ROADMAP.md: "\uFEFF \r\n", .planning/STATE.md: "\0\0\0"}
           subjects: [PROJECT.md, ROADMAP.md, STATE.md]
         - files: {.planning/workstreams/kiosk/phases/02-loans/02-01-SUMMARY.md: "\n"}
           subjects: [workstreams/kiosk/phases/02-loans/02-01-SUMMARY.md]
+        - files:
+            .planning/PROJECT.md: "---\n---"
+            .planning/ROADMAP.md: '# Roadmap'
+            .planning/STATE.md: '# Stand'
+            .planning/MILESTONES.md: undefined
+            .planning/phases/02-loans/: ''
+          subjects: [PROJECT.md, ROADMAP.md, STATE.md, MILESTONES.md]
+        - files:
+            .planning/ROADMAP.md: "### Phase 2: Loans\n**Requirements**: LOAN-01"
+            .planning/REQUIREMENTS.md: "# Requirements\n## Traceability"
       passes:
-        - files: {.planning/STATE.md: '# State', .planning/BACKLOG.md: '', .planning/phases/02-loans/NOTES.md: ''}
+        - {about: Nothing shows that it ever held more., files: {.planning/ROADMAP.md: '# Roadmap'}}
+        - files: {.planning/STATE.md: 'Phase: 1', .planning/BACKLOG.md: '', .planning/phases/02-loans/NOTES.md: ''}
 
   - code: X048
     name: unreadable-core-file

@@ -2,23 +2,37 @@
 
 params:
   phase_column_titles:
-    default: [phase, 'phase #', phase no., fase, faza, фаза, этап, 阶段, 階段, フェーズ, 단계]
+    default: [phase, 'phase #', phase no., fase, faza, étape, etap, etapa, vaihe, фаза, этап, 阶段, 階段, フェーズ, 단계]
     items: string
-    description: A table lists phases if its first column has one of these titles, written here in lower case.
+    description: The titles, in lower case, of the column by which a table lists phases.
   name_column_titles:
-    default: [name, title, phase, phase name, nom, nombre, nome, 名称]
+    default: [name, title, phase, phase name, nom, titre, titel, nombre, título, nome, titolo, naam, название, 名称, 名前]
     items: string
-    description: The titles, in lower case, of a later column that gives the phase's name.
+    description: The titles, in lower case, of another column that gives the phase's name.
+  number_column_titles:
+    default: ['', 'no', no., nr, nr., n°, nº, id, 序号, 编号]
+    items: string
+    description: The titles, in lower case, of a column that numbers the rows. Clean text leaves nothing of "#".
+  grouping_column_titles:
+    default: [milestone, version, release, wave, priority]
+    items: string
+    description: >-
+      The titles, in lower case, of other columns that may come before the phase. After any other, such as
+      "Requirement", the rows are about something else.
 
 patterns:
   # "(INSERTED)", between an id and its title.
   phase_note: '\s*\([^)]*\)'
   # "Phase 3: Loans", "Phase 2.1 (INSERTED) - Fines", "Phase 4", "[SL.02] 01: Loans"
   declaration: '^(?&phase_label)(?&phase_id)(?&phase_note)?(?:\s*[:：—–]|\s+-|$)'
-  # The first cell of a table row: "3. Loans", "Phase 3".
+  # The cell of a table row that gives its phase: "3. Loans", "Phase 3".
   phase_cell: '^(?&phase_label)?(?&phase_id)'
   # The same in the form that GSD writes: "3. Loans".
   numbered_title: '^(?&short_id)\.\s+\S'
+  # A cell of at most three words.
+  only_words: '^\p{L}++(?: \p{L}++){0,2}$'
+  # A cell about one part of a phase, which is a requirement or a plan: "LOAN-01", "02-01".
+  part_cell: '^(?:(?&requirement_id)|(?&short_id)-\d\d(?![\d-]))'
 
 constants:
   box_states: {' ': empty, x: ticked, X: ticked, '~': dropped, '-': dropped}
@@ -40,6 +54,7 @@ views:
       key: found.key
       path: part.path
       line: part.line
+      end: part.?end.orValue(part.line)
       text: part.text
       clean: part.clean
       box: 'has(part.box) ? constants.box_states[part.box] : null'
@@ -134,29 +149,67 @@ functions:
     args: [document]
     value: document.tables.filter(table, is_phase_table(table)).flatMap(table, phase_rows_of(table))
 
-  is_phase_table:
-    description: >-
-      Whether the first column is that of the phase, or numbers it as in "| # | Phase |". In any language, a table
-      that starts like "| 1. Loans | 0/2 |" is one too.
-    args: [table]
-    let:
-      titles: table.header.map(title, title.lower()).filter(title, title != '')
-      first_row: table.rows.first().?cells.orValue([])
-    value: >-
-      titles.first().orValue('') in params.phase_column_titles
-      || (size(titles) > 0 && first_row.first().orValue('').matches(patterns.numbered_title)
-        && first_row.drop(1).exists(cell, cell.matches(patterns.plan_count)))
-
-  phase_rows_of:
-    description: In a table with no Status column, a row's status is its first cell that is a status and nothing else.
+  phase_column_of:
+    description: The index of the column in which a table has its phases, if it has any.
     args: [table]
     let:
       titles: table.header.map(title, title.lower())
-      found: row.cells.first().orValue('').capture(patterns.phase_cell)
-      status_title: titles.find(title, title in params.status_titles)
-      bare_status: >-
-        row.cells.drop(1).find(cell, cell.lower().capture(patterns.row_status).?match.orValue(null) == cell.lower())
-      status: "status_title != null ? row.named[?status_title].orValue(null) : bare_status"
+      first_row: table.rows.first().?cells.orValue([])
+      leading: >-
+        params.status_titles + params.name_column_titles + params.number_column_titles + params.grouping_column_titles
+      column: >-
+        range(size(titles)).find(index,
+          first_row[?index].orValue('').matches(patterns.phase_cell)
+          && (titles[index] in params.phase_column_titles || titles[index] in params.number_column_titles)
+          && titles.take(index).isSubsetOf(leading))
+    value: "titles.first().orValue('') in params.phase_column_titles || column == null ? 0 : column"
+
+  is_phase_table:
+    description: >-
+      Whether a table has a row for each phase. Its column says so, or numbers rows that count plans or that have a name
+      and a status. In any language, a table that starts like "| 1. Loans | 0/2 |" is one too.
+    args: [table]
+    let:
+      titles: table.header.map(title, title.lower())
+      column: phase_column_of(table)
+      first_row: table.rows.first().?cells.orValue([])
+      counts: range(size(first_row)).filter(index, first_row[index].matches(patterns.plan_count))
+      # Under the heading of a phase, such rows are its plans or tasks.
+      has_named_rows: >-
+        titles.exists(title, title in params.name_column_titles) && titles.exists(title, title in params.status_titles)
+        && !table.rows[0].under.exists(title, title.matches(patterns.declaration))
+    cases:
+      - {when: size(titles) == 0 || size(first_row) == 0, value: false}
+      - {when: 'titles[column] in params.phase_column_titles', value: true}
+      - when: 'titles[column] in params.number_column_titles'
+        value: >-
+          titles[?column + 1].orValue('') in params.phase_column_titles || has_named_rows
+          || counts.exists(index, titles[?index].orValue('').matches(patterns.plans_label))
+      - value: first_row[0].matches(patterns.numbered_title) && size(counts) > 0
+
+  phase_rows_of:
+    description: >-
+      The rows of a table that have a phase in their `column`. With no Status column, the status is the first cell that
+      is one and nothing else. A table with a row for each requirement or plan gives no status of a phase.
+    args: [table]
+    let:
+      titles: table.header.map(title, title.lower())
+      column: phase_column_of(table)
+      others: range(size(row.cells)).filter(index, index != column)
+      is_about_parts: >-
+        table.rows.all(each, each.cells[?column + 1].orValue('').matches(patterns.part_cell))
+        && size(table.rows.map(each, each.cells[column]).duplicates()) > 0
+      titled: range(size(titles)).find(index, titles[index] in params.status_titles)
+      found: row.cells[?column].orValue('').capture(patterns.phase_cell)
+      bare: others.find(index, is_bare_status(row, index))
+      count: others.find(index, row.cells[index].matches(patterns.plan_count))
+      status_column:
+        unless: is_about_parts
+        cases:
+          - {when: titled != null, value: 'titled < size(row.cells) ? titled : null'}
+          - {when: bare != null, value: bare}
+          # In any language, the status follows the count.
+          - {when: [count != null, "row.cells[?count + 1].orValue('').matches(patterns.only_words)"], value: count + 1}
     for: table.rows
     as: row
     when: found != null
@@ -165,12 +218,22 @@ functions:
       path: row.path
       line: row.line
       text: row.text
-      first_cell: row.cells[0]
+      first_cell: row.cells[column]
       cells: row.cells
       table: table.line
       titles: titles
-      status: status
-      progress: "status == '' && row.text.matches(patterns.done_symbol_cell) ? 'done' : progress_of(status)"
+      column: column
+      status_column: status_column
+      status: 'status_column == null ? null : row.cells[status_column]'
+      progress: 'status_column == null ? null : progress_in_cell(row, status_column)'
+
+  is_bare_status:
+    description: Whether a row's cell is a status and nothing else.
+    args: [row, column]
+    let:
+      cell: row.cells[column].lower()
+    value: >-
+      cell == '' ? progress_in_cell(row, column) != null : cell.capture(patterns.row_status).?match.orValue('') == cell
 
   innermost:
     description: Of sections or blocks in order, the last that holds a line; or null.

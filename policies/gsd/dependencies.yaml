@@ -62,7 +62,7 @@ functions:
     description: The `phase` and plan `number` that an item of `depends_on` names. Null for free text such as "Phase 2".
     args: [text, plan]
     let:
-      found: text.capture(patterns.plan_reference)
+      found: without_slug(text, plan.directory).capture(patterns.plan_reference)
     cases:
       - when: found != null
         value: {text: text, phase: key_of(found.phase), number: key_of(found.number), is_bare: false}
@@ -117,6 +117,7 @@ rules:
           files:
             .planning/phases/02-loans/02-01-PLAN.md: "---\ndepends_on: [02-07]\n---"
             .planning/phases/02-loans/02-01-SUMMARY.md: ''
+        - files: {.planning/phases/02-loans/02-loans-01-PLAN.md: "---\ndepends_on: [02-loans-07]\n---"}
       passes:
         - about: The title of the phase is a number, and so is a word in a plan's title.
           files:

@@ -24,24 +24,53 @@ patterns:
   without_plans:
     description: Words which say that a phase was done without plans.
     regex: >-
-      (?ix) (?<![\w/.]) (?:no|without|zero|0|0/0) \s+ (?:(?:formal|gsd|separate)\s+)? plans? \b
-      | \b (?:done|completed|delivered|executed|implemented) \s+
-      (?:by\s+hand|manually|inline|directly|ad.hoc|outside) \b
-    matches: ['(no plans)', '0/0 plans complete', 'Done by hand in March']
+      (?ix) (?<![\w/.]) (?:no|without(?:\s+an?y?)?|zero|0|0/0|sans|aucun|ohne|keine|sin|sem) \s+
+      (?:(?:formal|gsd|separate|phase)\s+)? (?:(?&plans_noun)|directory) (?![A-Za-z])
+      | (?<![A-Za-z]) (?:done|completed|delivered|executed|implemented|built) \s+
+      (?:by\s+hand|manually|inline|directly|ad.hoc|outside|before\s+gsd) \b
+      | \b pre-gsd \b | ^-\s(?:none|n/a)\.?$
+    matches: ['(no plans)', '0/0 plans complete', 'Done by hand in March', 'Shipped without a plan', Fait sans plan]
     rejects: [10 plans, 0/3 plans]
   plans_field:
     description: The line under a phase's heading that counts its plans, in any of several languages.
-    regex: '(?i)^(?:plans?|pläne|planes|planos|piani|plannen|plany|планы|计划|計劃|計画|プラン|계획)\s*[:：]\s*(?<count>\S.*)'
+    regex: '(?i)^(?:(?&plans_noun))\s*[:：]\s*(?<count>\S.*)'
   some_plans:
     description: A value of that line which has plans or leaves them open. Any other, such as "keine", says "none".
-    regex: '(?i)^(?:0/)?0*[1-9]|[1-9]\d*\s*plans?\b|PLAN\.md|\bTBD\b|^(?:one|two|three|four|five|six|see|complete)\b'
+    regex: >-
+      (?ix) ^(?:0/)?0*[1-9] | [1-9]\d*\s*plans?\b | PLAN\.md | \bTBD\b
+      | ^(?:one|two|three|four|five|six|deux|trois|zwei|drei|dos|tres|see|complete)\b
     matches: [2 plans, 0/3 plans executed, TBD, two]
     rejects: ['none, done by hand', N/A, '0', aucun]
+  phases_ignored:
+    description: A line of a .gitignore that leaves the phase directories out of a clone.
+    regex: '(?m)^/?(?:\*\*/)?\.planning/(?:\*\*/)?phases(?:/\*{0,2})?[ \t]*$'
+    matches: [.planning/phases/, '/.planning/phases/**']
+    rejects: ['.planning/phases/*/*.log', '!.planning/phases/']
+  phases_withheld:
+    description: Words of a roadmap which say that the phase directories are kept somewhere else.
+    regex: >-
+      (?ix) \b (?:not|never) [ ] (?:(?:kept|stored|committed)[ ])? (?:in|under) [ ] [^.]{0,30}?
+      \.planning/phases/?(?![\w/])
+      | \.planning/phases/?`? [ ] (?:is|are) [ ] (?:git-?ignored|not[ ](?:committed|tracked|published))
+    matches: ['The plans are not kept in `.planning/phases/`.', '`.planning/phases/` is gitignored']
+    rejects: ['not in .planning/phases/02-loans']
   under_way_status:
     description: A status of STATE.md under which the current phase must have plans.
     regex: '\b(?:execut|in.progress|verif)'
 
+sources:
+  ignore_file:
+    description: The project's .gitignore.
+    text: .gitignore
+
 views:
+  phases_are_private:
+    description: Whether there is no phase directory because the owner keeps them out of the repository.
+    value: >-
+      size(directories) == 0
+      && (roadmap.text.matches(patterns.phases_withheld)
+        || (ignore_file.readable && ignore_file.text.matches(patterns.phases_ignored)))
+
   stated_version:
     description: The version of STATE.md's milestone as it is written, or null.
     value: >-
@@ -54,7 +83,8 @@ views:
   nothing_is_begun:
     description: Whether STATE.md has the work before its first step, at a phase that is still to be planned.
     let:
-      is_under_way: status.matches(patterns.under_way_status) || progress_of(status) == 'busy'
+      is_under_way: >-
+        !status.matches(patterns.early_status) && (status.matches(patterns.under_way_status) || status_is_busy)
       is_waiting: (status != '' || current_phase != null) && !status_is_finished && !is_under_way
     value: >-
       is_waiting && (current_phase == null
@@ -175,6 +205,7 @@ rules:
       - is_not_begun(phase.key)
       - had_no_plans(phase.key)
       - is_in_finished_milestone(phase)
+      - phases_are_private
       - is_kept_elsewhere(phase.key)
     subject: '{phase.key}'
     message: >-
@@ -202,6 +233,10 @@ rules:
       passes:
         - files: {.planning/ROADMAP.md: "- [x] Phase 1: Katalog\n### Phase 1: Katalog\n**Pläne:** keine"}
         - files: {.planning/ROADMAP.md: '- [x] Phase 1: Catalogue (done by hand)'}
+        - files: {.planning/ROADMAP.md: '- [x] Phase 1: Catalogue', .gitignore: .planning/phases/}
+        - about: Phase 3 was just added, and phase 2 is not over.
+          given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n### Phase 3: Fines"}
         - files:
             .planning/ROADMAP.md: "## Phase 1: Catalogue\n## Phase 2: Prêts"
             .planning/STATE.md: "Phase: 1 sur 2\nStatus: Prêt à planifier"
@@ -226,7 +261,7 @@ rules:
     severity: warning
     description: A phase directory is in neither the roadmap nor a snapshot of it, so GSD overlooks its work.
     modes: [default, consistency]
-    for: 'has_content(roadmap_file) ? unaccounted_directories : []'
+    for: 'has_content(roadmap_file) && !roadmap_is_lost ? unaccounted_directories : []'
     as: directory
     let:
       filing: filing_for(directory)
@@ -266,7 +301,10 @@ rules:
             .planning/ROADMAP.md: '### Phase 3: Fines'
             .planning/STATE.md: "- [x] Phase 1: Shelves\n\n| Nr | Titel | Stand |\n|-|-|-|\n| 2 | Ausleihe | ✅ Fertig |"
             .planning/phases/01-shelves/: ''
+            .planning/MILESTONES.md: "## v1.0 Desk\nPhase 4 (Holds) came last."
             .planning/phases/02-ausleihe/: ''
+            .planning/phases/04-holds/: ''
+        - files: {.planning/ROADMAP.md: "| Status | Phase |\n|-|-|\n| Done | 1 |", .planning/phases/01-shelves/: ''}
         - files:
             .planning/ROADMAP.md: "- ✅ v1.0 Lending - Phases 1-3\n### 🚧 Phase 5 — Holds"
             .planning/milestones/v1.1-ROADMAP.md: '### Phase 4: Fines'

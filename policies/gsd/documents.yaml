@@ -11,8 +11,15 @@ patterns:
     description: A value that is a whole number and nothing else.
     regex: '^(?&number)$'
   no_content:
-    description: 'All that a failed write leaves of a file: nothing, white space or NUL bytes.'
-    regex: '^[\s\x00]*+$'
+    description: All that a failed write leaves - white space, NUL bytes, empty front matter, or a script's "no value".
+    regex: '^(?:[\s\x00]++|---|\{\}|undefined|null|\[object Object\])*+$'
+    matches: ['', "---\n---\n", undefined]
+    rejects: ["---\nwave: 1\n---"]
+  bare_outline:
+    description: A title and headings, with nothing under them. A heading with a number or a colon says more.
+    regex: '^(?:\s++|---|gsd_state_version:.*+|<!--\s*+-->|# .*+|#++ [^\d:\n]*+(?![^\n]))*+$'
+    matches: ["# Roadmap: Library\n\n## Phases\n", "---\n---\n# State"]
+    rejects: ['### Phase 1', "# State\nAll is lent."]
 
 constants:
   empty_document:
@@ -96,6 +103,11 @@ functions:
     description: Whether a file is there, but holds nothing. X040 reports that.
     args: [file]
     value: file.readable && file.text.matches(patterns.no_content)
+
+  is_outline:
+    description: Whether a file holds at most headings. X040 reports that where the project shows there was more.
+    args: [file]
+    value: file.readable && file.text.matches(patterns.bare_outline)
 
   has_content:
     description: Whether there is something in a file to compare the others with.

@@ -27,6 +27,11 @@ patterns:
   body_start:
     description: The start of a text that cannot be front matter - a heading, a tag or a misspelt closing line.
     regex: '^\s*+(?:#+ |<\w|[*_=—-]{2,}\s|$)'
+  stacked_blocks:
+    description: The `first` block of front matter, and the `others` that stand right after it.
+    regex: '^(?<first>---\n(?&yaml_line)++---\n)(?<others>(?:\n*+---\n(?&yaml_line)++---\n)++)'
+    matches: ["---\nwave: 2\n---\n\n---\nwave: 1\n---\n"]
+    rejects: ["---\nwave: 1\n---\n\n---\n\n# Plan"]
   entry_lead:
     description: What stands before a value - its indentation, the dash of an item, its key.
     regex: ' *+(?:- ++(?:[\w-]++: ++)?|\w[\w -]*+: ++)'
@@ -135,7 +140,7 @@ rules:
     message: 'The front matter of {planning_path(file)} cannot be read: {file.front_matter_error.message}'
     fix: Keep one block between two --- lines, and quote any value that has a colon or starts with a symbol.
     at: file.front_matter_error
-    repair: mendFrontMatter
+    repair: [mendFrontMatter, dropCopiedFrontMatter, dropOlderFrontMatter]
     checks:
       - for: top_files
       - for: workstream_files
@@ -187,6 +192,11 @@ rules:
         - about: A rule in the body was taken for the closing line.
           files: {.planning/workstreams/kiosk/STATE.md: "---\nstatus: done\n\n# State\n\nAll is lent.\n\n---\n"}
           repaired: {.planning/workstreams/kiosk/STATE.md: "---\nstatus: done\n---\n\n# State\n\nAll is lent.\n\n---\n"}
+        - about: Each write put a block on top.
+          files: {.planning/STATE.md: "---\nwave: 1\n---\n\n---\nwave: 1\n---\n# State"}
+          repaired: {.planning/STATE.md: "---\nwave: 1\n---\n# State"}
+        - files: {.planning/STATE.md: "---\nstatus: done\n---\n---\nstatus: unknown\n---\n# State"}
+          repaired: {.planning/STATE.md: "---\nstatus: done\n---\n# State"}
         - about: The phase has shipped, so this is information.
           given: shipped_catalogue
           files: {.planning/phases/01-catalogue/01-01-SUMMARY.md: "---\nadded: @desk/labels\n---"}
@@ -209,3 +219,24 @@ repairs:
     when: mended != null
     steps:
       - {write: '{file.path}', text: '{mended}'}
+
+  dropCopiedFrontMatter:
+    description: Delete the blocks of front matter after the first, which only repeat its lines.
+    safety: safe
+    independent: true
+    as: file
+    let:
+      stack: file.text.capture(patterns.stacked_blocks)
+    when: [stack != null, "stack.others.lines().isSubsetOf(stack.first.lines() + [''])"]
+    steps: &drop_other_blocks
+      - {drop_line: '{file.path}', line: size(stack.first.lines()) + 1, through: size(stack.match.lines())}
+
+  dropOlderFrontMatter:
+    description: Delete the blocks of front matter after the first, which is the one that GSD reads.
+    safety: unsafe
+    independent: true
+    as: file
+    let:
+      stack: file.text.capture(patterns.stacked_blocks)
+    when: stack != null
+    steps: *drop_other_blocks

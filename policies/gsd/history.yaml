@@ -67,10 +67,21 @@ views:
     description: The table rows of STATE.md and MILESTONES.md that start with a phase, by key.
     value: (state.tables + milestones.tables).flatMap(table, phase_rows_of(table)).groupBy(row, row.key)
   remembered_lines:
-    description: The lines of STATE.md that start with a phase and call it finished, by key.
+    description: >-
+      The lines that start with a phase, and call it finished or are in a shipped entry of MILESTONES.md, by key.
     let:
-      lines: state.prose.filter(part, part.text.matches(patterns.finished_sign))
-    value: declared_by(lines).groupBy(found, found.key)
+      lines:
+        for: state.prose + milestones.prose
+        as: part
+        let:
+          found: part.clean.capture(patterns.labelled_phase)
+        when:
+          - found != null
+          - >-
+            part.path == state_file.path ? part.text.matches(patterns.finished_sign)
+            : entry_mark(part.line) == 'shipped'
+        value: {key: key_in(found), part: part}
+    value: lines.groupBy(found, found.key)
   remembered_ranges:
     description: The ranges under "Phases" in those rows of STATE.md's tables that say they are finished.
     let:
@@ -145,7 +156,7 @@ functions:
       || remembered_lines[?key].orValue([]).exists(found, has_title(directory, found.part.text))
       || (is_done && remembered_ranges.exists(span, span.first <= first_number(key) && first_number(key) <= span.last))
       || rows.exists(row, row.progress in [null, 'done'] && row.text.matches(patterns.finished_sign)
-        ? row.titles.first().orValue('') in params.phase_column_titles || has_title(directory, row.text)
+        ? row.titles[?row.column].orValue('') in params.phase_column_titles || has_title(directory, row.text)
         : row.progress == null && is_past && has_title(directory, row.text))
 
   is_kept_elsewhere:

@@ -178,6 +178,8 @@ functions:
       value: setting.value
       spells_null: isString(value) && value.matches(patterns.null_as_text)
       spells_switch: isString(value) && value.matches(patterns.switch_as_text)
+      # W022 judges the models.
+      is_free: setting.section != 'models' && setting.section.split('.')[0] in params.open_sections
     when: is_set(value)
     unless: setting.key.contains('.')
     cases:
@@ -186,6 +188,8 @@ functions:
       - {when: [name in params.number_settings, '!isNumber(value) || value < 0'], text: a number from 0 up}
       - {when: [name in params.text_settings, '!isString(value)'], text: a text}
       - {when: [name in params.text_settings, spells_null], text: null without quotes}
+      - {when: [is_free, spells_null], text: null without quotes}
+      - {when: [setting.section == 'features', spells_switch], text: true or false}
       - {when: [name in params.list_settings, '!isList(value)'], text: a list}
       - {when: [name in known_sections, '!(name in known_settings)', '!isMap(value)'], text: an object}
 
@@ -217,10 +221,14 @@ rules:
   - code: X045
     name: setting-of-wrong-type
     severity: warning
-    description: A setting has a value of the wrong type. The text "false" or "null", for one, switches a feature on.
+    description: >-
+      A setting has a value of the wrong type. The text "false" or "null", for one, switches a feature on. Any other
+      word in the place of a section changes nothing, and is information.
     as: setting
     let:
       expected: expected_kind(setting)
+      is_label: >-
+        expected == 'an object' && isString(setting.value) && !setting.value.matches(patterns.switch_as_text)
     when: expected != null
     subject: '{setting.name}'
     message: '{setting.name} is {toJson(setting.value)}, but should be {expected}'
@@ -228,8 +236,10 @@ rules:
     at: place_of(setting)
     repair: unquoteSetting
     checks:
-      - for: shared_settings
-      - for: workstream_settings
+      - {for: shared_settings, unless: is_label}
+      - {for: workstream_settings, unless: is_label}
+      - {for: shared_settings, when: is_label, severity: info}
+      - {for: workstream_settings, when: is_label, severity: info}
     examples:
       flags:
         - files: {.planning/config.json: {commit_docs: 'False', jina: 'null', workflow: {node_repair_budget: '2'}}}
@@ -237,6 +247,8 @@ rules:
           repaired: {.planning/config.json: {commit_docs: false, workflow: {node_repair_budget: 2}}}
         - files: {.planning/workstreams/kiosk/config.json: {git: phase, project_code: undefined, sub_repos: desk}}
           subjects: [git, project_code, sub_repos]
+        - files: {.planning/config.json: {workflow: ours, model_overrides: {gsd-planner: 'null'}}}
+          subjects: [workflow, model_overrides.gsd-planner]
       passes:
         - files: {.planning/config.json: {brave_search: a-key, commit_docs: null, parallelization: {enabled: false}}}
 

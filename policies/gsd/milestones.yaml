@@ -39,14 +39,19 @@ patterns:
     description: The symbols of an open milestone. They outweigh every other mark.
     regex: '🚧|📋'
   shipped_symbol:
-    description: The symbol of a shipped milestone. It outweighs any word.
-    regex: '✅'
+    description: The symbols of a shipped milestone, or the ticked box before its version. They outweigh any word.
+    regex: '[✅✓✔☑]|^[-*+] \[[xX]\] [*_]*(?&version_number)'
   open_word:
     description: The words for an open milestone. They outweigh the word for a shipped one.
     regex: '(?i)\b(?:in progress|planned)\b'
   shipped_word:
     description: The word for a shipped milestone.
     regex: '(?i)\bshipped\b'
+  released_mark:
+    description: Another word for a shipped milestone, which counts only on the milestone's own line.
+    regex: '(?i)(?:[(（\[—–,]| -)[\s*]*+(?&released_words)(?&word_end)'
+    matches: [v1.0 Shelves (released), v1.0 Regale — ausgeliefert]
+    rejects: [v2.0 (to be released), v2.0 Books delivered by post]
 
 views:
   milestone_entries:
@@ -101,6 +106,7 @@ functions:
       - {when: text.matches(patterns.shipped_symbol), text: shipped}
       - {when: text.matches(patterns.open_word), text: open}
       - {when: text.matches(patterns.shipped_word), text: shipped}
+      - {when: [text.matches(patterns.milestone_line), text.matches(patterns.released_mark)], text: shipped}
 
   mark_of:
     description: The mark of a line of the roadmap. The archive overrules a mark that nobody updated.

@@ -9,6 +9,10 @@ params:
 patterns:
   # What follows the title in a checkbox row: the " - lend books" of "Phase 2: Loans - lend books".
   row_remark: '\s+(?:[—–]|--?)\s.*'
+  # A table row up to its next bar.
+  whole_cell: '(?:[^|\\]|\\.)*+\|'
+  # A cell up to its first id, which is the group.
+  id_in_cell: '[^|\d]*+(\d++(?:-\d++)*+[A-Za-z]?(?:\.\d++)*+)'
 
 views:
   reused_numbers:
@@ -18,12 +22,28 @@ views:
         for: declarations_by_key.keys()
         as: key
         let:
-          live: live_declarations_of(key).take(params.compared_declarations)
+          live: live_declarations_of(key).take(params.compared_declarations).filter(each, !is_subheading(each))
           first: live.find(each, live.exists(other, other.line > each.line && names_another_phase(each, other)))
           second: live.find(other, other.line > first.line && names_another_phase(first, other))
         when: [size(live) > 1, key in live_keys || is_sentinel(key), first != null]
         value: {key: key, first: first, second: second}
     value: clashes.indexBy(clash, clash.key)
+
+  foreign_rows:
+    description: The table rows that are alone under their number, but share no word with the phase that has it.
+    for: live_keys.keys().filter(key, key in declarations_by_key && size(rows_of(key)) == 1)
+    as: key
+    let:
+      row: rows_of(key)[0]
+      title: row_title(row)
+      live: live_declarations_of(key)
+    when: [row.progress != 'done', title != '', size(live) > 0, '!is_renumbered(key)']
+    unless:
+      - live.exists(each, each.clean.contains(title) || title_of(each) == '')
+      - size(title_stems(title)) == 0 || key in reused_numbers
+      - live.exists(each, size(title_stems(title).intersect(title_stems(described_title_of(each)))) > 0)
+      - live.exists(each, is_abbreviation(title, title_of(each)) || is_abbreviation(title_of(each), title))
+    value: row
 
   shared_rows:
     description: For each number that has several progress rows in one table, those rows.
@@ -32,8 +52,8 @@ views:
         for: rows_by_key.keys().filter(key, size(rows_by_key[key]) > 1 && key in live_keys)
         as: key
         let:
-          titled: live_rows_of(key).filter(row, row_title(row) != '' && (row.progress != null || count_in(row) != null))
-        value: titled.groupBy(row, row.table).values().filter(rows, size(rows) > 1)
+          of_progress: live_rows_of(key).filter(row, count_in(row) != null || (row.progress != null && is_named(row)))
+        value: of_progress.groupBy(row, row.table).values().filter(rows, size(rows) > 1)
     value: groups.flatten().indexBy(rows, rows[0].key)
 
 functions:
@@ -52,8 +72,39 @@ functions:
     args: [row]
     let:
       after_id: row.first_cell.replaceAll(patterns.phase_cell, '').replaceAll(patterns.decoration, '')
-      column: range(1, size(row.titles)).find(index, row.titles[index] in params.name_column_titles)
+      column: range(size(row.titles)).find(index, index != row.column && row.titles[index] in params.name_column_titles)
     value: "after_id != '' || column == null ? after_id : row.cells[?column].orValue('')"
+
+  is_subheading:
+    description: Whether a heading is in the section of another heading of its phase.
+    args: [declaration]
+    value: >-
+      declaration.box == null
+      && declarations_of(declaration.key).exists(other,
+        other.line < declaration.line && declaration.line <= other.end)
+
+  is_named:
+    description: Whether a table row has a title.
+    args: [row]
+    value: row_title(row) != ''
+
+  is_abbreviation:
+    description: Whether a title has the initials of another as a word, as "UI polish" has those of "User Interface".
+    args: [title, other]
+    let:
+      initials: title_stems(other).map(stem, stem.take(1)).join()
+    value: size(initials) > 1 && initials.take(params.compared_letters) in title_stems(title)
+
+  owner_of:
+    description: The one phase without a table row that has the title of a row; or null.
+    args: [row]
+    let:
+      owners: >-
+        declared_phases.filter(each, each.key in live_keys && !(each.key in rows_by_key)
+          && title_stems(title_of(each)) == title_stems(row_title(row)))
+    when: [is_named(row), size(owners) == 1]
+    unless: live_declarations_of(row.key).exists(each, title_stems(title_of(each)) == title_stems(row_title(row)))
+    value: owners[0]
 
   names_another_phase:
     description: >-
@@ -69,6 +120,8 @@ functions:
       - when: first.milestone != null && second.milestone != null && first.milestone != second.milestone
         value: false
       - when: "[first, second].exists(each, each.box == 'dropped' || each.text.matches(patterns.struck_through))"
+        value: false
+      - when: is_abbreviation(title_of(first), title_of(second)) || is_abbreviation(title_of(second), title_of(first))
         value: false
       - when: (first.box == null) == (second.box == null)
         value: '!stems.isSubsetOf(other_stems) && !other_stems.isSubsetOf(stems)'
@@ -86,14 +139,21 @@ rules:
     name: phase-number-reused
     severity: warning
     description: Two phases of the roadmap have one number. GSD finds the first, so the other is never planned.
-    for: reused_numbers.values()
-    as: clash
-    subject: '{clash.key}'
-    message: >-
-      Phase {clash.key} is both "{title_of(clash.first)}" (line {clash.first.line}) and
-      "{title_of(clash.second)}"{in_workstream}
     fix: Give one of them a number of its own. If they are one phase, give them one title.
-    at: clash.second
+    checks:
+      - for: reused_numbers.values()
+        as: clash
+        subject: '{clash.key}'
+        message: >-
+          Phase {clash.key} is both "{title_of(clash.first)}" (line {clash.first.line}) and
+          "{title_of(clash.second)}"{in_workstream}
+        at: clash.second
+      - for: foreign_rows
+        as: row
+        subject: '{row.key}'
+        message: >-
+          Phase {row.key} is "{title_of(live_declarations_of(row.key)[0])}", but "{row_title(row)}" in the
+          table{in_workstream}
     examples:
       flags:
         - files:
@@ -105,7 +165,9 @@ rules:
               ### Phase 999.1: Export to a CSV file (BACKLOG)
               ### Phase 999.1: Import from a CSV file (BACKLOG)
           subjects: ['3', '4', '999.1']
+        - files: {.planning/ROADMAP.md: "### Fase 3: Multas\n\n| Fase | Estado |\n|-|-|\n| 3. Reservas | Pendiente |"}
       passes:
+        - files: {.planning/ROADMAP.md: "- [ ] Phase 3: UI\n### Phase 3: User Interface\n#### Phase 3: Notes"}
         - about: A title may be shortened or reworded.
           files:
             .planning/ROADMAP.md: |
@@ -124,10 +186,13 @@ rules:
     as: rows
     unless: rows[0].key in reused_numbers
     subject: '{rows[0].key}'
-    message: 'The table has {size(rows)} rows for phase {rows[0].key}: {rows.map(row, row_title(row))}{in_workstream}'
+    let:
+      titles: "rows.map(row, is_named(row) ? row_title(row) : 'line ' + string(row.line))"
+    message: 'The table has {size(rows)} rows for phase {rows[0].key}: {titles}{in_workstream}'
     fix: Give each row the number of its phase's heading, and delete any row that is left over.
     at: rows[1]
     items: rows.map(row, row_title(row))
+    repair: renumberRows
     examples:
       flags:
         - files:
@@ -137,7 +202,25 @@ rules:
               | 2 | Loans | Not started |
               | 2 | Fines | Not started |
           subjects: [2]
+        - about: The heading with its title gives the second row its number.
+          files:
+            .planning/ROADMAP.md: |
+              | # | Name | Status |
+              |---|---|---|
+              | 2 | Loans | Not started |
+              | 2 | Fines | Not started |
+              ### Phase 2: Loans
+              ### Phase 3: Fines
+          repaired:
+            .planning/ROADMAP.md: |
+              | # | Name | Status |
+              |---|---|---|
+              | 2 | Loans | Not started |
+              | 3 | Fines | Not started |
+              ### Phase 2: Loans
+              ### Phase 3: Fines
       passes:
+        - files: {.planning/ROADMAP.md: "| # | Risk | Status |\n|-|-|-|\n| 1 | Rain | Pending |\n| 1 | Rust | Done |"}
         - about: The first row is that of a shipped milestone.
           files:
             .planning/milestones/v1.0-ROADMAP.md: ''
@@ -146,3 +229,22 @@ rules:
               |---|---|---|
               | 1. Shelves | v1.0 | Complete |
               | 1. Kiosk | v2.0 | Not started |
+
+repairs:
+  renumberRows:
+    description: Give each table row the number of the phase that has its title, and no row yet.
+    safety: safe
+    as: rows
+    let:
+      strays: rows.filter(row, owner_of(row) != null).indexBy(row, owner_of(row).key).values()
+    when: [size(strays) > 0, '!ids_have_brackets']
+    detail: "{strays.map(row, row_title(row) + ' is phase ' + owner_of(row).key)}"
+    steps:
+      - replace_in_line: '{row.path}'
+        for: strays
+        as: row
+        let:
+          cells_before: range(row.column + 1).map(index, patterns.whole_cell).join()
+        line: row.line
+        pattern: "'^' + cells_before + patterns.id_in_cell"
+        new: '{owner_of(row).clean.capture(patterns.declaration).id}'

@@ -33,8 +33,8 @@ patterns:
     whole: true
   phase_label:
     description: What comes before an id. Clean text has lost the opening bracket.
-    regex: '\[?(?&bracket_code)\]\s*(?&phase_word)?|(?&phase_word)'
-    matches: ['Phase ', '[SL.02] ', 'SL.02] Phase ']
+    regex: '\[?(?&bracket_code)\]\s*(?&phase_word)?|(?i:(?&phase_noun))(?:[\t\p{Zs}]+|(?<=\p{Lo}))'
+    matches: ['Phase ', 'Fase ', 阶段, '[SL.02] ', 'SL.02] Phase ']
     rejects: ['Phases ']
     whole: true
   padding:

@@ -1,17 +1,24 @@
 # The list of plans under each phase of the roadmap, against the plan files.
 
 patterns:
-  # A bullet, perhaps a box, and any marks of emphasis, code or a link.
-  row_opening: '^\s*[-*+]\s+(?:\[(?<box>[ xX~-])\]\s*)?(?<marks>[*_~`\[]*+)(?:[\w.-]+/)*+'
-  # The "02-" of "02-01".
-  plan_phase: '(?&project_code)?(?<phase>(?&short_id)(?:-\d\d)??)-(?=\d\d)'
+  # A bullet, a number or a table's bar, and perhaps a box.
+  row_marker: '^\s*(?:[-*+]\s|\d{1,2}[.)]\s|\|)\s*(?:\[(?<box>[ xX~-])\]\s*)?'
+  # What may come before the id: a symbol and a wave, or the title of a plan whose file follows in brackets.
+  row_lead: '(?:\p{So}\x{FE0F}?\s*)?(?i:wave \d+: )?|(?<=\] )[^()]*+\((?=[\w./`-]*PLAN\.md`?\)\s*$)'
+  # All of that, and any marks of emphasis, code or a link.
+  row_opening: '(?&row_marker)(?&row_lead)(?<marks>[*_~`\[]*+)(?:[\w.-]+/)*+'
+  # The "02-" of "02-01", or the "2-" of "2-1:".
+  plan_phase: '(?&project_code)?(?<phase>(?&short_id)(?:-\d\d)??)-(?=\d[\d:])'
   # "02-01" or "Plan 02-01"; or, with the word, just "Plan 1".
   plan_id: '(?:(?i:plan )?(?&plan_phase)|(?i:plan ))(?<number>\d{1,3}[a-z]?)'
   plan_row:
     description: The start of a list's row that stands for a plan.
     regex: '(?&row_opening)(?:(?=(?<file>[\w.-]*PLAN[\w.-]*\.md))|)(?<id>(?&plan_id))(?!\w|[.-]\d)'
-    matches: ['- [x] 02-01-desk-PLAN.md', '* **02.1-03**: Desk', '- [ ] Plan 1', '- `02-loans/02-01-PLAN.md`']
-    rejects: ['- [ ] 2-3 retries', '- see 02-01-PLAN.md']
+    matches: ['- [x] 02-01-desk-PLAN.md', '* **02.1-03**: Desk', '- [ ] Plan 1', '- `02-loans/02-01-PLAN.md`',
+              '1. [ ] ⏳ 2-1: Desk', '- [ ] Desk (02-01-PLAN.md)', '| 02-01-PLAN.md | Desk |']
+    rejects: ['- [ ] 2-3 retries', '- see 02-01-PLAN.md', '- [ ] Desk (as in 01-01-PLAN.md)']
+  # A bullet without a box that lists a plan, and does not merely speak of it.
+  plan_entry: '^\s*[-*+\d]\S*\s+(?i:plan )?\S+(?::|\s+[—–-]\s|\s*$)'
   # The line above a list of plans.
   plan_list_label: '(?i)^plans:$'
 
@@ -20,7 +27,7 @@ views:
     description: >-
       The rows of lists that stand for plans of the phases in play. `key` and `number` are those of its `id`; `file`
       is the file's name if it gives one; `owner` is the phase under whose heading it stands, or else its own. `box`
-      is null for a plain bullet, which counts only under a heading.
+      is null for a plain bullet, which counts only under a heading and may be just a remark.
     let:
       found: row.text.capture(patterns.plan_row)
       above: phase_by_line[?row.line].orValue(null)
@@ -40,6 +47,7 @@ views:
       file: found.file
       owner: owner
       box: "found.marks.contains('~') ? 'dropped' : constants.box_states[?found.box].orValue(null)"
+      is_remark: found.box == null && !row.text.matches(patterns.plan_entry)
       path: row.path
       line: row.line
 
@@ -195,7 +203,7 @@ rules:
     for: plan_rows_by_key.values()
     as: rows
     let:
-      by_number: rows.filter(row, row.box != 'dropped').groupBy(row, row.number)
+      by_number: rows.filter(row, row.box != 'dropped' && !row.is_remark).groupBy(row, row.number)
       repeats: by_number.values().map(same, size(same) > 1, same[1])
       ids: repeats.map(row, row.id)
     when: size(repeats) > 0
@@ -211,6 +219,7 @@ rules:
           subjects: [2]
       passes:
         - files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 02-01-PLAN.md\n- [ ] 02-01b-PLAN.md"}
+        - files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 02-01-PLAN.md\n\nNotes:\n- 02-01 took long"}
 
   - code: X020
     name: unlisted-plan

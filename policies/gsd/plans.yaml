@@ -11,8 +11,8 @@ patterns:
     regex: '-OUTLINE|\.pre-bounce'
   numbered_stem:
     description: The numbers that start a stem. The last is the plan's.
-    regex: '^(?:(?&short_id)-)+(?<number>(?&short_id))(?=-|$)'
-    matches: ['02-01-desk', '2.1-03']
+    regex: '^(?&project_code)?(?:(?&short_id)-)+(?<number>(?&short_id))(?=-|$)'
+    matches: ['02-01-desk', '2.1-03', SL-02-01]
     rejects: ['02', '02-desk']
   phase_stem:
     description: The stem of a file about a whole phase.
@@ -51,7 +51,7 @@ functions:
     let:
       found: file.name.capture(patterns.plan_file)
       stem: "[found.before, found.after].filter(part, part != null).join('-')"
-      numbered: stem.capture(patterns.numbered_stem)
+      numbered: without_slug(stem, directory).capture(patterns.numbered_stem)
     when: found != null
     value:
       file: file
@@ -61,6 +61,13 @@ functions:
       kind: found.kind
       id: numbered.?match.orValue(stem)
       written_number: numbered.?number.orValue(null)
+
+  without_slug:
+    description: A stem less the title of its directory, so 02-01 for 02-loans-01 in 02-loans.
+    args: [stem, directory]
+    value: >-
+      directory.key != null && stem.startsWith(directory.name + '-') && !directory.key.contains('-')
+      ? directory.name.capture(patterns.numbered_name).match + stem.drop(size(directory.name)) : stem
 
   plans_of:
     description: A directory's plans.

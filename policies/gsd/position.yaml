@@ -7,42 +7,64 @@ params:
   state_labels:
     description: The labels, in lower case, under which the body of STATE.md gives each thing.
     default:
-      phase: [current phase, phase, phase actuelle, aktuelle phase, fase, fase actual, fase atual, фаза, 当前阶段, 阶段, フェーズ]
-      plan: [current plan, plan, plano, piano, план, 当前计划, 计划, プラン]
-      milestone: [milestone, current milestone, jalon, meilenstein, hito, marco, 当前里程碑, 里程碑, マイルストーン]
-      progress: [progress, progression, avancement, fortschritt, progreso, progresso, прогресс, 进度, 進捗]
+      phase: [current phase, phase, active phase, phase actuelle, phase courante, étape, aktuelle phase, fase,
+              fase actual, fase atual, fase corrente, huidige fase, faza, etap, vaihe, фаза, текущая фаза, этап,
+              当前阶段, 阶段, フェーズ, 現在のフェーズ, 단계, 현재 단계]
+      plan: [current plan, plan, plano, piano, план, 当前计划, 计划, プラン, 계획]
+      milestone: [milestone, current milestone, active milestone, jalon, jalon actuel, meilenstein,
+                  aktueller meilenstein, hito, hito actual, marco, mijlpaal, веха,
+                  当前里程碑, 里程碑, マイルストーン, 마일스톤]
+      progress: [progress, progression, avancement, fortschritt, progreso, avance, progresso, voortgang, postęp,
+                 прогресс, 进度, 進捗, 진행률, completion]
       current_milestone: [current milestone]
       plan_total: [total plans in phase]
       activity: [last activity]
       resume: [resume file, resume from]
 
 patterns:
-  # The id that starts a value: "2 of 5 (Loans)", "Phase 2".
-  phase_value: '^(?&phase_label)?(?:(?&bracket_code)-|(?&project_code))?(?&both_readings)'
+  phase_name_first:
+    description: A phase's name before its number.
+    regex: '^(?!.*?\b(?i:(?&done_words)|milestone|none)\b)\p{L}[^()\d]*+\((?=(?&phase_label)?\d[\d.]*(?&out_of)\d)'
+    matches: ['Loans (2 of 5)']
+    rejects: ['Complete (5/5)', 'None (2 left)']
+  phase_value:
+    description: The id that starts the value of a field.
+    regex: >-
+      (?x) ^ (?: [^\p{L}\p{N}(]*+ (?:第[ ]?)? | (?&phase_name_first) ) (?&phase_label)?
+      (?:(?&bracket_code)-|(?&project_code))? (?&both_readings) (?![ ](?i:phases|plans)\b)
+    matches: ['2 of 5 (Loans)', 'Phase 2', '`02-loans`', 'Loans (2 of 5)', 第 2 阶段]
+    rejects: [None, '— 5 phases planned']
+  position_line:
+    description: A line that gives the phase without a colon, and its `value`.
+    regex: '^(?&phase_label)(?<value>(?&short_id)(?&out_of)\d.*)'
+    matches: [Phase 2 of 5 (Loans)]
+    rejects: [Phase 2 is over]
 
   # What clean text leaves out: bullets and emoji before the first word, and emphasis marks.
   decoration: '^[^\p{L}\p{N}]+|\*|__|~~'
   # Statuses are matched in lower case, with _ read as a space. This is what parts their words.
   status_gap: '[\s:—–-]+'
   # What is over: "phase 3", "milestone", "all 4 phases".
-  finished_subject: '(?:phase|milestone|workstream)(?:\s+\S+)?|all\s+(?:\S+\s+)?phases'
+  finished_subject: '(?:phase|milestone|workstream)(?:\s+\S+)?|project|all(?:\s+(?:\S+\s+)?phases)?'
   # GSD ticks a phase before it verifies it, so verifying counts as finished.
-  finished_verb: '(?&done_words)|closed|executed|verifying|shipping|archived|released'
+  finished_verb: '(?&done_words)|closed|executed|verifying|shipping|archived'
   # "v1.0 milestone complete", "done"
   work_is_over: '(?:(?&version_number)(?&status_gap))?(?:(?&finished_subject)(?&status_gap))?(?&finished_verb)'
   # "awaiting next milestone", "ready to ship"
   next_step_is_due: '(?:awaiting|ready for|ready to) (?:(?:the|next|new) )*(?:milestone|verification|verify|ship)'
   # A word that cannot be part of a milestone's name, since it speaks of a part of the work or of the future.
-  no_name_word: '(?:phase|plan(?! [a-z] )|task|wave|not|be|being|until|before|once|when|(?&busy_words))(?&word_end)'
+  no_name_word: >-
+    (?x: (?:phase|plan|task|wave)[ ](?:\d\S*|(?&done_words)) | not|be|being|until|before|once|when|(?&busy_words)
+    )(?&word_end)
   # A few words that may be a milestone's name. In brackets, any words may be.
   name_words: '(?:(?:\([^()]*\)|(?!(?&no_name_word))\S+)\s+){0,8}?'
   # The word that shows a name to be a milestone's.
   milestone_sign: '\(?(?:milestone|(?&version_number))\S*\s+'
   name_is_over:
     description: A status which says that a milestone is over, and gives its name.
-    regex: '^(?&name_words)(?:shipped|archived|(?&milestone_sign)(?&name_words)(?&finished_verb))'
+    regex: '^(?&name_words)(?:(?&released_words)|archived|(?&milestone_sign)(?&name_words)(?&finished_verb))'
     matches: [v1.0 front desk shipped, milestone front desk — complete, front desk (v1.0) shipped, v1.0 plan b shipped,
-              v2.1 (work in progress board) shipped]
+              v2.1 (work in progress board) shipped, v1.0 plan & build shipped, v1.0 ausleihe ausgeliefert]
     rejects: [v1.0 plan 02 complete, v1.0 not yet shipped, 'executing, v1.0 shipped', research complete]
   # Any status under which a ticked phase may still be the current one.
   finished_status: '^(?:(?&work_is_over)|(?&name_is_over)|(?&next_step_is_due)|between milestones)(?&word_end)'
@@ -53,19 +75,24 @@ patterns:
     regex: '^(?:(?:phase|plan) \S+(?&status_gap))?(?&busy_words)(?&word_end)'
     matches: [executing phase 3, phase 3 in progress, en cours]
     rejects: [ready to plan]
-  # A status which says that no plan has been carried out yet.
-  early_status: '^(?&unstarted_words)(?&word_end)'
+  early_status:
+    description: A status which says that no plan has been carried out yet.
+    regex: '^(?&unstarted_words)(?&word_end)(?! (?:\S+ )?(?:v[eé]rif|review|uat\b))'
+    matches: [ready to plan, pending]
+    rejects: [pending verification, en attente de vérification]
   next_milestone:
     description: Words of a phase line or a status which say that one milestone is over and the next is to come.
-    regex: '(?i)\b(?:(?:next|new|between) milestones?|milestone (?:\S+ )?(?:complete|shipped|archived))\b'
-    matches: [Planning the next milestone, 4 of 4 (milestone complete)]
+    regex: >-
+      (?ix) \b (?: (?:next|new|between)[ _-]milestones?
+      | (?:milestone|(?&version_number)) [ ] (?:\S+[ ])? (?:complete|shipped|archived) ) \b
+    matches: [Planning the next milestone, 4 of 4 (milestone complete), 4 of 4 (v1.0 shipped), Run /gsd-new-milestone]
     rejects: [1 of 4 in this milestone]
-  # A version that was written without its v.
-  bare_version: '^(?=\d+\.\d)'
+  # A version that was written without its v, or with a capital.
+  bare_version: '^(?:(?=\d+\.\d)|V(?=\d))'
   # The first number of a field: the 2 of "Total Plans in Phase: 2".
   field_number: '[:：|][*_\s]*+((?&number))(?![\w.-]\d)'
   # The second number of "Plan: 1 of 3", "1/3" or "1 sur 3".
-  plan_total: '(?&number)\s*(?:/|of|sur|von|de|di|из)\s*((?&number))'
+  plan_total: '(?&number)(?&out_of)((?&number))'
   # A value that starts that way.
   plan_position: '^(?&plan_total)'
   # A new milestone has begun, but has no roadmap yet.
@@ -87,7 +114,16 @@ views:
 
   stated_phases:
     description: Each place that gives the current phase.
-    value: stated('current_phase', params.state_labels.phase)
+    let:
+      with_label: stated('current_phase', params.state_labels.phase)
+      without_colon:
+        for: 'position_heading == null ? [] : state.prose'
+        as: part
+        let:
+          found: part.clean.capture(patterns.position_line)
+        when: [position_heading.line < part.line && part.line <= position_heading.end, found != null]
+        value: {value: found.value, path: part.path, line: part.line}
+    value: 'with_label + (size(labelled(params.state_labels.phase)) > 0 ? [] : without_colon.take(1))'
   current_phase:
     description: Its `key`, `path` and `line`; or null.
     let:
@@ -135,7 +171,11 @@ views:
   stated_milestones:
     description: Each place that gives the version of the current milestone.
     let:
-      anywhere: state.fields.filter(field, field.label.lower() in params.state_labels.current_milestone).take(1)
+      # Below the position, a plain "Milestone:" may be a diary's.
+      anywhere: >-
+        state.fields.filter(field, field.label.lower() in params.state_labels.current_milestone
+          || (position_heading != null && field.line < position_heading.line
+            && field.label.lower() in params.state_labels.milestone)).take(1)
       value: place.value.replaceAll(patterns.bare_version, 'v')
     for: stated('milestone', params.state_labels.milestone) + anywhere
     as: place
@@ -157,12 +197,14 @@ views:
 
 functions:
   stated:
-    description: The `value`, `path` and `line` of a front matter key, then of the first field with each label.
+    description: >-
+      The `value`, `path` and `line` of a front matter key, with or without "current_"; then of the first field with
+      each label.
     args: [key, labels]
     let:
-      written: front_text(state_file, key)
-      in_front_matter: "written == '' ? [] : [state_file.front_matter_at[key].merge({'value': written})]"
-    value: in_front_matter + labelled(labels)
+      spelt: "[key, key.replace('current_', ''), 'current_' + key].find(each, front_text(state_file, each) != '')"
+      place: "state_file.front_matter_at[spelt].merge({'value': front_text(state_file, spelt)})"
+    value: '(spelt == null ? [] : [place]) + labelled(labels)'
 
   labelled:
     description: The first position field with each of some labels.

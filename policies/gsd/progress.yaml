@@ -1,5 +1,17 @@
 # The progress that the roadmap shows for each phase - boxes, counts and table rows - against itself and the disk.
 
+patterns:
+  finished_heading:
+    description: The end of a phase's heading, where it calls the phase finished.
+    regex: '✅|[(\[—–-] ?(?i:completed?|done)[)\]]? *$'
+    matches: ['Phase 2: Loans ✅', 'Phase 2: Loans (complete)']
+    rejects: ['Phase 2: Complete the desk']
+  finished_field:
+    description: A Status line under a phase's heading, which says "finished" and at most when.
+    regex: '(?i)^status: [^\p{L}]*+(?&done_words)(?: *+$| \(?\d{4})'
+    matches: ['Status: ✅ Complete (2026-03-01)']
+    rejects: ['Status: Complete but for the slips']
+
 views:
   table_conflicts:
     description: For each phase whose box and table rows disagree on whether it is done, the `box` and the first `row`.
@@ -9,7 +21,7 @@ views:
         as: key
         let:
           boxes: live_declarations_of(key).map(each, each.box != null, each.box).distinct()
-          rows: live_rows_of(key).filter(row, row.progress != null)
+          rows: live_rows_of(key).filter(row, row.progress == 'done' || shows_unfinished(row))
           only_table_is_done: boxes == ['empty'] && rows.all(row, row.progress == 'done')
           only_box_is_done: boxes == ['ticked'] && rows.all(row, row.progress != 'done')
         when: [size(boxes) == 1, size(rows) > 0, only_table_is_done || only_box_is_done]
@@ -36,7 +48,7 @@ rules:
     for: table_conflicts.values()
     as: phase
     subject: '{phase.key}'
-    message: The box of phase {phase.key} is {phase.box}, but the table says "{phase.row.status}"{in_workstream}
+    message: The box of phase {phase.key} is {phase.box}, but the table says "{status_shown(phase.row)}"{in_workstream}
     fix: Correct whichever is out of date.
     at: phase.row
     waits: true
@@ -77,7 +89,30 @@ rules:
               | Phase | Plans | Statut |
               |---|---|---|
               | 2. Prêts | 2/2 | Complete (mai) |
+        - about: The status comes first, and is a symbol.
+          given: executed_loans
+          files: {.planning/ROADMAP.md: "- [x] Phase 2: Loans\n\n| Status | Phase |\n|-|-|\n| ⬜ | 2. Loans |"}
+          repaired: {.planning/ROADMAP.md: "- [x] Phase 2: Loans\n\n| Status | Phase |\n|-|-|\n| Complete | 2. Loans |"}
+        - about: Its status is that of a phase which has not begun.
+          files:
+            .planning/ROADMAP.md: |
+              - [x] Vaihe 1: Hyllyt
+              - [ ] Vaihe 2: Lainat
+
+              | Vaihe | Suunnitelmat | Tila |
+              |---|---|---|
+              | 1 | 0/2 | Odottaa |
+              | 2 | 0/2 | Odottaa |
       passes:
+        - about: Each row is about a requirement.
+          files:
+            .planning/ROADMAP.md: |
+              - [ ] Phase 2: Loans
+
+              | Phase | Requirement | Status |
+              |---|---|---|
+              | 2 | LOAN-01 | Complete |
+              | 2 | LOAN-02 | Complete |
         - files:
             .planning/ROADMAP.md: |
               - [x] Phase 1: Catalogue
@@ -180,7 +215,15 @@ rules:
     as: work
     let:
       rows: live_rows_of(work.key).filter(row, row.progress == 'done' && size(work.open) > 0)
-      claims: overstatements(work) + rows.map(row, status_edit(row, ''))
+      headings: >-
+        live_declarations_of(work.key).filter(each, each.box == null && each.text.matches(patterns.finished_heading))
+      fields: >-
+        body_of(work.key).filter(part, part.clean.matches(patterns.finished_field) && !is_in_shipped_part(part.line))
+      remarks:
+        for: 'size(work.open) > 0 ? (headings + fields).take(1) : []'
+        as: part
+        value: {what: toJson(part.clean.shorten(params.quoted_width)), path: part.path, line: part.line}
+      claims: overstatements(work) + rows.map(row, status_edit(row, '')) + remarks
     when: [work.total > 0, size(claims) > 0]
     unless:
       - is_ticked(work.key) && size(work.open) > 0
@@ -204,6 +247,8 @@ rules:
           given: half_done_loans
           files: {.planning/ROADMAP.md: "| Phase | Pläne | Stand |\n|-|-|-|\n| 2 | 2/2 | Fertig |"}
           repaired: {.planning/ROADMAP.md: "| Phase | Pläne | Stand |\n|-|-|-|\n| 2 | 2/2 | Fertig |"}
+        - {given: half_done_loans, files: {.planning/ROADMAP.md: "### Phase 2: Loans\n**Status**: ✅ Complete"}}
+        - {given: half_done_loans, files: {.planning/ROADMAP.md: "| Phase | Status |\n|-|-|\n| 2 | ✅ |"}}
       passes:
         - about: A ticked phase with an open plan is X008.
           given: half_done_loans
@@ -220,7 +265,7 @@ rules:
     for: comparable_work
     as: work
     when:
-      - effective_setting(['workflow', 'verifier']) != false
+      - effective_setting(['workflow', 'verifier']) != false && effective_setting(['verifier']) != false
       - work.is_executed && size(work.reports) == 0
       - is_called_finished(work.key)
     unless: size(reports_of(work.directory, 'UAT.md')) > 0

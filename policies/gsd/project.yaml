@@ -9,10 +9,17 @@ params:
     default: [
       PROJECT.md, ROADMAP.md, STATE.md, REQUIREMENTS.md, MILESTONES.md, BACKLOG.md, LEARNINGS.md, THREADS.md,
       CLAUDE.md, RETROSPECTIVE.md, WINDOWS.md, STATE-ARCHIVE.md, PATTERNS.md, INGEST-CONFLICTS.md, INBOX-TRIAGE.md,
-      METHODOLOGY.md, DECISIONS-INDEX.md, MEMORY.md, .continue-here.md,
+      METHODOLOGY.md, DECISIONS-INDEX.md, MEMORY.md, MILESTONE-CONTEXT.md, MILESTONE-AUDIT.md, .continue-here.md,
     ]
     items: string
     description: The Markdown files that GSD writes or reads directly in .planning/.
+  standing_documents:
+    default: [
+      README.md, AGENTS.md, ARCHITECTURE.md, CONVENTIONS.md, STACK.md, STRUCTURE.md, TESTING.md, INTEGRATIONS.md,
+      CONCERNS.md,
+    ]
+    items: string
+    description: Files that are kept in .planning/ on purpose, such as a map of the codebase, whoever refers to them.
   guiding_files:
     default: [PROJECT.md, ROADMAP.md, STATE.md, REQUIREMENTS.md, MILESTONES.md, CLAUDE.md]
     items: string
@@ -22,9 +29,11 @@ patterns:
   milestone_report:
     description: A file that GSD writes about one milestone.
     regex: >-
-      (?i)^(?:(?&version_number)-)+(?:(?:MILESTONE-)?(?:AUDIT|INTEGRATION|SUMMARY)\b|(?:ROADMAP|REQUIREMENTS)\.md)
+      (?x) ^ (?i:(?&version_number)-)+
+      (?: (?i:MILESTONE-)? (?:AUDIT|INTEGRATION|SUMMARY)\b
+      | (?i: (?:MILESTONE-)? (?:AUDIT|INTEGRATION(?:-CHECK)?|SUMMARY|ROADMAP|REQUIREMENTS) \.md ) )
     matches: [v1.0-MILESTONE-AUDIT.md, V1.2-AUDIT.md, v2-INTEGRATION-CHECK.md, v2-ROADMAP.md]
-    rejects: [v1-ideas.md, v2.0-launch-party.md]
+    rejects: [v1-ideas.md, v2.0-launch-party.md, v1-summary-of-call.md]
   before_top_file:
     description: What may stand before the name of a file at the top of .planning/, where another file refers to it.
     regex: '(?:(?<![\w./\\-])(?:\.\.?[/\\])*|\.planning[/\\])'
@@ -34,8 +43,8 @@ patterns:
 
 sources:
   agent_instructions:
-    description: The files in which a project instructs its coding agents.
-    text: [CLAUDE.md, AGENTS.md, GEMINI.md]
+    description: The files in which a project instructs its coding agents and its people.
+    text: [CLAUDE.md, AGENTS.md, GEMINI.md, README.md, .planning/README.md]
   notes_folder:
     description: The folder in which GSD keeps notes.
     entry: .planning/notes
@@ -62,6 +71,7 @@ functions:
     value: >-
       spellings.exists(name, guiding_texts.exists(text,
         text.contains(name) && text.matches(patterns.before_top_file + regexEscape(name))))
+      || guiding_texts.exists(text, text.contains('[[' + file.name.take(size(file.name) - size('.md')) + ']]'))
 
 rules:
   - code: E002
@@ -121,6 +131,7 @@ rules:
       - file.name in params.recognised_files
       - file.name.matches(patterns.milestone_report)
       - file.name.matches(patterns.handoff_file)
+      - file.name in params.standing_documents
       - is_referred_to(file)
     subject: '{file.name}'
     message: '{file.name} is not a file that GSD knows'
@@ -132,8 +143,9 @@ rules:
           subjects: [IDEAS.md, roadmap.md, v2-ideas.md]
           repaired: {.planning/notes/v2-ideas.md: Fax., .planning/roadmap.md: ''}
         - about: The reference is to another file of that name.
-          files: {.planning/STACK.md: '', .planning/PROJECT.md: See research/STACK.md and OLD-STACK.md.}
+          files: {.planning/SURVEY.md: '', .planning/PROJECT.md: See research/SURVEY.md and OLD-SURVEY.md.}
       passes:
+        - files: {.planning/STACK.md: '', .planning/SURVEY.md: '', .planning/PROJECT.md: 'See [[SURVEY]].'}
         - files: {.planning/STYLE.md: '', AGENTS.md: Follow @.planning/STYLE.md.}
         - files: {.planning/SURVEY.md: '', .planning/STATE.md: 'Siehe `.planning/SURVEY.md`.'}
         - files: {.planning/Our Rules.md: '', .planning/PROJECT.md: '[Rules](./Our%20Rules.md#fines)'}

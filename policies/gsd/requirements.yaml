@@ -2,29 +2,35 @@
 
 params:
   met_statuses:
-    default: [complete, done, satisfied, met, validated]
+    default: [complete, done, satisfied, met, validated, fulfilled, gap closed, gaps closed]
     items: string
     description: The statuses, in lower case, of a requirement that is met, besides `done_words`.
   unmet_statuses:
-    default: [pending, open]
+    default: [pending, open, new, mapped, assigned, not yet, awaiting, waiting, outstanding, backlog]
     items: string
     description: The statuses, in lower case, of a requirement that is still to be met, besides `unstarted_words`.
   requirement_column_titles:
-    default: [phase, phases, mapped phase, fase, фаза, 阶段, フェーズ]
+    default: [phase, phases, phase(s), mapped phase, fase, fases, étape, etap, vaihe, фаза, этап, 阶段, フェーズ, 단계]
     items: string
     description: The titles, in lower case, of the column that says which phases deliver a requirement.
 
 patterns:
-  # API-01, UI-NAV-3b. All before the last hyphen is its family.
-  requirement_id: '(?<![A-Za-z0-9-])(?<family>[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*)-\d+[a-z]?(?![A-Za-z0-9-])'
+  # API-01, UI-NAV-3b, FR-1.2. All before the last hyphen is its family.
+  requirement_id: '(?<![A-Za-z0-9-])(?<family>[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*)-\d+(?:\.\d+)*[a-z]?(?![A-Za-z0-9-])'
   # The UI-NAV of UI-NAV-3b.
   id_family: '[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*'
   # The line under a phase's heading that lists what it delivers.
   requirements_line: '(?i)^requirements:'
   # Each id in a cell such as "Phase 2, Phase 3".
   phase_in_cell: '(?<![\w.-])(?&phase_id)'
+  # The note or title after a phase in such a cell.
+  cell_remark: '\([^()]*\)|(?<=\d)(?::| [—–]) [^,;]*'
+  # A cell that starts with the word "phase" and an id.
+  labelled_phase: '^(?&phase_label)(?&phase_id)'
   # A status which says that somebody has looked at a requirement, and found it not met.
-  held_words: 'gaps?|blocked|on hold|failed|partial(?:ly)?|incomplete|needs|reopened|not (?:met|done)|unsatisfied'
+  held_words: "(?:has )?gaps?|blocked|on hold|(?:verification )?failed|partial(?:ly)?|incomplete|needs|reopened|missing\
+    |future|not (?:met|satisfied|(?&done_words))|un(?:met|satisfied|verified)\
+    |lücken|blockiert|teilweise|lacunes|bloquée?|partiel(?:le)?|bloquead[oa]|parcial|частично|阻塞|部分完成"
   held_status: '^(?:(?&held_words)|(?&set_aside_words))(?&word_end)'
   id_stem:
     description: An id without the letter of a part, so LOAN-02 for LOAN-02a and LOAN-02-B.
@@ -50,24 +56,35 @@ views:
     value: {id: found.match, family: found.family, box: 'constants.box_states[row.box]', row: row}
 
   trace_tables:
-    description: The tables of REQUIREMENTS.md that have a column for the status or the phase, with those titles.
+    description: >-
+      The tables of REQUIREMENTS.md that have a column for the `status` or the `phase`, with those titles. A column of
+      another title is known by its cells.
     for: requirements.tables
     as: table
     let:
       titles: table.header.map(title, title.lower())
-      status: titles.find(title, title in params.status_titles)
-      phase: titles.find(title, title in params.requirement_column_titles)
+      listed: table.rows.filter(row, id_in(row) != null)
+      status: >-
+        (titles.filter(title, title in params.status_titles)
+          + titles.filter(title, size(listed) > 0 && is_status_column(listed, title))).first().orValue(null)
+      phase: >-
+        titles.find(title, title in params.requirement_column_titles
+          || listed.exists(row, row.named[?title].orValue('').matches(patterns.labelled_phase)))
     when: status != null || phase != null
-    value: {rows: table.rows, status: status, phase: phase}
+    value: {rows: table.rows, titles: titles, status: status, phase: phase}
 
   traced_requirements:
-    description: The requirements that have exactly one table row with a status, and one kind of `box` or none (null).
+    description: >-
+      The requirements that have exactly one table row, and one kind of `box` or none (null). Tables without a status
+      count only if there is no other.
     let:
+      with_status: trace_tables.filter(table, table.status != null)
       entries: >-
-        trace_tables.filter(table, table.status != null)
-          .flatMap(table, table.rows.map(row, {'id': id_in(row), 'row': row, 'column': table.status}))
+        (size(with_status) > 0 ? with_status : trace_tables)
+          .flatMap(table, table.rows.map(row, {'id': id_in(row), 'row': row, 'table': table}))
       definitions_by_id: defined_requirements.groupBy(each, each.id)
       entry: same[0]
+      column: entry.table.status
       definitions: definitions_by_id[?entry.id].orValue([])
       boxes: definitions.map(each, each.box).distinct()
     for: entries.groupBy(each, each.id).values()
@@ -78,8 +95,9 @@ views:
       box: boxes.first().orValue(null)
       box_rows: definitions.map(each, each.row)
       row: entry.row
-      column: entry.column
-      status: entry.row.named[?entry.column].orValue('').lower()
+      column: column
+      status: entry.row.named[?column].orValue('').lower()
+      progress: 'column == null ? null : progress_in_cell(entry.row, entry.table.titles.indexOf(column))'
 
   open_statuses:
     description: The statuses of unticked requirements whose phases are unfinished. In any language they mean "to do".
@@ -103,20 +121,34 @@ views:
 
 functions:
   id_in:
-    description: The requirement that a table row is about, or null if its first cell names none or several.
+    description: The requirement that a table row is about, or null if it names none or several. A phase may come first.
     args: [row]
     let:
-      cell: row.cells.first().orValue('')
+      first: row.cells.first().orValue('')
+      comes_later: first.matches(patterns.phase_cell) || progress_of(first) != null
+      cell: "comes_later && !first.matches(patterns.requirement_id) ? row.cells[?1].orValue('') : first"
       ids: cell.findAll(patterns.requirement_id)
     when: [size(ids) == 1, 'cell.startsWith(ids[0])', '!cell.matches(patterns.id_range)']
     value: ids[0]
+
+  is_status_column:
+    description: Whether some rows have a few words under a title, one of which is a status and nothing else.
+    args: [rows, title]
+    let:
+      cells: rows.map(row, row.named[?title].orValue('').lower())
+    value: >-
+      cells.all(cell, cell.matches(patterns.only_words))
+      && cells.exists(cell, cell.capture(patterns.row_status).?match.orValue('') == cell)
 
   phases_in:
     description: The keys of the phases that a table row names.
     args: [row]
     let:
-      cell: params.requirement_column_titles.map(title, title in row.named, row.named[title]).first().orValue('')
-    value: cell.captureAll(patterns.phase_in_cell).map(found, key_of(found.id))
+      titled: params.requirement_column_titles.map(title, title in row.named, row.named[title])
+      cell: (titled + row.cells.filter(each, size(titled) == 0 && each.matches(patterns.labelled_phase))).first()
+    value: >-
+      cell.orValue('').replaceAll(patterns.cell_remark, '').captureAll(patterns.phase_in_cell)
+        .map(found, key_of(found.id))
 
   is_delivered:
     description: Whether a row names phases, and the roadmap calls them all finished with nothing on disk against it.
@@ -132,10 +164,10 @@ functions:
     let:
       written: requirement.status
     cases:
-      - {when: written in params.met_statuses || progress_of(written) == 'done', text: met}
+      - {when: written in params.met_statuses || requirement.progress == 'done', text: met}
       - {when: written.matches(patterns.held_status), text: held}
-      - {when: written in params.unmet_statuses || progress_of(written) != null, text: unmet}
-      - {when: [requirement.box == 'empty', written in open_statuses], text: unmet}
+      - {when: written in params.unmet_statuses || requirement.progress != null, text: unmet}
+      - {when: [requirement.box == 'empty', written == '' || written in open_statuses], text: unmet}
 
   is_stale:
     description: Whether a requirement's box, its status and its phases disagree.
@@ -217,6 +249,18 @@ rules:
           files:
             .planning/ROADMAP.md: '- [x] Phase 2: Loans'
             .planning/REQUIREMENTS.md: "| ID | Phase | Status |\n|-|-|-|\n| LOAN-01 | 2 | To do |"
+        - about: The columns are in another order, and the status is a symbol.
+          given: verified_loans
+          files:
+            .planning/ROADMAP.md: '- [x] Phase 2: Loans'
+            .planning/REQUIREMENTS.md: "- [ ] F-1.2\n\n| Phase | ID | State |\n|-|-|-|\n| 2 (of 3) | F-1.2 | ⏳ |"
+          repaired:
+            .planning/REQUIREMENTS.md: "- [x] F-1.2\n\n| Phase | ID | State |\n|-|-|-|\n| 2 (of 3) | F-1.2 | Complete |"
+        - about: The table gives no status.
+          files:
+            .planning/ROADMAP.md: '- [x] Phase 2: Loans'
+            .planning/REQUIREMENTS.md: "- [ ] LOAN-01\n\n| ID | Where |\n|-|-|\n| LOAN-01 | Phase 2 |"
+          repaired: {.planning/REQUIREMENTS.md: "- [x] LOAN-01\n\n| ID | Where |\n|-|-|\n| LOAN-01 | Phase 2 |"}
         - about: What somebody held back is left for them to decide.
           given: verified_loans
           files:
@@ -254,11 +298,11 @@ rules:
     description: A phase is to deliver a requirement that REQUIREMENTS.md does not have, so nothing says what it is.
     let:
       families: defined_requirements.map(each, each.family).toSet()
-      written: requirements.prose.flatMap(part, part.text.findAll(patterns.id_stem)).toSet()
+      written: requirements.prose.flatMap(part, part.text.findAll(patterns.id_stem)).map(id, key_of(id)).toSet()
     for: cited_requirements
     as: requirement
     when: requirement.family in families
-    unless: requirement.id.capture(patterns.id_stem).match in written
+    unless: key_of(requirement.id.capture(patterns.id_stem).match) in written
     subject: '{requirement.id}'
     message: The roadmap cites {requirement.id}, which is not in REQUIREMENTS.md{in_workstream}
     fix: Correct the id, or add the requirement.
@@ -326,7 +370,7 @@ repairs:
     when: size(lagging) > 0
     detail: >-
       {lagging.map(each, each.id +
-      (standing_of(each) == 'unmet' ? ' (was ' + each.row.named[each.column] + ')' : ''))}
+      (standing_of(each) == 'unmet' && each.status != '' ? ' (was ' + each.row.named[each.column] + ')' : ''))}
     steps: &mark_as_met
       - replace_in_line: '{row.path}'
         for: lagging.filter(each, each.box == 'empty').flatMap(each, each.box_rows)
@@ -335,7 +379,7 @@ repairs:
         old: '[ ]'
         new: '[x]'
       - set_cell: '{requirement.row.path}'
-        for: lagging.filter(each, standing_of(each) == 'unmet')
+        for: lagging.filter(each, standing_of(each) == 'unmet' && each.column in each.row.named)
         as: requirement
         let:
           word: requirement.status.capture(patterns.row_status).?match.orValue(requirement.status)

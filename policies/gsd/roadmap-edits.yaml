@@ -11,27 +11,43 @@ params:
 patterns:
   # "1/2" and "0/TBD", at the start of a cell.
   plan_count: '^(?&done_count)(?:(?<total>(?&number))|TBD|\?)'
+  # What stands between a part and its total.
+  out_of: '\s*(?:/|of|sur|von|de|di|van|из)\s*'
   # The "1/" or "1 of " before a total.
-  done_count: '(?<done>(?&number))\s*(?:/|of)\s*'
+  done_count: '(?<done>(?&number))(?&out_of)'
   plans_line:
     description: The line under a phase's heading that counts its plans.
-    regex: '^[-*_\s]*(?i:plans)[*_]*[:：][*_\s]*(?<count>(?&done_count)?(?<total>(?&number))(?: plan\b)?)(?=\s|$)'
-    matches: ['**Plans:** 1/2 plans executed', '**Plans**: 2 plans']
+    regex: >-
+      (?x) ^[-*_\s]* (?!Plan\b) (?i:(?&plans_noun)) [*_ ]* [:：] [*_\s]*
+      (?<count> (?&done_count)? (?<total>(?&number)) (?:[ ]plan\b)? ) (?=\s|$)
+    matches: ['**Plans:** 1/2 plans executed', '**Plans**: 2 plans', 'Pläne: 1 von 2']
     rejects: ['**Plans**: TBD', '**Plans**: 02-01-PLAN.md']
   # The count in "Phase 2: Loans (1/2 plans)".
   plans_note: '\((?<count>(?<done>(?&number))/(?<total>(?&number))) plans?\b'
+  # A backtick that closed the first word of a cell, and whose partner clean text has lost.
+  closing_backtick: '^`'
   # The box of a row that is ticked.
   tick: '\[[xX]\]'
   # The statuses of STATE.md under which GSD lets the current phase be ticked.
   closing_status: '^(?:phase |milestone )?(?:completed?|done)$'
+
+views:
+  unfinished_statuses:
+    description: >-
+      The statuses, in words unknown to us, of phases with an empty box and no directory. In any language they mean
+      "to do".
+    for: phase_rows.filter(row, row.progress == null && row.status != null && row.status != '')
+    as: row
+    when: [is_unticked(row.key), '!has_directory(row.key)']
+    value: row.status
 
 functions:
   count_in:
     description: The plan count of a table row, in the form of `counts_of`; or null.
     args: [row]
     let:
-      columns: range(1, [size(row.titles), size(row.cells)].min())
-      titles_are_known: row.titles.exists(title, title in params.phase_column_titles)
+      columns: range([size(row.titles), size(row.cells)].min()).filter(index, index != row.column)
+      titles_are_known: row.titles.exists(title, title in params.status_titles || title == 'phase')
       column: >-
         columns.find(index, row.cells[index].matches(patterns.plan_count)
           && (row.titles[index].matches(patterns.plans_label) || !titles_are_known))
@@ -68,7 +84,9 @@ functions:
   cell_edit:
     description: The edit that replaces the start of a cell. A remark after it stays.
     args: [what, row, column, old, new]
-    value: {what: what, path: row.path, line: row.line, column: column, new: 'new + row.cells[column].drop(size(old))'}
+    let:
+      remark: row.cells[column].drop(size(old)).replaceAll(patterns.closing_backtick, '')
+    value: {what: what, path: row.path, line: row.line, column: column, new: new + remark}
 
   count_edit:
     description: The edit that makes a count agree with the disk, in the form that it has.
@@ -77,8 +95,7 @@ functions:
       new:
         cases:
           - {when: count.done == null, text: '{work.total}'}
-          - {when: count.text.contains('of'), text: '{work.done} of {work.total}'}
-          - {text: '{work.done}/{work.total}'}
+          - {text: '{work.done}{count.text.capture(patterns.out_of).match}{work.total}'}
       noun: "!count.text.endsWith(' plan') ? '' : work.total == 1 ? ' plan' : ' plans'"
       what: {text: 'the count {count.text}'}
     cases:
@@ -89,9 +106,19 @@ functions:
     description: The edit that gives a table row another status.
     args: [row, status]
     let:
-      written: row.status.lower().capture(patterns.row_status).match
-      what: {text: 'the status "{row.status}"'}
-    value: cell_edit(what, row, row.cells.indexOf(row.status, 1), written, status)
+      written: row.status.lower().capture(patterns.row_status).?match.orValue(row.status)
+      what: {text: 'the status "{status_shown(row)}"'}
+    value: cell_edit(what, row, row.status_column, written, status)
+
+  status_shown:
+    description: The status of a table row, for a message. Clean text leaves nothing of a symbol.
+    args: [row]
+    value: "row.status != '' ? row.status : row.text.trim().splitOn(patterns.cell_border)[row.status_column + 1].trim()"
+
+  shows_unfinished:
+    description: Whether a table row has a status of work that is not over.
+    args: [row]
+    value: row.progress in ['waiting', 'busy'] || (row.progress == null && row.status in unfinished_statuses)
 
   plan_lags:
     description: The edits to the plan boxes and counts that show less than is done.
@@ -131,7 +158,7 @@ functions:
     args: [work]
     let:
       boxes: live_declarations_of(work.key).filter(each, each.box == 'empty')
-      rows: live_rows_of(work.key).filter(row, row.progress in ['waiting', 'busy'])
+      rows: live_rows_of(work.key).filter(row, shows_unfinished(row))
       is_complete: work.is_verified || (work.is_executed && !work.has_gaps && has_finishing_mark(work.key))
     cases:
       - when: is_complete
@@ -239,6 +266,7 @@ repairs:
     as: work
     let:
       edits: overstatements(work)
+    when: size(edits) > 0
     unless: has_finishing_mark(work.key)
     detail: phase {work.key}
     steps: *apply_edits

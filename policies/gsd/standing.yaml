@@ -103,7 +103,9 @@ functions:
         && (directory.key in declarations_by_key || (filing_for(directory) == null && !is_remembered(directory))))
 
   is_upcoming:
-    description: Whether the phase is next in line, so that its directory is not yet due. A bare heading shows nothing.
+    description: >-
+      Whether the phase is next in line, so that its directory is not yet due. A bare heading shows that only if an
+      earlier phase is plainly unfinished.
     args: [key]
     let:
       is_ahead: last_started == null || comes_after(key, last_started)
@@ -112,7 +114,11 @@ functions:
       is_announced: >-
         is_marked(key, 'open') || 'open' in covering_marks(key) || 'empty' in body_boxes_of(key)
         || body_of(key).exists(part, part.text.matches(patterns.still_to_come))
-    value: is_ahead && !claims_work && is_announced
+      waits_its_turn: >-
+        live_keys.exists(other, comes_after(key, other) && (last_started == null || !comes_after(last_started, other))
+          && (is_unticked(other) || size(work_of(other).?open.orValue([])) > 0))
+      is_counted: counts_of(key).exists(count, count.done != null && int(count.done) > 0)
+    value: is_ahead && !claims_work && (is_announced || (waits_its_turn && !is_counted))
 
   has_directory:
     description: Whether the phase has a directory, in use or archived.

@@ -12,6 +12,18 @@ patterns:
     regex: '(?<![\d.,])(?<whole>\d{1,3})(?:[.,]\d+)?\s?[%％]'
     matches: ['[██░░] 50%', '33,3 %']
     rejects: [3/4 plans]
+  drawn_bar:
+    description: A bar of `full` and `empty` cells.
+    regex: '(?:\[(?=[#=]*+[-.·]*+\])|(?=[█▓■▰░▒□▱]))(?=[^\]\s]{5})(?<full>[█▓■▰#=]*+)(?<empty>[░▒□▱.·-]*+)'
+    matches: ['[██░░░]', ▓▓▓▓▓, '[##---]']
+    rejects: ['[x]', '#####', '[...]']
+  partial_progress:
+    description: The start of a line about one phase, plan or earlier milestone.
+    regex: '(?i)^[^\p{L}]*+(?:current )?(?:(?&phase_noun)|(?&plans_noun)|v\d)'
+    matches: ['**Phase progress:** 50%', 'v1.0 [█████] 100%']
+    rejects: ['Overall progress: 50%']
+  # The whole part of a number that may have a fraction or a sign after it.
+  percent_value: '^(?<whole>\d{1,3})(?:\.\d+)?\s?%?$'
 
 views:
   phase_contradictions:
@@ -49,9 +61,22 @@ views:
     for: stated_milestones.drop(1)
     as: place
     let:
-      versions: place.value.findAll(patterns.version)
+      outside_brackets: place.value.replaceAll(patterns.phase_note, '').findAll(patterns.version)
+      versions: 'size(outside_brackets) > 0 ? outside_brackets : place.value.findAll(patterns.version)'
     when: [size(versions) > 0, 'versions.all(version, version_in(version) != current_milestone)']
     value: {what: 'versions[0]', path: place.path, line: place.line}
+
+functions:
+  percent_in:
+    description: The percentage that a line gives as a number, or else as a bar; or null.
+    args: [text]
+    let:
+      number: text.capture(patterns.percentage)
+      bar: text.capture(patterns.drawn_bar)
+    cases:
+      - {when: number != null, value: int(number.whole)}
+      - when: [bar != null, bar.full + bar.empty != '']
+        value: constants.progress_bar.percent * size(bar.full) / size(bar.full + bar.empty)
 
 rules:
   - code: X024
@@ -135,10 +160,19 @@ rules:
     severity: info
     description: The progress bar of STATE.md is far from the percentage in its front matter, so one of them is stale.
     let:
-      in_front: whole_number(state.front_matter.?progress.?percent.orValue(null))
-      field: labelled(params.state_labels.progress).find(each, each.value.matches(patterns.percentage))
-      in_body: int(field.value.capture(patterns.percentage).whole)
-    when: [in_front != null, field != null, abs(in_front - in_body) > params.percent_slack]
+      progress: state.front_matter.?progress.orValue(null)
+      written: progress.?percent.or(state.front_matter.?percent).orValue(progress)
+      found: show(written).capture(patterns.percent_value)
+      in_front: int(found.whole)
+      labelled_fields: >-
+        position_fields.filter(each, params.state_labels.progress.exists(word, each.label.lower().contains(word)))
+      bars: state.lines.filter(line, line.kind in ['prose', 'code'] && line.text.matches(patterns.drawn_bar))
+      candidates: >-
+        labelled(params.state_labels.progress)
+        + (labelled_fields + bars).filter(each, !each.text.matches(patterns.partial_progress))
+      field: candidates.find(each, percent_in(each.text) != null)
+      in_body: percent_in(field.text)
+    when: [found != null, field != null, abs(in_front - in_body) > params.percent_slack]
     unless: conflict_in(state_file) != null
     subject: percent
     message: STATE.md shows {in_body}% progress, but its front matter has {in_front}{in_workstream}
@@ -148,5 +182,8 @@ rules:
     examples:
       flags:
         - files: {.planning/STATE.md: "---\nprogress: {percent: 80}\n---\n**Fortschritt:** [█░░░] 20 %"}
+        - files: {.planning/STATE.md: "---\nprogress: {percent: 87.5}\n---\nOverall progress: 12.5%"}
+        - files: {.planning/STATE.md: "---\npercent: 80%\n---\n```\nEdistyminen [#----]\n```"}
       passes:
+        - files: {.planning/STATE.md: "---\nprogress: {percent: 80}\n---\nPhase progress: 0%\nTest coverage: 9%"}
         - files: {.planning/STATE.md: "---\nprogress: {percent: 80}\n---\nProgress: [███░] 75%"}

@@ -27,7 +27,8 @@ views:
   real_counters:
     description: >-
       Each counter's `real` value, and the `least` and the `most` that it may be. Directories may be gone, and GSD's
-      versions count in different ways, so `most` is null unless the whole project is on the disk.
+      versions count in different ways, so `most` is null unless the whole project is on the disk, or the completed
+      plans show that just this milestone is counted.
     let:
       works: milestone_keys.map(key, key in phase_work, phase_work[key])
       done: works.map(work, work.done).sum()
@@ -41,13 +42,21 @@ views:
       headings: milestone_keys.count(key, key in body_lines && !key.contains('.'))
       # The stated total shows that the milestone is a part of the phases in play, and nothing says which.
       is_unknown_part: "!is_one_milestone && stated_counter('total_phases') in range(1, size(works))"
+      has_upper_bounds: is_all_here || (done > 0 && stated_counter('completed_plans') == done)
+      # A total may count the plans that the roadmap only sketches, and phases of later milestones.
+      sketched: live_keys.keys().map(key, sketched_plans(key)).sum()
+      named: declarations_by_key.keys().union(rows_by_key.keys()).union(directories_by_key.keys())
+      ranged: roadmap_ranges.map(span, span.mark != 'shipped', span.last - span.first + 1).sum()
       counters:
         value:
           - name: "'completed_plans'"
             least: done
             real: done
             most: "is_all_here ? size(plans) - works.map(work, size(work.open)).sum() : null"
-          - {name: "'total_plans'", least: total, real: total, most: null}
+          - name: "'total_plans'"
+            least: total
+            real: total
+            most: "has_upper_bounds && stated_counter('total_plans') != total ? size(plans) + sketched : null"
           - name: "'completed_phases'"
             least: works.count(work, work.is_verified && is_called_finished(work.key))
             real: milestone_keys.count(key, is_finished(key))
@@ -55,7 +64,7 @@ views:
           - name: "'total_phases'"
             least: 'is_one_milestone ? headings : 0'
             real: size(milestone_keys)
-            most: null
+            most: 'is_all_here ? size(named) + ranged : null'
     value: 'is_unknown_part ? [] : counters'
 
   wrong_counters:
@@ -68,6 +77,13 @@ views:
     value: "counter.merge({'stated': stated})"
 
 functions:
+  sketched_plans:
+    description: How many more plans the roadmap counts or lists for a phase than there are on disk.
+    args: [key]
+    let:
+      totals: counts_of(key).map(count, count.total != null, int(count.total)) + [size(plan_rows_of(key))]
+    value: '[totals.max() - work_of(key).?total.orValue(0), 0].max()'
+
   stated_counter:
     description: The number under `progress` with this name, or null.
     args: [name]
@@ -102,7 +118,7 @@ rules:
       The counters of STATE.md do not fit the phases and plans of its milestone, so its progress misleads. If only a
       total is too low, as after planning, this is information.
     let:
-      miscounts_work: wrong_counters.exists(each, each.name in params.progress_counters)
+      miscounts_work: wrong_counters.exists(each, each.name in params.progress_counters || each.stated > each.real)
     when: [has(state.front_matter.progress), state_is_comparable, size(wrong_counters) > 0]
     unless:
       - position_lag != null || size(milestone_contradictions) > 0 || size(impossible_counters) > 0
@@ -145,6 +161,11 @@ rules:
           files:
             .planning/ROADMAP.md: '### Phase 2: Loans'
             .planning/STATE.md: "---\nprogress:\n  total_plans: 1\n---"
+        - given: half_done_loans
+          files:
+            .planning/ROADMAP.md: '### Phase 2: Loans'
+            .planning/STATE.md: "---\nprogress:\n  total_phases: 9\n  total_plans: 40\n---"
+          repaired: {.planning/STATE.md: "---\nprogress:\n  total_phases: 1\n  total_plans: 2\n---"}
         - about: No repair takes a phase back.
           given: half_done_loans
           files:
@@ -152,6 +173,11 @@ rules:
             .planning/STATE.md: "---\nprogress:\n  completed_phases: 1\n  completed_plans: 2\n---"
           repaired: {.planning/STATE.md: "---\nprogress:\n  completed_phases: 1\n  completed_plans: 1\n---"}
       passes:
+        - about: The total counts the plans that phase 3 is to have.
+          given: half_done_loans
+          files:
+            .planning/ROADMAP.md: "### Phase 2: Loans\n### Phase 3: Fines\n**Plans**: 3 plans"
+            .planning/STATE.md: "---\nprogress: {total_plans: 5}\n---"
         - about: The directory of phase 1 is gone, and its plans still count.
           given: half_done_loans
           files:

@@ -209,7 +209,7 @@ rules:
       commands then cannot go on. Between milestones no phase is due, and before planning no directory is.
       GSD's own codes are S002 and S004.
     when: [has_content(state_file), state_is_comparable]
-    unless: status_is_finished || between_milestones
+    unless: [status_is_finished || between_milestones, is_outline(state_file)]
     checks:
       - when:
           - current_phase == null
@@ -255,7 +255,9 @@ repairs:
     let:
       places: stated_statuses.map(place, state.lines[place.line - 1])
       is_complete: is_finished(current_work.key) || has_finishing_mark(current_work.key)
-    when: [current_work.is_executed, status_is_unfinished, "places.all(line, !line.text.startsWith('|'))"]
+    when:
+      - current_work != null && current_work.is_executed && status_is_unfinished
+      - places.all(line, !line.text.startsWith('|'))
     steps:
       - set_front_matter: '{state_file.path}'
         when: places.exists(line, line.kind == 'front_matter')

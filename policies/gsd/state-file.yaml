@@ -86,6 +86,8 @@ rules:
               ## Session Continuity
 
               Resume file: None
+        - about: The first phase gets the directory that GSD looks for.
+          files: {.planning/ROADMAP.md: '- [ ] Phase 1: The Catalogue'}
       passes:
         - files: {.planning/STATE.md: ''}
 
@@ -93,6 +95,8 @@ repairs:
   regenerateState:
     description: Write a new STATE.md, with the position that the roadmap and the plans show.
     safety: safe
+    # Any other heading would be lost.
+    when: size(state.headings) <= 1
     let:
       key: rebuilt_position.key
       phases: rebuilt_position.in_order
@@ -116,10 +120,18 @@ repairs:
       finished: phases.count(each, is_finished(each) || is_shipped(each))
       percent: bar.percent * finished / [size(phases), 1].max()
       cells: percent * bar.cells / bar.percent
+      slug: show(title).lower().replaceAll(patterns.name_gap, '-').replaceAll(patterns.outer_hyphens, '')
+      folder: "key.replaceAll(patterns.single_digit, '0') + '-' + slug"
     steps:
+      # GSD objects to any STATE.md whose phase has no directory.
+      - mkdir: '{workstream.path}/phases/{folder}'
+        when:
+          - size(directories) == 0 && !rebuilt_position.is_over && title != null
+          - folder.matches(patterns.directory_name)
+        unless: ids_have_brackets || is_set(effective_setting(['project_code'])) || workstream_folders[0].is_file
       - write: '{state_file.path}'
         text: |
-          # Project State
+          {state.lines.find(line, line.text.startsWith('#')).?text.orValue('# Project State')}
 
           ## Project Reference
 

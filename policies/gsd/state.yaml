@@ -11,6 +11,8 @@ patterns:
   inline_code: '``.*?``|`[^`]*`'
   # "Phase 3" in running text, but not in inline code or in a command such as /gsd-plan-phase 3.
   mention: '(?&inline_code)|(?<![\w-])[Pp]hase\p{Zs}+(?&project_code)?(?&both_readings)'
+  # A word of a status that speaks of a part of the work, or of the future.
+  unfinished_word: '(?<![\p{L}\p{N}])(?&no_name_word)'
   # A status which says that the whole milestone is over.
   closed_status: 'milestone complete|archived'
 
@@ -63,7 +65,7 @@ rules:
       is_outlook: between_milestones && known_keys.all(key, is_sentinel(key) || comes_after(mention.key, key))
     when: any_phase_is_known
     unless:
-      - is_out_of_reach(roadmap_file) || is_emptied(roadmap_file)
+      - is_out_of_reach(roadmap_file) || is_emptied(roadmap_file) || roadmap_is_lost
       - is_sentinel(mention.key)
       - is_known(mention.key)
       - '!is_current && (is_history || is_outlook || mention.key in discussed_keys)'
@@ -102,7 +104,12 @@ rules:
     severity: warning
     description: STATE.md is still at work on a phase that the roadmap has ticked, so a new session may redo it.
     when: [current_phase != null, is_ticked(current_phase.key)]
-    unless: [status_is_finished, conflict_in(state_file) != null]
+    let:
+      # In any language, a status that names the milestone after its last phase is ticked says that it is over.
+      is_about_milestone: >-
+        status.matches(patterns.version) && !status.matches(patterns.unfinished_word) && !status_is_unfinished
+        && live_keys.all(key, is_called_finished(key))
+    unless: [status_is_finished, conflict_in(state_file) != null, is_about_milestone]
     subject: '{current_phase.key}'
     message: >-
       The roadmap ticks phase {current_phase.key}, but STATE.md has it as current with
@@ -110,13 +117,18 @@ rules:
     fix: Move STATE.md on to the next phase, or untick this one if work remains.
     at: current_phase
     waits: true
+    repair: markPhaseExecuted
     examples:
       flags:
         - files:
             .planning/ROADMAP.md: '- [x] **Phase 2: Loans**'
             .planning/STATE.md: "## Current Position\nPhase: 02 of 5\nStatus: Plan 02 complete"
           subjects: [2]
+        - given: executed_loans
+          files: {.planning/ROADMAP.md: '- [x] Phase 2: Loans', .planning/STATE.md: "Phase: 2\nStatus: Executing"}
+          repaired: {.planning/STATE.md: "Phase: 2\nStatus: Phase complete"}
       passes:
+        - files: {.planning/ROADMAP.md: '- [x] Phase 2: Lainat', .planning/STATE.md: "Phase: 2\nStatus: v1.0 julkaistu"}
         - files:
             .planning/ROADMAP.md: '- [x] Phase 2: Loans'
             .planning/STATE.md: "Phase: 2\nStatus: v2 Front Desk — shipped"

@@ -4,6 +4,9 @@ patterns:
   path_remark:
     description: What people add to a path in a list of files - backticks, and a note in brackets after it.
     regex: '`|\s+\([^()]*\)$'
+  no_path:
+    description: What people write in a list of files when there is none.
+    regex: '(?i)^(?:\.?|none|null|n/a|tbd|[—–-])$'
 
 views:
   runs_in_parallel:
@@ -18,9 +21,16 @@ functions:
     let:
       front_matter: contents(plan.file).front_matter
       written: front_matter.?files_modified.or(front_matter[?'files-modified']).orValue([])
-      texts: "isString(written) ? written.split(',') : isList(written) ? written.filter(each, isString(each)) : []"
+      entries: "isString(written) ? written.split(',') : isList(written) ? written : []"
+      texts: entries.map(each, each.?path.orValue(each)).filter(each, isString(each))
       paths: texts.map(text, text.trim().replaceAll(patterns.path_remark, '').replace('\\', '/').normalizePath())
-    value: paths.filter(path, !(path in ['', '.', 'none', 'null']) && !path.isUnder(planning.path))
+    value: paths.filter(path, !path.matches(patterns.no_path) && !path.isUnder(planning.path))
+
+  shared_paths:
+    description: Those of some paths that are among others, or that a folder or a glob among those covers.
+    args: [paths, others]
+    value: >-
+      paths.filter(path, others.exists(other, path.isUnder(other) || (other.contains('*') && path.matchesGlob(other))))
 
 rules:
   - code: X052
@@ -35,7 +45,9 @@ rules:
         for: schedules.find(schedule, schedule.directory.name == plan.directory.name).plans
         as: other
         let:
-          shared: files_changed_by(plan).intersect(files_changed_by(other))
+          own: files_changed_by(plan)
+          theirs: files_changed_by(other)
+          shared: shared_paths(own, theirs).union(shared_paths(theirs, own))
         when: [other.name < plan.name, is_pending(other), wave_of(other) == wave, size(shared) > 0]
         # If one needs the other, the wave itself is wrong: X006.
         unless: plan.needs.exists(each, each.name == other.name) || other.needs.exists(each, each.name == plan.name)
@@ -56,6 +68,8 @@ rules:
           files:
             .planning/phases/02-loans/02-02-PLAN.md: "---\nwave: 01\nfiles_modified:\n  - .\\src\\desk.py (new)\n---"
           subjects: [02-loans/02-02-PLAN.md]
+        - given: desk_plan
+          files: {.planning/phases/02-loans/02-02-PLAN.md: "---\nwave: 1\nfiles_modified: [src/*.py]\n---"}
       passes:
         - given: desk_plan
           files: {.planning/phases/02-loans/02-02-PLAN.md: "---\nwave: 2\nfiles_modified: [src/desk.py]\n---"}

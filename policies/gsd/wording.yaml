@@ -3,7 +3,8 @@
 
 params:
   status_titles:
-    default: [status, statut, état, estado, stato, stand, статус, 状态, 狀態, 状態, ステータス, 상태]
+    default: [status, state, statut, état, estado, situação, stato, stand, stan, durum, статус,
+              状态, 狀態, 状態, ステータス, 상태]
     items: string
     description: The titles, in lower case, of a column or a field that gives a status.
   quoted_width:
@@ -19,31 +20,50 @@ patterns:
   # The end of a word in any script.
   word_end: '(?![\p{L}\p{N}])'
 
+  # The word "phase".
+  phase_noun: 'phase|fase|faza|étape|etapa?|etappe|vaihe|фаза|этап|阶段|階段|フェーズ|단계'
+  # The word "plans".
+  plans_noun: 'plans?|pläne|planes|planos|piani|plannen|plany|планы|计划|計劃|計画|プラン|계획'
+
+  # What is said of a milestone that has reached its users.
+  released_words: "shipped|released|delivered|deployed|launched\
+    |livrée?s?|publiée?s?|(?:aus)?geliefert|veröffentlicht|entregad[oa]|publicad[oa]|lan[zç]ad[oa]|entregue\
+    |rilasciat[oa]|выпущен[ао]?|已?发布|已?交付|已上线|リリース済み?|出荷済み?"
   # How a status starts.
-  done_words: "completed?|done|shipped|finished|delivered|verified\
-    |terminée?s?|livrée?s?|achevée?s?|faite?|fertig|abgeschlossen|erledigt|complet(?:ad|at)?[oa]|terminad[oa]|hecho\
-    |conclu[ií]d[oa]|feito|voltooid|ukończon[aeoy]|заверш[её]н[аоы]?|выполнен[аоы]?|готово\
-    |已?完成|完了(?:済み?)?|완료됨?"
-  busy_words: "in[ -]progress|executing|under ?way|ongoing\
-    |en cours|in arbeit|in bearbeitung|läuft|en curso|en progreso|em andamento|em progresso|in corso|w toku\
-    |в работе|в процессе|进行中|進行中|执行中|진행 ?중"
-  unstarted_words: "not[ -](?:yet )?started|unstarted|pending|planned|planning|to[ -]?do\
-    |ready to (?:plan|execute|discuss)\
-    |non commencée?|pas commencée?|à faire|en attente|nicht begonnen|nicht gestartet|offen|ausstehend|geplant\
-    |pendiente|no iniciad[oa]|sin empezar|pendente|não iniciad[oa]|non iniziat[oa]|da fare|не начат[ао]?|ожидает\
-    |未开始|未開始|未完成|待开始|待处理|待办|未着手|대기"
-  set_aside_words: "deferred|postponed|cancell?ed|dropped|skipped|superseded|descoped|out of scope\
-    |reportée?|annulée?|verschoben|zurückgestellt|gestrichen|aplazad[oa]|cancelad[oa]|adiad[oa]|отложен[ао]?\
-    |已?推迟|已?取消|延期"
+  done_words: "completed?|done|finished|verified|implemented|passed|(?&released_words)\
+    |terminée?s?|achevée?s?|faite?|fertig|abgeschlossen|erledigt|complet(?:ad|at)?[oa]|terminad[oa]|hecho\
+    |finalizad[oa]|conclu[ií]d[oa]|feito|fatto|voltooid|afgerond|klart?|valmis|ukończon[aeoy]|gotow[aey]|tamamlandı\
+    |заверш[её]н[аоы]?|выполнен[аоы]?|готово|已?完成|完了(?:済み?)?|완료됨?"
+  busy_words: "in[ _-](?:progress|flight)|executing|under ?way|ongoing|wip\
+    |(?:active|running|working|building|implementing)(?! \\p{L}+ (?&released_words))\
+    |(?:exécution )?en cours|in arbeit|in bearbeitung|läuft|en curso|en progreso|ejecutando|em andamento|em progresso\
+    |executando|in corso|bezig|pågår|kesken|w toku|в работе|в процессе|进行中|進行中|执行中|実行中|진행 ?중"
+  unstarted_words: "not[ _-](?:yet )?(?:started|begun|planned)|unstarted|pending|planned|planning|to[ -]?do\
+    |queued|upcoming|ready to (?:plan|execute|discuss)\
+    |(?:non|pas) (?:commencée?|démarrée?)|à faire|à venir|en attente|(?:noch )?nicht (?:begonnen|gestartet)|offen\
+    |ausstehend|geplant|pendiente|no iniciad[oa]|sin (?:empezar|iniciar|comenzar)|por hacer|pendente|não iniciad[oa]\
+    |a fazer|non iniziat[oa]|da fare|in attesa|niet (?:gestart|begonnen)|не начат[ао]?|ожидает\
+    |未开始|未開始|未完成|待开始|待处理|待办|未着手|대기|미시작"
+  set_aside_words: "deferred|postponed|parked|cancell?ed|dropped|skipped|superseded|descoped|out[ -]of[ -]scope\
+    |removed|abandoned|withdrawn|rejected|obsolete|won.?t (?:do|fix)|(?:moved|pushed) to\
+    |reportée?|différée?|annulée?|abandonnée?|verschoben|zurückgestellt|vertagt|gestrichen|aplazad[oa]|diferid[oa]\
+    |pospuest[oa]|cancelad[oa]|adiad[oa]|rinviat[oa]|uitgesteld|отложен[ао]?|已?推迟|已?取消|已?延期|延后|保留|보류"
   waiting_words: '(?&unstarted_words)|(?&set_aside_words)'
   # A status, by its kind.
   row_status: '(?i)^(?:(?<done>(?&done_words))|(?<busy>(?&busy_words))|(?<waiting>(?&waiting_words)))(?&word_end)'
   set_aside_status: '^(?&set_aside_words)(?&word_end)'
-  # A cell that says "done" with a symbol alone.
-  done_symbol_cell: '\|\s*[✅✓✔☑]\x{FE0F}?\s*\|'
+  status_symbol:
+    description: A cell that gives a status by a symbol or a box alone.
+    regex: >-
+      (?x) ^ \s*+ (?: (?<done>[✅✓✔☑🟢]|\[[xX]\]) | (?<busy>[🚧🔄🔨🟡◆◐▶]) | (?<waiting>[⬜☐○⚪⏳📋🔲❌✗]|\[[ ]\]) )
+      \x{FE0F}? \s*+ $
+    matches: [' ✅ ', '[ ]']
+    rejects: ['✅ 3/4', '-']
+  # The bar between two cells.
+  cell_border: '(?<!\\)\|'
 
   # Part of the title of a column that counts plans.
-  plans_label: 'plan|^progress$|pläne|piani|план|计划|計画|プラン|계획'
+  plans_label: 'plan|^(?:progress|done|completed?)$|(?&plans_noun)'
 
   # What a title has besides its words: a note in brackets, and words that any title may have.
   title_filler: '\([^)]*\)|\b(?:and|the|for|with|of|to|in|a|an|und|et|de)\b'
@@ -58,6 +78,17 @@ functions:
       found: status.lower().capture(patterns.row_status)
     when: [status != null, found != null]
     value: "['done', 'busy', 'waiting'].find(progress, found[progress] != null)"
+
+  progress_in_cell:
+    description: What the status in a row's cell comes to. Clean text has no symbols, so they are read from the line.
+    args: [row, column]
+    let:
+      in_words: progress_of(row.cells[?column].orValue(''))
+      written: row.text.trim().splitOn(patterns.cell_border).drop(1)[?column].orValue('')
+      found: written.capture(patterns.status_symbol)
+    cases:
+      - {when: in_words != null, value: in_words}
+      - {when: found != null, value: "['done', 'busy', 'waiting'].find(progress, found[progress] != null)"}
 
   title_stems:
     description: The first letters of each word in a title.

@@ -64,9 +64,12 @@ functions:
     value: phase_work[?key].orValue(null)
 
   is_shown_open:
-    description: Whether a phase has an empty box outside the shipped parts of the roadmap, whatever the archive says.
+    description: >-
+      Whether a phase outside the shipped parts of the roadmap has an empty box or is in an open range, whatever the
+      archive says.
     args: [key]
-    value: live_declarations_of(key).exists(each, each.box == 'empty') && !is_retired(key)
+    value: >-
+      live_declarations_of(key).exists(each, each.box == 'empty' || 'open' in covering_marks(key)) && !is_retired(key)
 
   is_renumbered:
     description: Whether a shipped milestone used the number of this phase too.

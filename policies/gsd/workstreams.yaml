@@ -96,7 +96,7 @@ functions:
     description: Whether the first status in a STATE.md is that of finished work.
     args: [file]
     let:
-      field: contents(file).fields.find(each, each.label.lower() == 'status')
+      field: contents(file).fields.find(each, each.label.lower() in params.status_titles)
       written: "status_of(file) != '' ? status_of(file) : field.?value.orValue('').lower()"
     value: written.replaceAll(patterns.decoration, '').replace('_', ' ').matches(patterns.finished_status)
 
@@ -121,7 +121,7 @@ rules:
       top_date: front_text(top_state, 'last_updated')
       top_is_over: >-
         says_finished(top_state) || is_missing(top_roadmap)
-        || (size(declared_phases) > 0 && declared_phases.all(phase, is_ticked(phase.key) || !is_in_play(phase.key)))
+        || (size(declared_phases) > 0 && declared_phases.all(phase, is_finished(phase.key) || !is_in_play(phase.key)))
       successors:
         for: workstream_states
         as: file

@@ -6,7 +6,7 @@ from support.disks import fill
 HEALTHY = {
     "PROJECT.md": "# Library\n\n## What This Is\n\n## Core Value\n\n## Requirements\n",
     "ROADMAP.md": "# Roadmap\n\n- [ ] Phase 1: Catalogue\n\n### Phase 1: Catalogue\n",
-    "STATE.md": "# State\n",
+    "STATE.md": "# State\n\nNothing has begun.\n",
     "config.json": "{}\n",
 }
 
