@@ -14,7 +14,7 @@ params:
     items: string
     description: The titles, in lower case, of a column that numbers the rows. Clean text leaves nothing of "#".
   grouping_column_titles:
-    default: [milestone, version, release, wave, priority]
+    default: [milestone, version, release, wave, priority, date, shipped, completed]
     items: string
     description: >-
       The titles, in lower case, of other columns that may come before the phase. After any other, such as

@@ -28,7 +28,7 @@ patterns:
       (?:(?:formal|gsd|separate|phase)\s+)? (?:(?&plans_noun)|directory) (?![A-Za-z])
       | (?<![A-Za-z]) (?:done|completed|delivered|executed|implemented|built) \s+
       (?:by\s+hand|manually|inline|directly|ad.hoc|outside|before\s+gsd) \b
-      | \b pre-gsd \b | ^-\s(?:none|n/a)\.?$
+      | \b (?:pre-gsd|never\s+planned) \b | (?:无|没有)计划 | ^-\s(?:none|n/a)\.?$
     matches: ['(no plans)', '0/0 plans complete', 'Done by hand in March', 'Shipped without a plan', Fait sans plan]
     rejects: [10 plans, 0/3 plans]
   plans_field:
@@ -329,11 +329,15 @@ rules:
     fix: Merge them, renumber one, or move the older one to its milestone's archive.
     at: namesakes[0]
     items: namesakes.map(each, each.name)
-    repair: [archivePhase, archivePhaseAnyway]
+    repair: [archivePhase, archivePhaseAnyway, dropEmptyTwin]
     examples:
       flags:
         - files: {.planning/phases/03-fines/: '', .planning/phases/003-holds/: ''}
           subjects: [3]
+        - about: The phase was renamed, and its first directory never used.
+          given: half_done_loans
+          files: {.planning/ROADMAP.md: '### Phase 2: Loans', .planning/phases/02-lending/.gitkeep: ''}
+          repaired: {.planning/phases/02-lending/.gitkeep: null, .planning/phases/02-loans/02-01-PLAN.md: ''}
         - about: One of the two shipped with an earlier milestone.
           given: shipped_catalogue
           files: {.planning/ROADMAP.md: "## 🚧 v2.0\n- [ ] Phase 1: Kiosk", .planning/phases/01-kiosk/: ''}
@@ -366,6 +370,26 @@ rules:
         - files: {.planning/phases/07-loans/: '', .planning/phases/08A-fines/: '', .planning/phases/999-ideas/: ''}
 
 repairs:
+  dropEmptyTwin:
+    description: Delete the empty directories of a phase, if another has its title and its files.
+    safety: safe
+    as: directory
+    let:
+      twins: directory_entries.filter(folder, directories_by_key[directory.key].exists(each, each.name == folder.name))
+      titled: twins.filter(folder, live_declarations_of(directory.key).exists(each, has_title(folder, each.text)))
+      in_use: titled.filter(folder, size(files_in(folder.path)) > 0)
+      empty:
+        for: twins
+        as: folder
+        when:
+          - folder.error == null && !folder.is_link && size(folder.folders) == 0
+          - folder.files.isSubsetOf(['.gitkeep'])
+        unless: folder.name in mentioned_directories
+    when: [size(in_use) > 0, size(empty) > 0, '!is_ambiguous(directory.key)']
+    detail: '{empty.map(folder, folder.name)}'
+    steps:
+      - {discard: '{folder.path}', for: empty, as: folder}
+
   renamePhaseDirectory:
     description: Pad a directory's number, and join its words with hyphens. Other files may have paths to it.
     safety: unsafe

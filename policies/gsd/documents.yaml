@@ -12,12 +12,12 @@ patterns:
     regex: '^(?&number)$'
   no_content:
     description: All that a failed write leaves - white space, NUL bytes, empty front matter, or a script's "no value".
-    regex: '^(?:[\s\x00]++|---|\{\}|undefined|null|\[object Object\])*+$'
-    matches: ['', "---\n---\n", undefined]
+    regex: '^(?:[\s\x00]++|---|\{\}|undefined|null|\[object Object\])*+(?:(?<=^---\n)\w++)?$'
+    matches: ['', "---\n---\n", "---\nmiles", undefined]
     rejects: ["---\nwave: 1\n---"]
   bare_outline:
     description: A title and headings, with nothing under them. A heading with a number or a colon says more.
-    regex: '^(?:\s++|---|gsd_state_version:.*+|<!--\s*+-->|# .*+|#++ [^\d:\n]*+(?![^\n]))*+$'
+    regex: '^(?:\s++|---|gsd_state_version:.*+|<!--\s*+-->|# .*+|.++\n==++|#++[^\d:\n]*+(?![^\n]))*+$'
     matches: ["# Roadmap: Library\n\n## Phases\n", "---\n---\n# State"]
     rejects: ['### Phase 1', "# State\nAll is lent."]
 

@@ -9,6 +9,8 @@ params:
 patterns:
   # What follows the title in a checkbox row: the " - lend books" of "Phase 2: Loans - lend books".
   row_remark: '\s+(?:[—–]|--?)\s.*'
+  # The bar that may open a table row.
+  row_start: '^\s*+\|?+'
   # A table row up to its next bar.
   whole_cell: '(?:[^|\\]|\\.)*+\|'
   # A cell up to its first id, which is the group.
@@ -40,7 +42,8 @@ views:
     when: [row.progress != 'done', title != '', size(live) > 0, '!is_renumbered(key)']
     unless:
       - live.exists(each, each.clean.contains(title) || title_of(each) == '')
-      - size(title_stems(title)) == 0 || key in reused_numbers
+      - size(title_stems(title)) == 0 || title.matches(patterns.plan_count) || key in reused_numbers
+      - live.exists(each, may_be_translated(title, title_of(each)))
       - live.exists(each, size(title_stems(title).intersect(title_stems(described_title_of(each)))) > 0)
       - live.exists(each, is_abbreviation(title, title_of(each)) || is_abbreviation(title_of(each), title))
     value: row
@@ -121,6 +124,8 @@ functions:
         value: false
       - when: "[first, second].exists(each, each.box == 'dropped' || each.text.matches(patterns.struck_through))"
         value: false
+      - when: may_be_translated(title_of(first), title_of(second))
+        value: false
       - when: is_abbreviation(title_of(first), title_of(second)) || is_abbreviation(title_of(second), title_of(first))
         value: false
       - when: (first.box == null) == (second.box == null)
@@ -168,6 +173,7 @@ rules:
         - files: {.planning/ROADMAP.md: "### Fase 3: Multas\n\n| Fase | Estado |\n|-|-|\n| 3. Reservas | Pendiente |"}
       passes:
         - files: {.planning/ROADMAP.md: "- [ ] Phase 3: UI\n### Phase 3: User Interface\n#### Phase 3: Notes"}
+        - files: {.planning/ROADMAP.md: "- [ ] Phase 3: 罚款\n### Phase 3: Fines"}
         - about: A title may be shortened or reworded.
           files:
             .planning/ROADMAP.md: |
@@ -219,6 +225,8 @@ rules:
               | 3 | Fines | Not started |
               ### Phase 2: Loans
               ### Phase 3: Fines
+        - files: {.planning/ROADMAP.md: "Phase | Plans\n--|--\n2. Loans | 0/2\n2. Fines | 0/2\n## Phase 3: Fines"}
+          repaired: {.planning/ROADMAP.md: "Phase | Plans\n--|--\n2. Loans | 0/2\n3. Fines | 0/2\n## Phase 3: Fines"}
       passes:
         - files: {.planning/ROADMAP.md: "| # | Risk | Status |\n|-|-|-|\n| 1 | Rain | Pending |\n| 1 | Rust | Done |"}
         - about: The first row is that of a shipped milestone.
@@ -244,7 +252,7 @@ repairs:
         for: strays
         as: row
         let:
-          cells_before: range(row.column + 1).map(index, patterns.whole_cell).join()
+          cells_before: range(row.column).map(index, patterns.whole_cell).join()
         line: row.line
-        pattern: "'^' + cells_before + patterns.id_in_cell"
+        pattern: patterns.row_start + cells_before + patterns.id_in_cell
         new: '{owner_of(row).clean.capture(patterns.declaration).id}'

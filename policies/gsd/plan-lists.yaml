@@ -3,8 +3,8 @@
 patterns:
   # A bullet, a number or a table's bar, and perhaps a box.
   row_marker: '^\s*(?:[-*+]\s|\d{1,2}[.)]\s|\|)\s*(?:\[(?<box>[ xX~-])\]\s*)?'
-  # What may come before the id: a symbol and a wave, or the title of a plan whose file follows in brackets.
-  row_lead: '(?:\p{So}\x{FE0F}?\s*)?(?i:wave \d+: )?|(?<=\] )[^()]*+\((?=[\w./`-]*PLAN\.md`?\)\s*$)'
+  # What may come before the id: a symbol and a wave, or the title of a plan whose file ends the row.
+  row_lead: '(?:\p{So}\x{FE0F}?\s*)?(?i:wave \d+: )?|(?<=\] )[^()]*?(?:\(|: | [—–-] )(?=[\w./`-]*PLAN\.md[`)\s]*$)'
   # All of that, and any marks of emphasis, code or a link.
   row_opening: '(?&row_marker)(?&row_lead)(?<marks>[*_~`\[]*+)(?:[\w.-]+/)*+'
   # The "02-" of "02-01", or the "2-" of "2-1:".
@@ -91,7 +91,7 @@ views:
           work: work_of(row.key)
         when: [row.key == row.owner, row.file != null, row.box != 'dropped', work != null, work.total > 0]
         unless:
-          - plan_of(row, work.directory) != null
+          - plan_of(row, work.directory) != null || work.is_bundled
           - work.summaries.exists(summary, plan_number(summary) == row.number)
         value: row
     value: (misnumbered + missing).groupBy(row, row.owner)
@@ -155,6 +155,7 @@ rules:
     at: rows[0]
     items: names
     waits: true
+    repair: renameListedPlans
     examples:
       flags:
         - given: half_done_loans
@@ -164,7 +165,13 @@ rules:
           files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- 03-02-PLAN.md"}
         - about: Phase 3 became phase 2 before it was planned.
           files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [ ] 03-01: Desk\n### Phase 3: Fines"}
+        - about: The plan kept its number, and the phase did not.
+          given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [x] 02-01-PLAN.md\n- [ ] 03-02-PLAN.md - slips"}
+          repaired: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [x] 02-01-PLAN.md\n- [ ] 02-02-PLAN.md - slips"}
       passes:
+        - about: One file holds all the plans.
+          files: {.planning/phases/02-loans/02-PLAN.md: '', .planning/ROADMAP.md: "### Phase 2\n- [ ] 02-01-PLAN.md"}
         - about: A sketch needs no file, and neither does a plan that was dropped.
           given: half_done_loans
           files:
@@ -259,3 +266,28 @@ rules:
         - about: The phase keeps no list.
           given: half_done_loans
           files: {.planning/ROADMAP.md: "### Phase 2: Loans\n**Plans**: 2 plans"}
+
+repairs:
+  renameListedPlans:
+    description: Give a row the name of the unlisted plan that has its number. That they are one plan is a guess.
+    safety: unsafe
+    as: rows
+    let:
+      key: rows[0].owner
+      unlisted: plans_of(phase_work[key].directory).filter(plan, !plan_rows_of(key).exists(row, stands_for(row, plan)))
+      renames:
+        for: rows.indexBy(row, row.number).values()
+        as: row
+        let:
+          plan: unlisted.find(each, plan_number(each) == row.number)
+        when: [row.file != null, plan != null]
+        value: {row: row, name: plan.file.name}
+    when: [key in phase_work, size(renames) > 0]
+    detail: "{renames.map(each, each.row.file + ' is now ' + each.name)}"
+    steps:
+      - replace_in_line: '{each.row.path}'
+        for: renames
+        as: each
+        line: each.row.line
+        old: '{each.row.file}'
+        new: '{each.name}'

@@ -15,7 +15,7 @@ params:
                   aktueller meilenstein, hito, hito actual, marco, mijlpaal, веха,
                   当前里程碑, 里程碑, マイルストーン, 마일스톤]
       progress: [progress, progression, avancement, fortschritt, progreso, avance, progresso, voortgang, postęp,
-                 прогресс, 进度, 進捗, 진행률, completion]
+                 прогресс, 进度, 進捗, 진행률, completion, percent]
       current_milestone: [current milestone]
       plan_total: [total plans in phase]
       activity: [last activity]
@@ -72,8 +72,8 @@ patterns:
   ended_status: '^(?:milestone )?(?:completed?|shipped|archived)$'
   busy_status:
     description: A status which says that plans are being carried out.
-    regex: '^(?:(?:phase|plan) \S+(?&status_gap))?(?&busy_words)(?&word_end)'
-    matches: [executing phase 3, phase 3 in progress, en cours]
+    regex: '^(?:(?:phase|plan) \S+(?: of \d+)?(?&status_gap)|currently )?(?&busy_words)(?&word_end)'
+    matches: [executing phase 3, phase 3 in progress, plan 1 of 2 executing, en cours]
     rejects: [ready to plan]
   early_status:
     description: A status which says that no plan has been carried out yet.
@@ -95,6 +95,8 @@ patterns:
   plan_total: '(?&number)(?&out_of)((?&number))'
   # A value that starts that way.
   plan_position: '^(?&plan_total)'
+  # A value that starts with one plan: "1", "02-01", "1 of 3".
+  plan_value: '^`?(?:(?<phase>(?&short_id))-)?(?<number>\d{1,3})(?=$|[`/]|-PLAN| (?:of|[(—–-]))'
   # A new milestone has begun, but has no roadmap yet.
   preparing_status: '^defining requirements'
 
@@ -139,6 +141,15 @@ views:
       numbers: field.value.findAll(patterns.number)
     when: field != null
     value: {current: 'int(numbers[0])', total: 'int(numbers[1])', path: field.path, line: field.line}
+  current_plan:
+    description: The number of the plan of the current phase at which STATE.md stands; or null.
+    let:
+      written: "labelled(params.state_labels.plan).map(field, field.value) + [front_text(state_file, 'current_plan')]"
+      found: written.map(text, text.capture(patterns.plan_value)).find(each, each != null)
+    cases:
+      - {when: stated_plan != null, value: stated_plan.current}
+      - when: [found != null, found.phase == null || key_of(found.phase) == current_phase.key, int(found.number) > 0]
+        value: int(found.number)
   stated_plan_totals:
     description: Each place that counts the plans of the current phase, with the `pattern` that finds its `total`.
     let:

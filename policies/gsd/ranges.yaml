@@ -3,7 +3,7 @@
 patterns:
   range_hint:
     description: A line without this is not searched for ranges.
-    regex: '(?i)phase'
+    regex: '(?i)(?:ph|f)as[ei]|étape|фаз|этап|阶段|フェーズ'
   emphasis:
     description: The marks that are deleted before ranges are read.
     regex: '[*`]|__'
@@ -49,8 +49,8 @@ patterns:
     rejects: ['5 (11 plans)']
   range_label:
     description: The words before a list of ranges.
-    regex: '\b(?i:phases(?:\s+completed)?):?\s+'
-    matches: ['Phases ', 'Phases completed: ']
+    regex: '(?<!\p{L})(?i:phases(?:\s+completed)?|phasen|fases|fasi|étapes|фазы|этапы|阶段|フェーズ):?\s+'
+    matches: ['Phases ', 'Phases completed: ', 'Phasen ']
     rejects: ['Phase ']
     whole: true
   range_list:
@@ -60,7 +60,7 @@ patterns:
     rejects: ['Phases completed: 4 phases, 6 plans']
   single_phase:
     description: The one phase on the line of a milestone.
-    regex: '\b(?&phase_word)(?<first>(?&number))(?!\w|[.-]\d)'
+    regex: '(?<!\p{L})(?i:(?&phase_noun))[\t\p{Zs}]+(?<first>(?&number))(?!\w|[.-]\d)'
     matches: ['✅ v1.2 Export — Phase 7']
     rejects: ['Phase 7.1', 'Phase 7-9']
   range_cell:

@@ -6,7 +6,7 @@ params:
     items: string
     description: The statuses, in lower case, of a requirement that is met, besides `done_words`.
   unmet_statuses:
-    default: [pending, open, new, mapped, assigned, not yet, awaiting, waiting, outstanding, backlog]
+    default: [pending, open, new, not yet, awaiting, waiting, outstanding, backlog]
     items: string
     description: The statuses, in lower case, of a requirement that is still to be met, besides `unstarted_words`.
   requirement_column_titles:
@@ -29,9 +29,11 @@ patterns:
   labelled_phase: '^(?&phase_label)(?&phase_id)'
   # A status which says that somebody has looked at a requirement, and found it not met.
   held_words: "(?:has )?gaps?|blocked|on hold|(?:verification )?failed|partial(?:ly)?|incomplete|needs|reopened|missing\
-    |future|not (?:met|satisfied|(?&done_words))|un(?:met|satisfied|verified)\
-    |lücken|blockiert|teilweise|lacunes|bloquée?|partiel(?:le)?|bloquead[oa]|parcial|частично|阻塞|部分完成"
+    |future|later|paused|cut|fail|regressed|v\\d\\S*$|not (?:met|satisfied|(?&done_words))|un(?:met|satisfied|verified)\
+    |lücken|blockiert|teilweise|lacunes|bloquée?|partiel(?:le)?|bloquead[oa]|parcial|частично|阻塞|有缺口|部分完成"
   held_status: '^(?:(?&held_words)|(?&set_aside_words))(?&word_end)'
+  # A cell that says the same with a cross alone.
+  crossed_cell: '\|\s*[❌✗]\s*(?:\||$)'
   id_stem:
     description: An id without the letter of a part, so LOAN-02 for LOAN-02a and LOAN-02-B.
     regex: '(?<![A-Za-z0-9-])(?&id_family)-\d+(?=-?[A-Za-z]?(?![A-Za-z0-9]))'
@@ -159,15 +161,17 @@ functions:
     value: size(keys) > 0 && keys.all(key, is_called_finished(key) && !is_retired(key)) && !has_work_left
 
   standing_of:
-    description: What the status of a requirement comes to - met, held, unmet or null.
+    description: What the status of a requirement comes to - met, held, unmet, unclear for a few other words, or null.
     args: [requirement]
     let:
       written: requirement.status
     cases:
       - {when: written in params.met_statuses || requirement.progress == 'done', text: met}
       - {when: written.matches(patterns.held_status), text: held}
+      - {when: [written == '', requirement.row.text.matches(patterns.crossed_cell)], text: held}
       - {when: written in params.unmet_statuses || requirement.progress != null, text: unmet}
       - {when: [requirement.box == 'empty', written == '' || written in open_statuses], text: unmet}
+      - {when: written.matches(patterns.only_words), text: unclear}
 
   is_stale:
     description: Whether a requirement's box, its status and its phases disagree.
@@ -178,7 +182,7 @@ functions:
       - when: requirement.box == 'ticked'
         value: standing in ['unmet', 'held']
       - when: requirement.box == 'empty'
-        value: standing == 'met' || (standing == 'unmet' && is_delivered(requirement.row))
+        value: standing == 'met' || (standing in ['unmet', 'unclear'] && is_delivered(requirement.row))
       - value: requirement.box == null && standing == 'unmet' && is_delivered(requirement.row)
 
   lags_behind_phases:
@@ -187,7 +191,7 @@ functions:
     let:
       keys: phases_in(requirement.row)
       has_shipped: size(keys) > 0 && keys.all(key, is_shipped(key) && !(key in live_keys))
-    value: standing_of(requirement) != 'held' && (is_delivered(requirement.row) || has_shipped)
+    value: "!(standing_of(requirement) in ['held', 'unclear']) && (is_delivered(requirement.row) || has_shipped)"
 
   is_surely_met:
     description: Whether its box or its status says so already, or else all its phases passed their verification.
@@ -245,6 +249,12 @@ rules:
               |---|---|---|
               | LOAN-01 | 2 | Odottaa |
               | FINE-01 | 3 | Odottaa |
+        - about: Whatever its status means, its box is empty. That is reported, and left for the owner to mend.
+          files:
+            .planning/ROADMAP.md: '- [x] Phase 2: Loans'
+            .planning/REQUIREMENTS.md: "- [ ] LOAN-01\n\n| ID | Phase | Status |\n|-|-|-|\n| LOAN-01 | 2 | Drafted |"
+          repaired:
+            .planning/REQUIREMENTS.md: "- [ ] LOAN-01\n\n| ID | Phase | Status |\n|-|-|-|\n| LOAN-01 | 2 | Drafted |"
         - about: The project keeps no boxes.
           files:
             .planning/ROADMAP.md: '- [x] Phase 2: Loans'

@@ -34,11 +34,11 @@ patterns:
 views:
   unfinished_statuses:
     description: >-
-      The statuses, in words unknown to us, of phases with an empty box and no directory. In any language they mean
-      "to do".
+      The statuses, in words unknown to us, of phases with an empty box and open plans or no directory. In any language
+      they mean "not done".
     for: phase_rows.filter(row, row.progress == null && row.status != null && row.status != '')
     as: row
-    when: [is_unticked(row.key), '!has_directory(row.key)']
+    when: [is_unticked(row.key), '!has_directory(row.key) || size(work_of(row.key).?open.orValue([])) > 0']
     value: row.status
 
 functions:
@@ -113,12 +113,17 @@ functions:
   status_shown:
     description: The status of a table row, for a message. Clean text leaves nothing of a symbol.
     args: [row]
-    value: "row.status != '' ? row.status : row.text.trim().splitOn(patterns.cell_border)[row.status_column + 1].trim()"
+    value: "row.status != '' ? row.status : written_cell(row, row.status_column)"
 
   shows_unfinished:
     description: Whether a table row has a status of work that is not over.
     args: [row]
     value: row.progress in ['waiting', 'busy'] || (row.progress == null && row.status in unfinished_statuses)
+
+  says_all:
+    description: Whether a count rightly says that all the plans of a finished phase are done, however many it names.
+    args: [count, work]
+    value: count.done == count.total && int(count.done) > 0 && work.is_executed && is_called_finished(work.key)
 
   plan_lags:
     description: The edits to the plan boxes and counts that show less than is done.
@@ -131,7 +136,8 @@ functions:
           plan: plan_of(row, work.directory)
         when: [plan != null, '!(plan.name in open_plan_names)', is_live(plan)]
         value: line_edit('the box of ' + row.id, row, '[ ]', '[x]')
-      counts: counts_of(work.key).filter(count, count.done != null && int(count.done) < work.done)
+      counts: >-
+        counts_of(work.key).filter(count, count.done != null && int(count.done) < work.done && !says_all(count, work))
     value: boxes + counts.map(count, count_edit(count, work))
 
   total_lags:
@@ -141,7 +147,7 @@ functions:
     as: count
     when:
       - count.total != null && int(count.total) < work.total
-      - count.done == null || int(count.done) == work.done
+      - count.done == null || int(count.done) == work.done || says_all(count, work)
     value: count_edit(count, work)
 
   starting_lags:
@@ -217,7 +223,9 @@ functions:
         value: line_edit('the box of ' + row.id, row, tick, '[ ]')
       # People count superseded plans, and summaries that had no plan, as done.
       most: '[size(plans_of(work.directory)) - size(work.open), size(work.summaries)].max()'
-      counts: counts_of(work.key).filter(count, count.done != null && int(count.done) > most)
+      counts: >-
+        counts_of(work.key).filter(count,
+          count.done != null && int(count.done) > most && !(work.is_bundled && work.is_executed))
     value: boxes + counts.map(count, count_edit(count, work))
 
   done_in_brief:

@@ -16,6 +16,12 @@ views:
       total: stated_counter(counter.value)
     when: [completed != null, total != null, completed > total]
 
+  counters_are_comparable:
+    description: Whether STATE.md is plainly about the milestone whose phases are on the disk.
+    value: >-
+      state_is_comparable && size(milestone_contradictions) == 0 && !is_on_shipped_milestone
+      && !(current_milestone in shipped_versions) && !status.matches(patterns.preparing_status)
+
   milestone_keys:
     description: The phases in play that the roadmap does not put in another milestone than the current one.
     for: live_keys.keys()
@@ -103,10 +109,16 @@ rules:
     fix: Count both for the same milestone, and correct the one that is wrong.
     at: state_file.front_matter_at.progress
     waits: true
+    repair: recountProgress
     examples:
       flags:
         - files: {.planning/STATE.md: "---\nprogress: {total_plans: 9, completed_plans: 10}\n---"}
           subjects: [progress.completed_plans]
+        - given: executed_loans
+          files:
+            .planning/ROADMAP.md: '### Phase 2: Loans'
+            .planning/STATE.md: "---\nprogress:\n  total_plans: 1\n  completed_plans: 2\n---"
+          repaired: {.planning/STATE.md: "---\nprogress:\n  total_plans: 2\n  completed_plans: 2\n---"}
       passes:
         - files: {.planning/STATE.md: "---\nprogress: {total_phases: 4, completed_phases: 4}\n---"}
         - files: {.planning/STATE.md: "---\nprogress: 40%\n---"}
@@ -119,10 +131,8 @@ rules:
       total is too low, as after planning, this is information.
     let:
       miscounts_work: wrong_counters.exists(each, each.name in params.progress_counters || each.stated > each.real)
-    when: [has(state.front_matter.progress), state_is_comparable, size(wrong_counters) > 0]
-    unless:
-      - position_lag != null || size(milestone_contradictions) > 0 || size(impossible_counters) > 0
-      - is_on_shipped_milestone || current_milestone in shipped_versions || status.matches(patterns.preparing_status)
+    when: [has(state.front_matter.progress), size(wrong_counters) > 0, counters_are_comparable]
+    unless: position_lag != null || size(impossible_counters) > 0
     subject: progress
     message: >-
       STATE.md has {wrong_counters.map(each, each.name + ' ' + string(each.stated))}, but the disk shows
@@ -190,7 +200,7 @@ repairs:
     safety: safe
     let:
       counters: wrong_counters.filter(each, each.name != 'completed_phases' || each.stated < each.real)
-    when: [state_file.front_matter_error == null, size(counters) > 0]
+    when: [state_file.front_matter_error == null, size(counters) > 0, counters_are_comparable]
     detail: changed {counters.map(each, each.name + ' from ' + string(each.stated) + ' to ' + string(each.real))}
     steps:
       - set_front_matter: '{state_file.path}'

@@ -41,8 +41,10 @@ views:
         text: is on phase {work.key}, but that is finished, and so is phase {overtaking.map(other, other.key)}
       - when: [is_over, status_is_unfinished, '!is_paused || work.is_verified']
         text: has the status {toJson(stated_status.value)} in phase {work.key}, but {done_in_brief(work)}
-      - when: [stated_plan != null, stated_plan.current < work.done, '!status_is_finished']
-        text: is at plan {stated_plan.current} of phase {work.key}, but {done_in_brief(work)}
+      - when: [current_plan != null, current_plan < work.done, '!status_is_finished']
+        # The plans of a wave end in any order.
+        unless: work.open.exists(plan, plan_number(plan) == string(current_plan))
+        text: is at plan {current_plan} of phase {work.key}, but {done_in_brief(work)}
 
   is_on_shipped_milestone:
     description: Whether STATE.md names a milestone that has shipped, while the work has gone on in another.
@@ -95,6 +97,7 @@ rules:
           files: {.planning/STATE.md: "**当前阶段：** 2\n**状态：** 进行中"}
         - given: executed_loans
           files: {.planning/phases/02-loans/02-03-PLAN.md: '', .planning/STATE.md: "Phase: 2\nPlan: 1 of 3"}
+        - {given: executed_loans, files: {.planning/STATE.md: "Phase: `02`\nPlan: 02-01\nStatus: On it"}}
         - given: half_done_loans
           files:
             .planning/phases/02-loans/02-VERIFICATION.md: "---\nstatus: passed\n---"
@@ -185,12 +188,14 @@ rules:
     fix: Name the milestone under way, and count the progress for that one.
     at: stated_milestones[0]
     waits: true
+    repair: setMilestone
     examples:
       flags:
         - files:
             .planning/ROADMAP.md: "- ✅ v1.0 Shelves\n- 🚧 v1.1 Lending"
             .planning/STATE.md: "---\nmilestone: v1.0\nstatus: executing\n---"
           subjects: [v1]
+          repaired: {.planning/STATE.md: "---\nmilestone: v1.1\nstatus: executing\n---"}
         - files:
             .planning/milestones/v1.0-ROADMAP.md: '### Phase 1: Shelves'
             .planning/ROADMAP.md: '- [ ] Phase 2: Loans'
@@ -248,6 +253,25 @@ repairs:
         line: count.line
         pattern: count.pattern
         new: '{current_work.total}'
+
+  setMilestone:
+    description: Name the milestone under way in the front matter of STATE.md, if its body names no other.
+    safety: unsafe
+    let:
+      version: milestone_under_way.version
+      name: milestone_under_way.name.trim()
+    when:
+      - milestone_under_way != null && !(version_in(version) in shipped_versions)
+      - comes_after(version_in(version), current_milestone)
+      - size(stated_milestones) == 1 && front_text(state_file, 'milestone') != ''
+      - state_file.front_matter_error == null
+    detail: '{stated_milestones[0].value} is now {version}'
+    steps:
+      - {set_front_matter: '{state_file.path}', keys: "['milestone']", value: version}
+      - set_front_matter: '{state_file.path}'
+        when: [has(state.front_matter.milestone_name), "name != ''"]
+        keys: "['milestone_name']"
+        value: name
 
   markPhaseExecuted:
     description: Set the status of STATE.md to what follows the last plan. Any remark in the old status is lost.

@@ -95,8 +95,8 @@ repairs:
   regenerateState:
     description: Write a new STATE.md, with the position that the roadmap and the plans show.
     safety: safe
-    # Any other heading would be lost.
-    when: size(state.headings) <= 1
+    # Anything but a title would be lost.
+    when: is_emptied(state_file) || state.prose.count(part, part.text != '---') == [size(state.headings), 1].min()
     let:
       key: rebuilt_position.key
       phases: rebuilt_position.in_order

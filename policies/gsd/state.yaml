@@ -13,6 +13,11 @@ patterns:
   mention: '(?&inline_code)|(?<![\w-])[Pp]hase\p{Zs}+(?&project_code)?(?&both_readings)'
   # A word of a status that speaks of a part of the work, or of the future.
   unfinished_word: '(?<![\p{L}\p{N}])(?&no_name_word)'
+  closing_words:
+    description: A status that ends by saying that something other than a plan has shipped.
+    regex: '^(?!plan|task|wave).*(?<!\b(?:not|yet|be|being)) (?:(?&released_words)|archived|closed)$'
+    matches: [v1.0 not just books shipped, front desk — closed]
+    rejects: [v1.0 not yet shipped, plan 2 closed]
   # A status which says that the whole milestone is over.
   closed_status: 'milestone complete|archived'
 
@@ -107,8 +112,9 @@ rules:
     let:
       # In any language, a status that names the milestone after its last phase is ticked says that it is over.
       is_about_milestone: >-
-        status.matches(patterns.version) && !status.matches(patterns.unfinished_word) && !status_is_unfinished
-        && live_keys.all(key, is_called_finished(key))
+        (status.matches(patterns.version) && !status.matches(patterns.unfinished_word)
+          || status.matches(patterns.closing_words))
+        && !status_is_unfinished && live_keys.all(key, is_called_finished(key))
     unless: [status_is_finished, conflict_in(state_file) != null, is_about_milestone]
     subject: '{current_phase.key}'
     message: >-

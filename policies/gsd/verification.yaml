@@ -43,8 +43,9 @@ rules:
       is_overtaken: >-
         directory.key != null && (is_called_finished(directory.key) || work_in(directory).is_executed)
         && live_keys.exists(key, comes_after(key, directory.key) && is_called_finished(key))
+      is_closed: status.matches(patterns.closed_status) && work_in(directory).is_executed
       is_folded_away: declarations_of(directory.key).exists(each, is_in_finished_milestone(each))
-      is_over: '!is_current_work(directory) || milestone_is_over || is_overtaken || is_folded_away'
+      is_over: '!is_current_work(directory) || milestone_is_over || is_closed || is_overtaken || is_folded_away'
     when:
       - effective_setting(['workflow', 'nyquist_validation']) != false
       - size(reports_of(directory, 'VALIDATION.md')) == 0

@@ -34,16 +34,16 @@ patterns:
     |terminée?s?|achevée?s?|faite?|fertig|abgeschlossen|erledigt|complet(?:ad|at)?[oa]|terminad[oa]|hecho\
     |finalizad[oa]|conclu[ií]d[oa]|feito|fatto|voltooid|afgerond|klart?|valmis|ukończon[aeoy]|gotow[aey]|tamamlandı\
     |заверш[её]н[аоы]?|выполнен[аоы]?|готово|已?完成|完了(?:済み?)?|완료됨?"
-  busy_words: "in[ _-](?:progress|flight)|executing|under ?way|ongoing|wip\
-    |(?:active|running|working|building|implementing)(?! \\p{L}+ (?&released_words))\
+  busy_words: "in[ _-](?:progress|flight)|executing|execution (?:started|in progress)|under ?way|ongoing|wip\
+    |(?:running|working|building|implementing)(?! \\p{L}+ (?&done_words))\
     |(?:exécution )?en cours|in arbeit|in bearbeitung|läuft|en curso|en progreso|ejecutando|em andamento|em progresso\
     |executando|in corso|bezig|pågår|kesken|w toku|в работе|в процессе|进行中|進行中|执行中|実行中|진행 ?중"
   unstarted_words: "not[ _-](?:yet )?(?:started|begun|planned)|unstarted|pending|planned|planning|to[ -]?do\
-    |queued|upcoming|ready to (?:plan|execute|discuss)\
-    |(?:non|pas) (?:commencée?|démarrée?)|à faire|à venir|en attente|(?:noch )?nicht (?:begonnen|gestartet)|offen\
-    |ausstehend|geplant|pendiente|no iniciad[oa]|sin (?:empezar|iniciar|comenzar)|por hacer|pendente|não iniciad[oa]\
-    |a fazer|non iniziat[oa]|da fare|in attesa|niet (?:gestart|begonnen)|не начат[ао]?|ожидает\
-    |未开始|未開始|未完成|待开始|待处理|待办|未着手|대기|미시작"
+    |to be done|queued|scheduled|upcoming|ready to (?:plan|execute|discuss)\
+    |(?:non|pas) (?:commencée?|démarrée?)|à faire|à venir|en attente|(?:noch )?nicht (?:begonnen|gestartet)\
+    |(?:noch )?offen|ausstehend|geplant|pendiente|no iniciad[oa]|sin (?:empezar|iniciar|comenzar)|por hacer|pendente\
+    |não iniciad[oa]|a fazer|non iniziat[oa]|da fare|in attesa|niet (?:gestart|begonnen)|не начат[ао]?|ожидает\
+    |未开始|未開始|未完成|待开始|待完成|待处理|待办|未着手|대기|미시작"
   set_aside_words: "deferred|postponed|parked|cancell?ed|dropped|skipped|superseded|descoped|out[ -]of[ -]scope\
     |removed|abandoned|withdrawn|rejected|obsolete|won.?t (?:do|fix)|(?:moved|pushed) to\
     |reportée?|différée?|annulée?|abandonnée?|verschoben|zurückgestellt|vertagt|gestrichen|aplazad[oa]|diferid[oa]\
@@ -67,6 +67,8 @@ patterns:
 
   # What a title has besides its words: a note in brackets, and words that any title may have.
   title_filler: '\([^)]*\)|\b(?:and|the|for|with|of|to|in|a|an|und|et|de)\b'
+  # A letter of another script than the Latin.
+  foreign_letter: '(?!\p{Latin})\p{L}'
   # A word of a title. In a script without spaces, each character is one.
   title_token: '[\p{Han}\p{Hiragana}\p{Katakana}]|(?:(?![\p{Han}\p{Hiragana}\p{Katakana}])[\p{L}\p{N}])+'
 
@@ -79,13 +81,19 @@ functions:
     when: [status != null, found != null]
     value: "['done', 'busy', 'waiting'].find(progress, found[progress] != null)"
 
+  written_cell:
+    description: A cell of a table row as it is written, with its symbols.
+    args: [row, column]
+    let:
+      line: row.text.trim()
+    value: "line.splitOn(patterns.cell_border).drop(line.startsWith('|') ? 1 : 0)[?column].orValue('').trim()"
+
   progress_in_cell:
     description: What the status in a row's cell comes to. Clean text has no symbols, so they are read from the line.
     args: [row, column]
     let:
       in_words: progress_of(row.cells[?column].orValue(''))
-      written: row.text.trim().splitOn(patterns.cell_border).drop(1)[?column].orValue('')
-      found: written.capture(patterns.status_symbol)
+      found: written_cell(row, column).capture(patterns.status_symbol)
     cases:
       - {when: in_words != null, value: in_words}
       - {when: found != null, value: "['done', 'busy', 'waiting'].find(progress, found[progress] != null)"}
@@ -96,6 +104,11 @@ functions:
     let:
       words: title.lower().replaceAll(patterns.title_filler, ' ').findAll(patterns.title_token)
     value: words.map(word, word.take(params.compared_letters)).distinct()
+
+  may_be_translated:
+    description: Whether just one of two titles is in another script than the Latin, so that they cannot be compared.
+    args: [title, other]
+    value: title.matches(patterns.foreign_letter) != other.matches(patterns.foreign_letter)
 
   are_alike:
     description: Whether two titles may name one thing, since most words of the shorter are in the longer.

@@ -34,7 +34,8 @@ functions:
   work_in:
     description: >-
       What a directory shows. `total` counts its plans, less those superseded or dropped in the roadmap; `done` counts
-      those with a summary, and `open` lists the rest. `is_executed` means that there are summaries and no open plans.
+      those with a summary, and `open` lists the rest. `is_executed` means that there are summaries and no open plans,
+      and `is_bundled` that one file holds all the plans.
     args: [directory]
     let:
       wanted: plans_of(directory).filter(plan, is_live(plan) && !is_dropped(plan))
@@ -57,6 +58,7 @@ functions:
       is_verified: is_executed && has_passed && !has_failed
       has_passed: has_passed && !has_failed
       has_gaps: has_failed && !has_passed
+      is_bundled: size(wanted) == 1 && is_for_whole_phase(wanted[0])
 
   work_of:
     description: The entry of `phase_work` for a key, or null.
