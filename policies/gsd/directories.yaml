@@ -129,6 +129,15 @@ functions:
       part != null && phase.mark != 'open' && keys.all(key, is_ticked(key) || is_retired(key))
       && (current_phase == null || !(current_phase.key in keys))
 
+  is_in_earlier_milestone:
+    description: Whether the phase is ticked under an earlier version than that of STATE.md, whatever its mark says.
+    args: [phase]
+    let:
+      summary: innermost(roadmap.details, phase.line).?summary.orValue(null)
+      version: version_in(show([summary, phase.milestone]))
+    value: >-
+      is_ticked(phase.key) && version != null && current_milestone != null && comes_after(current_milestone, version)
+
   is_accounted_for:
     description: Whether a roadmap, a snapshot or the project's history has a directory's phase.
     args: [directory]
@@ -205,6 +214,7 @@ rules:
       - is_not_begun(phase.key)
       - had_no_plans(phase.key)
       - is_in_finished_milestone(phase)
+      - declarations_of(phase.key).all(each, is_in_earlier_milestone(each))
       - phases_are_private
       - is_kept_elsewhere(phase.key)
     subject: '{phase.key}'
@@ -234,6 +244,7 @@ rules:
         - files: {.planning/ROADMAP.md: "- [x] Phase 1: Katalog\n### Phase 1: Katalog\n**Pläne:** keine"}
         - files: {.planning/ROADMAP.md: '- [x] Phase 1: Catalogue (done by hand)'}
         - files: {.planning/ROADMAP.md: '- [x] Phase 1: Catalogue', .gitignore: .planning/phases/}
+        - files: {.planning/ROADMAP.md: "## 🚧 v1.1\n- [x] Phase 1: Kiosk", .planning/STATE.md: 'Milestone: v2.0'}
         - about: Phase 3 was just added, and phase 2 is not over.
           given: half_done_loans
           files: {.planning/ROADMAP.md: "### Phase 2: Loans\n### Phase 3: Fines"}
@@ -278,7 +289,7 @@ rules:
       The directory {directory.name} is for phase {directory.key}, which is not in the roadmap{whose}{in_workstream}
     fix: Add the phase to ROADMAP.md, or move the directory to its milestone's archive.
     waits: true
-    repair: [archivePhase, archivePhaseAnyway]
+    repair: [archivePhase, archivePhaseAnyway, archiveByDate]
     examples:
       flags:
         - files:
@@ -287,6 +298,16 @@ rules:
             .planning/phases/09-search/09-01-PLAN.md: ''
           subjects: [2, 9]
           repaired: {.planning/milestones/v1.0-phases/02-loans/: null}
+        - about: Phase 2 is finished and older than the open milestone. Phase 9 may be work that the roadmap forgot.
+          files:
+            .planning/MILESTONES.md: '## v1.0 Shelves'
+            .planning/ROADMAP.md: '- [ ] Phase 5: Holds'
+            .planning/phases/02-loans/SUMMARY.md: Lent.
+            .planning/phases/09-search/SUMMARY.md: Found.
+          subjects: [2, 9]
+          repaired:
+            .planning/milestones/archived-20260115-phases/02-loans/SUMMARY.md: Lent.
+            .planning/phases/09-search/SUMMARY.md: Found.
         - about: The top level's snapshot has the number, but for other work.
           files:
             .planning/milestones/v1.0-ROADMAP.md: '### Phase 1: Catalogue'

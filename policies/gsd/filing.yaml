@@ -281,6 +281,23 @@ repairs:
     detail: "{directory.name} {filing.is_taken ? 'was already in' : 'is now in'} {filing.to.dirname()}"
     steps: *filing_steps
 
+  archiveByDate:
+    description: >-
+      Move a finished directory that is older than all present work, and whose milestone nothing names, to an archive
+      that has today's date. GSD's own `phases clear` does the same.
+    safety: unsafe
+    independent: true
+    as: directory
+    let:
+      archive: {text: "{workstream.path}/milestones/archived-{host.today.replace('-', '')}-phases"}
+    when:
+      - size(shipped_versions) > 0 && filing_for(directory) == null && !(directory.name in archived_by_name)
+      - size(live_keys) > 0 && live_keys.all(key, comes_after(key, directory.key))
+      - work_in(directory).is_executed
+    detail: '{directory.name} is now in {archive}'
+    steps:
+      - {move: '{directory.path}', to: '{archive}/{directory.name}'}
+
   refileArchive:
     description: Move archived directories to the archive of the milestone whose snapshot has their titles.
     safety: unsafe

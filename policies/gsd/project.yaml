@@ -127,11 +127,14 @@ rules:
       read or update it.
     for: top_files
     as: file
+    let:
+      has_no_project: "!project_file.exists && !top_roadmap.exists && !top_state.exists && !workstreams_folder.exists"
     unless:
       - file.name in params.recognised_files
       - file.name.matches(patterns.milestone_report)
       - file.name.matches(patterns.handoff_file)
       - file.name in params.standing_documents
+      - has_no_project  # E002
       - is_referred_to(file)
     subject: '{file.name}'
     message: '{file.name} is not a file that GSD knows'
@@ -139,17 +142,18 @@ rules:
     repair: moveToNotes
     examples:
       flags:
-        - files: {.planning/IDEAS.md: '', .planning/roadmap.md: '', .planning/v2-ideas.md: Fax.}
+        - files: {.planning/STATE.md: '', .planning/IDEAS.md: '', .planning/roadmap.md: '', .planning/v2-ideas.md: Fax.}
           subjects: [IDEAS.md, roadmap.md, v2-ideas.md]
           repaired: {.planning/notes/v2-ideas.md: Fax., .planning/roadmap.md: ''}
         - about: The reference is to another file of that name.
           files: {.planning/SURVEY.md: '', .planning/PROJECT.md: See research/SURVEY.md and OLD-SURVEY.md.}
       passes:
         - files: {.planning/STACK.md: '', .planning/SURVEY.md: '', .planning/PROJECT.md: 'See [[SURVEY]].'}
-        - files: {.planning/STYLE.md: '', AGENTS.md: Follow @.planning/STYLE.md.}
+        - {about: The folder holds nothing but notes., files: {.planning/IDEAS.md: ''}}
+        - files: {.planning/STATE.md: '', .planning/STYLE.md: '', AGENTS.md: Follow @.planning/STYLE.md.}
         - files: {.planning/SURVEY.md: '', .planning/STATE.md: 'Siehe `.planning/SURVEY.md`.'}
         - files: {.planning/Our Rules.md: '', .planning/PROJECT.md: '[Rules](./Our%20Rules.md#fines)'}
-        - files: {.planning/BACKLOG.md: '', .planning/V1.2-AUDIT.md: '', .planning/notes/IDEAS.md: ''}
+        - files: {.planning/STATE.md: '', .planning/V1.2-AUDIT.md: '', .planning/notes/IDEAS.md: ''}
 
 repairs:
   moveToNotes:

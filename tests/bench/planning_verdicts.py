@@ -41,20 +41,23 @@ def gsd_core_findings(modules, project, workstreams):
     return found
 
 
-def serious(project, **arguments):
+def checked(project, **arguments):
     report = check(project, "gsd", audit=False, cache=False, processes=1, **arguments)
     assert not report.failures, report.failures
     assert all(entry["success"] for entry in report.repairs_performed), report.repairs_performed
-    findings = [each for each in report.findings if each.severity != "info" and each.code != UNCOUNTED]
-    return findings, bool(report.repairs_performed)
+    return report
+
+
+def serious(report):
+    return [each for each in report.findings if each.severity != "info" and each.code != UNCOUNTED]
 
 
 def show_share(what, part, whole):
     print(f"{what:62}{part / whole:>8.0%}  {part} of {whole}", flush=True)
 
 
-def show_worth(findings):
-    """`findings` has a tree, a code and a subject for each error and warning."""
+def show_worth(what, findings):
+    """`findings` has a tree, a code and a subject for each."""
     with LABELS.open(encoding="utf-8", newline="") as file:
         rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
         labels = {(row["tree"], row["code"], row["subject"]): row["worth"] == "yes" for row in rows}
@@ -63,29 +66,33 @@ def show_worth(findings):
         own = [labels[finding] for finding in labelled if finding[1] == code]
         note = "" if len(own) >= min(total, LABELS_PER_RULE) else "  TOO FEW LABELS"
         print(f"  {code}: {total} findings; {sum(own)} of {len(own)} worth acting on{note}")
-    show_share("labelled errors and warnings that are worth acting on", sum(map(labels.get, labelled)), len(labelled))
+    show_share(f"labelled {what} worth acting on", sum(map(labels.get, labelled)), len(labelled))
 
 
 def main(archives, modules):
-    findings, cleared, added, new_to_gsd = [], Counter(), Counter(), 0
+    findings, notes, cleared, added, new_to_gsd = [], [], Counter(), Counter(), 0
     with tempfile.TemporaryDirectory() as scratch:
         os.environ |= {"HOME": scratch, "POLICY_CHECK_HOME": f"{scratch}/state"}
         for archive in sorted(archives.glob("*.tar.zst")):
             tree = archive.name.removesuffix(".tar.zst")
             project = unpacked(archive, Path(scratch, tree))
-            before, _ = serious(project)
+            report = checked(project)
+            before = serious(report)
+            notes += [(tree, each.code, each.subject) for each in report.findings if each.severity == "info"]
             findings += [(tree, each.code, each.subject) for each in before]
             workstreams = {"", *(each.scope or "" for each in before)}
             known = gsd_core_findings(modules, project, workstreams)
             for kind, is_unsafe in (("safe", False), ("safe and unsafe", True)):
-                after, was_changed = serious(project, repair=True, unsafe_repairs=is_unsafe)
+                report = checked(project, repair=True, unsafe_repairs=is_unsafe)
+                after, was_changed = serious(report), bool(report.repairs_performed)
                 old, new = ({each.fingerprint for each in side} for side in (before, after))
                 cleared[kind] += len(old - new)
                 added[kind] += len(new - old)
                 for finding in gsd_core_findings(modules, project, workstreams) - known if was_changed else ():
                     new_to_gsd += UNAVOIDABLE not in finding[-1]
                     print(f"  {tree}, {kind}: gsd-core now finds", *finding, flush=True)
-    show_worth(findings)
+    show_worth("information", notes)
+    show_worth("errors and warnings", findings)
     for kind, count in cleared.items():
         show_share(f"cleared by {kind} repairs, which bring {added[kind]} to light", count, len(findings))
     print(f"{'avoidable new findings of gsd-core after a repair':62}{new_to_gsd:>8}")
