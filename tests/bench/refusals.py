@@ -61,6 +61,13 @@ CASES = {
     "endless text": lambda: endless("string(a).lower() == string(c) + 'x'"),
     "endless errors": lambda: endless("a.b"),
     "endless searches": lambda: endless("string(c).matches('x')"),
+    "endless absorbing": lambda: endless("(a.b || b.c || true) && c < 0"),
+    "endless sorting": lambda: endless("size(n.sortBy(x, [-x])) == 0"),
+    "endless parsing": lambda: endless("!isYaml('a: 1') || parseJson('{').hasValue()"),
+    "endless in each of 50 logs": lambda: (
+        STREAM + endless("a + b + c + event.line < 0")[0].replace("when:", "on: [$any], when:"),
+        {f"logs/{n}.jsonl": b"{}\n" for n in range(50)},
+    ),
     "a list that doubles": lambda: doubling("[0, 1]"),
     "a text that doubles": lambda: doubling("'🙂'"),
     "backtracking": lambda: (rules(R=f"when: \"'{'a' * 99}!'.matches('^(a|aa)+$')\""), {}),

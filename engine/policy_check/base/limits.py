@@ -68,6 +68,9 @@ MAX_EXPRESSION_LENGTH = 100_000
 MAX_EXPRESSION_STEPS = 500_000_000
 """For one rule. A step is a few nanoseconds of work, or one byte of a value that is built."""
 
+MAX_EXPRESSION_SECONDS = 0.8
+"""Of processor time, for the same. A run that has read files gets more."""
+
 MAX_BUDGET_GROWTH = 10
 """How many times those steps a rule may take in a run that has read many files, or large ones."""
 

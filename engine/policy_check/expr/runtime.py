@@ -9,7 +9,7 @@ from typing import Any, TypedDict
 
 from policy_check.base.errors import EvaluationError, LimitError
 from policy_check.expr import operations, values
-from policy_check.expr.budget import ERROR_STEPS, Budget
+from policy_check.expr.budget import ERROR_STEPS, Budget, charge
 from policy_check.expr.library import FUNCTIONS
 
 # A key lookup is a bare subscript, so these stand for an EvaluationError until someone has to read it.
@@ -72,10 +72,10 @@ class Module:
             return LimitError("a value or a chain of definitions is nested too deeply")
         if isinstance(error, MemoryError):
             return LimitError("the expression ran out of memory")
-        self.budget.left -= ERROR_STEPS
         place = self._innermost(error.__traceback__)
         if place is None or not isinstance(error, _FAILURES):
             return error
+        charge(ERROR_STEPS)
         span, subscript = self._sites[place.tb_lineno - 1]
         if subscript and not isinstance(error, EvaluationError):
             error = _failed_lookup(place.tb_frame, subscript) or error

@@ -47,11 +47,15 @@ def decode(content: bytes) -> Decoded:
         problem = f"the byte 0x{body[failure.start]:02X} is not valid {encoding.upper()}"
     error = line = None
     if problem:
-        line, column = line_and_column(before := _with_lf(before), len(before))
+        line, column = line_and_column(before := before.replace("\r\n", "\n").replace("\r", "\n"), len(before))
         error = f"line {line}, column {column}: {problem}"
     if "\r" not in text:
         return Decoded(text, TextFormat(encoding, bool(mark)), error, line)
-    return Decoded(_with_lf(text), TextFormat(encoding, bool(mark), _usual_line_end(text)), error, line)
+    unpaired = text.replace("\r\n", "\n")
+    pairs = len(text) - len(unpaired)
+    ends = {"\r\n": pairs, "\n": unpaired.count("\n") - pairs, "\r": unpaired.count("\r")}
+    usual = max(ends, key=ends.__getitem__)
+    return Decoded(unpaired.replace("\r", "\n"), TextFormat(encoding, bool(mark), usual), error, line)
 
 
 def detect_encoding(content: bytes) -> tuple[str, bytes]:
@@ -64,13 +68,3 @@ def detect_encoding(content: bytes) -> tuple[str, bytes]:
 def line_and_column(text: str, offset: int) -> tuple[int, int]:
     """Both count from 1."""
     return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
-
-
-def _with_lf(text: str) -> str:
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _usual_line_end(text: str) -> str:
-    pairs = text.count("\r\n")
-    counts = {"\r\n": pairs, "\n": text.count("\n") - pairs, "\r": text.count("\r") - pairs}
-    return max(counts, key=counts.__getitem__)

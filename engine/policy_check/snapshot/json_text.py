@@ -39,7 +39,8 @@ def tokens(text: str) -> Iterator[re.Match[str]]:
 
 def check_limits(text: str) -> None:
     """Raises JSONDecodeError at the first place where parsing would take too much stack or memory."""
-    may_have_too_many = len(text) > limits.MAX_JSON_VALUES and sum(map(text.count, ",:[{")) >= limits.MAX_JSON_VALUES
+    marks = accumulate(map(text.count, ",:[{"))
+    may_have_too_many = len(text) > limits.MAX_JSON_VALUES and any(sofar >= limits.MAX_JSON_VALUES for sofar in marks)
     excess = _first_value_past_the_limit(text) if may_have_too_many else None
     within = text if excess is None else text[: excess + 1]
     if brackets := _brackets_until_deeper(within.encode(errors="surrogatepass"), limits.MAX_NESTING):

@@ -9,6 +9,7 @@ from typing import Any
 
 from policy_check.base.errors import EvaluationError
 from policy_check.base.globs import select, split_glob
+from policy_check.expr.budget import allow_for_paths
 from policy_check.snapshot.access import Access
 from policy_check.snapshot.entry import Entry, Root
 from policy_check.snapshot.resolver import PathResolver
@@ -73,6 +74,7 @@ class Snapshot:
     def document(
         self, kind: str, path: str, *, outside: bool = False, private: bool = False, strict: bool = False
     ) -> Entry:
+        allow_for_paths(1)
         return self._document(kind, self._locate(path, outside), outside, private, strict, self._root_of(path))
 
     def documents(
@@ -100,6 +102,7 @@ class Snapshot:
         found = sorted(self._matching(glob, outside, listing), key=lambda path: path.split("/"))
         if kind != "entry" and not glob.endswith("/"):
             found = [path for path in found if places.at(path).state != "folder"]
+        allow_for_paths(len(found))
         return [self._document(kind, path, outside, private, strict, self._root_of(glob)) for path in found]
 
     def has_match(self, glob: str, *, outside: bool = False) -> bool:

@@ -31,6 +31,7 @@ _DEPTH_STEPS = {
     yaml.SequenceEndEvent: -1,
     yaml.MappingEndEvent: -1,
 }
+_STARTS_OF_VALUES = (yaml.SequenceStartEvent, yaml.MappingStartEvent, yaml.AliasEvent)
 _TAG_PREFIX = "tag:yaml.org,2002:"
 _TYPED_TAGS = {_TAG_PREFIX + name for name in ("null", "bool", "int", "float")}
 _KNOWN_TAGS = _TYPED_TAGS | {_TAG_PREFIX + name for name in ("str", "timestamp", "seq", "map")}
@@ -89,8 +90,8 @@ def read_yaml(text: str, *, scalars_as_text: bool = False, allow_repeated_keys: 
     Of repeated keys, if they are allowed, the last wins.
     """
     try:
-        if len(text) > 2 * limits.MAX_YAML_VALUES:
-            _count_values(text)
+        if len(text) > limits.MAX_YAML_VALUES * 4 // 3:  # No values lie closer than in `[{a},{a}]`.
+            _check_limits(text)
         return _Builder(text, scalars_as_text, allow_repeated_keys).document()
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(text, error) from None
@@ -98,16 +99,26 @@ def read_yaml(text: str, *, scalars_as_text: bool = False, allow_repeated_keys: 
         raise _character_error(text) from None
 
 
-def _count_values(text: str) -> None:
-    """Refuses a text with too many values, in a third of the time of building them and with none of the memory."""
-    next_event: Any = _Parser(text).get_event
-    values = depth = 0
-    # The builder reports deep nesting, on which the parser would spend a very long time.
-    while depth <= limits.MAX_NESTING and (event := next_event()) and type(event) is not yaml.DocumentEndEvent:
-        depth += _DEPTH_STEPS.get(type(event), 0)
-        values += isinstance(event, yaml.NodeEvent)
-        if values > limits.MAX_YAML_VALUES:
+def _check_limits(text: str) -> None:
+    """Refuses a text with too many values or levels, in a third of the time of building them and in no memory."""
+    values_left, levels_left = limits.MAX_YAML_VALUES, limits.MAX_NESTING
+    for event in iter(_Parser(text).get_event, None):
+        kind = type(event)
+        if kind is not yaml.ScalarEvent:
+            if kind is yaml.DocumentEndEvent:
+                return
+            levels_left -= _DEPTH_STEPS.get(kind, 0)
+            if levels_left < 0:
+                raise _too_deep(event)
+            if kind not in _STARTS_OF_VALUES:
+                continue
+        values_left -= 1
+        if values_left < 0:
             raise _too_many_values(event)
+
+
+def _too_deep(event: Any) -> YamlError:
+    return _error_at(event, f"nesting is deeper than the limit of {limits.MAX_NESTING} levels")
 
 
 def _too_many_values(event: Any) -> YamlError:
@@ -238,7 +249,7 @@ class _Builder:
 
     def _reach(self, event: Any, depth: int) -> None:
         if depth > limits.MAX_NESTING:
-            raise _error_at(event, f"nesting is deeper than the limit of {limits.MAX_NESTING} levels")
+            raise _too_deep(event)
         self._deepest = max(self._deepest, depth)
 
 

@@ -1,3 +1,6 @@
+import itertools
+from contextlib import nullcontext
+
 import pytest
 
 from policy_check.base.errors import LimitError
@@ -61,13 +64,45 @@ def test_each_budget_starts_afresh():
         assert evaluate("size(range(1000))", budget) == 1000
 
 
-@pytest.mark.parametrize(("sizes", "steps"), [([1] * 2048, 2), ([8 << 20], 3), ([1 << 30] * 2, 10)])
+@pytest.mark.parametrize(("sizes", "steps"), [([1] * 4096, 2), ([32 << 20], 3), ([1 << 30] * 2, 10)])
 def test_the_budget_grows_with_what_was_read_up_to_a_limit(sizes, steps):
     budget = Budget(1 << 20)
     with budget.renewed():
         for size in sizes:
             allow_for_input(size)
-        assert budget.left == budget.steps == steps << 20
+        assert budget.left + budget.reserve == budget.steps == steps << 20
+
+
+def test_a_grown_budget_builds_no_larger_value():
+    budget = Budget(1_000_000)
+    with budget.renewed():
+        allow_for_input(1 << 30)
+    assert evaluate("range(5).all(n, size('a'.padStart(900000)) > 0)", budget)
+    with pytest.raises(LimitError, match="for one value"):
+        evaluate("'a'.padStart(2000000)", budget)
+
+
+@pytest.mark.parametrize(("tick", "size", "is_refused"), [(0, 0, False), (0.04, 0, True), (0.04, 16 << 20, False)])
+def test_slow_steps_stop_at_the_time_limit_which_grows_too(monkeypatch, tick, size, is_refused):
+    monkeypatch.setattr("policy_check.expr.budget.thread_time", itertools.count(step=tick).__next__)
+    budget = Budget()
+    with budget.renewed():
+        allow_for_input(size)
+    with pytest.raises(LimitError, match="of processor time") if is_refused else nullcontext():
+        evaluate("range(50).all(n, size('a'.padStart(300000)) > 0)", budget)
+
+
+def test_one_long_pause_is_not_held_against_an_expression(monkeypatch):
+    monkeypatch.setattr("policy_check.expr.budget.thread_time", itertools.chain([0], itertools.repeat(60)).__next__)
+    assert evaluate("range(50).all(n, size('a'.padStart(300000)) > 0)")
+
+
+def test_each_refusal_lowers_the_budget_for_the_rest_of_the_run():
+    budget = Budget(6_400_000)
+    for steps in ("6,400,000", "800,000", "100,000", "100,000"):
+        with pytest.raises(LimitError, match=f"of {steps} steps"):
+            evaluate("range(1000000)", budget)
+    assert evaluate("size(range(1000))", budget) == 1000
 
 
 def test_a_catastrophic_regex_stops_at_the_time_limit(monkeypatch):

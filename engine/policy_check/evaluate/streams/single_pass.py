@@ -95,6 +95,7 @@ class StreamPass:
         key_of = self._module.function(self._stream.key)
         views, no_views = slice(self._first_view, None), self._no_views
         parse = QUICK_PARSER.for_lines(lines)
+        budget.reserve = None
         for number, content in enumerate(lines, slots[LINE] + 1):
             slots[LINE], slots[CONTENT] = number, content
             slots[views] = no_views
@@ -108,6 +109,7 @@ class StreamPass:
                 changes = None
             if changes is None:
                 changes = self._examine()
+                budget.reserve = None
             if changes:
                 self._apply(changes)
 
@@ -126,7 +128,7 @@ class StreamPass:
         """Runs each rule on the record in the slots. Returns the changes to the state."""
         slots = self._slots
         slots[self._first_view :] = self._no_views
-        self._budget.left = self._budget.steps
+        self._budget.restart()
         record = slots[layout.NAMES][self._stream.name]
         if record.error and self._take_unusual_line(record.error):
             return []
@@ -143,7 +145,7 @@ class StreamPass:
                     unsound.add(code)
                 if fires:
                     fired.add(code)
-        self._budget.left = self._budget.steps
+        self._budget.restart()
         due = (each for each in plan.updates if self._is_due(each[0], fired, unsound))
         changes = [change for update, body in due for change in self._changes(update, body)]
         slots[ERROR] = None
@@ -195,7 +197,7 @@ class StreamPass:
     def _run(self, rule: Rule, checks: list[tuple[Check, Body]]) -> bool | None:
         """Whether the rule fires; None if it cannot be evaluated."""
         is_reported = rule.code in self.selection.reported and self.ended_by in (None, rule.code)
-        self._budget.left = self._budget.steps
+        self._budget.restart()
         try:
             for check, body in checks:
                 raws = body(self._slots)
