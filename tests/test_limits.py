@@ -192,11 +192,11 @@ class TestPolicies:
     def test_value_that_keeps_doubling_runs_out_of_work_before_memory(self, project, first):
         views = {"v0": first} | {f"v{n + 1}": f"v{n} + v{n}" for n in range(40)}
         body = f"views: {json.dumps(views)}" + rules(R="when: size(v40) == 0")
-        assert "steps" in refusal_of(project, body)
+        assert "the expression needs more than the limit" in refusal_of(project, body)
 
     def test_endless_loops_run_out_of_work(self, project):
         body = "views: {n: 'range(10000)'}" + rules(R="when: 'n.exists(a, n.exists(b, n.exists(c, a + b + c < 0)))'")
-        assert "steps" in refusal_of(project, body)
+        assert "the expression needs more than the limit" in refusal_of(project, body)
 
     @pytest.mark.parametrize(
         ("first", "body"),
@@ -252,6 +252,6 @@ class TestImports:
 def test_page_of_limits_gives_every_limit_with_its_value():
     page = (Path(__file__).parent.parent / "docs/limits.md").read_text(encoding="utf-8")
     units = {"MiB": MEBIBYTE, "GiB": 1024 * MEBIBYTE}
-    rows = re.findall(r"^\|[^|]+\| ([\d,]+) ?(\w*) \|.*`(\w+)` \|$", page, re.MULTILINE)
-    stated = {name: int(number.replace(",", "")) * units.get(unit, 1) for number, unit, name in rows}
+    rows = re.findall(r"^\|[^|]+\| ([\d,.]+) ?(\w*) \|.*`(\w+)` \|$", page, re.MULTILINE)
+    stated = {name: float(number.replace(",", "")) * units.get(unit, 1) for number, unit, name in rows}
     assert stated == {name: value for name, value in vars(limits).items() if name.isupper() and name != "MEBIBYTE"}
