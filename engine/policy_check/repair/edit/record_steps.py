@@ -7,6 +7,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from typing import BinaryIO
 
 from policy_check.repair.edit.json_edit import Keys, set_value, unset_key
@@ -15,6 +16,7 @@ from policy_check.repair.edit.record_rewrite import LineEdit, rewrite_frames, re
 from policy_check.repair.edit.step import Step, with_shifted_indexes
 from policy_check.repair.errors import RepairError
 from policy_check.snapshot.records.frames import is_compressed, read_at
+from policy_check.snapshot.records.lines import LineReader
 from policy_check.tree.overlay import Overlay
 
 GZIP_MAGIC = b"\x1f\x8b"
@@ -65,20 +67,26 @@ def edit_records(tree: Overlay, path: str, steps: Sequence[Step]) -> None:
     with tree.writer(path) as target, tree.open(path) as source:
         moved = _read_lines(path, source, {number: edits.get(number, bytes) for number in destinations})
         edits |= dict.fromkeys(destinations, lambda _: None)
-        added = {
-            before: b"".join(moved[each] if isinstance(each, int) else f"{each}\n".encode() for each in arriving)
-            for before, arriving in arrivals.items()
-        }
+        end = _line_end(path, source) if arrivals else b""
+        added = {}
+        for before, arriving in arrivals.items():
+            lines = (moved[each] if isinstance(each, int) else each.encode() for each in arriving)
+            added[before] = b"".join(line.removesuffix(end[:-1]) + end for line in lines if line is not None)
         _rewrite(path, source, target, edits, added, reframe=any(step.name == "reframe" for step in steps))
 
 
-def _read_lines(path: str, source: BinaryIO, edits: dict[int, LineEdit]) -> dict[int, bytes]:
-    """The lines that have these edits, as edited and with their newlines."""
+def _line_end(path: str, source: BinaryIO) -> bytes:
+    """That of the first line."""
+    batches = LineReader(path, is_compressed(path, source)).complete_lines(source)
+    return b"\r\n" if next(chain.from_iterable(batches), b"").endswith(b"\r\n") else b"\n"
+
+
+def _read_lines(path: str, source: BinaryIO, edits: dict[int, LineEdit]) -> dict[int, bytes | None]:
+    """The lines that have these edits, as edited."""
     found = {}
 
     def take(number: int, line: bytes) -> None:
-        edited = edits[number](line.removeprefix(codecs.BOM_UTF8) if number == 1 else line)
-        found[number] = b"" if edited is None else edited + b"\n"
+        found[number] = edits[number](line.removeprefix(codecs.BOM_UTF8) if number == 1 else line)
 
     if edits:
         with open(os.devnull, "wb") as nowhere:

@@ -83,6 +83,14 @@ def test_lines_are_moved_inserted_and_edited_in_one_rewrite(edited, name):
     assert (result if name == "log.jsonl" else unframed(result)) == b"[1]\n[0]\n[3]\n[9]\n[2]\n[5]\n"
 
 
+@pytest.mark.parametrize("name", ["log.jsonl", "log.zst"])
+def test_new_and_moved_lines_end_as_the_log_does(edited, name):
+    content = b"[1]\r\n[2]\r\n[3]"
+    steps = [step("insert", text="[0]\n[9]", before_line=1), step("move_line", 2, through=3, before_line=1)]
+    result = edited(content if name == "log.jsonl" else frame(content), *steps, name=name)
+    assert (result if name == "log.jsonl" else unframed(result)) == b"[0]\r\n[9]\r\n[2]\r\n[3]\r\n[1]\r\n"
+
+
 def test_a_last_line_without_its_newline_and_a_first_behind_a_mark_can_be_edited(edited):
     steps = [step("set_in_line", number, keys=[0], value=9) for number in (1, 2)]
     assert edited("\ufeff[1]\n[2]".encode(), *steps) == "\ufeff[9]\n[9]".encode()
