@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any, NoReturn
@@ -11,7 +10,7 @@ from typing import Any, NoReturn
 from policy_check.base.lazy import field
 from policy_check.snapshot.data_document import DataDocument, Parsed, extend_pointer
 from policy_check.snapshot.decoding import line_and_column
-from policy_check.snapshot.json_text import JsonOutline, check_limits, outline, tidy, tokens
+from policy_check.snapshot.json_text import JsonOutline, check_limits, explain, outline, tidy, tokens
 
 # A shorter one is parsed in less time than it takes to import a quicker parser.
 _LARGE_TEXT = 1_000_000
@@ -33,7 +32,7 @@ class Json(DataDocument):
         try:
             value = _value_of(text)
         except json.JSONDecodeError as error:
-            offset, problem = _explain(error)
+            offset, problem = _explain_in_file(error)
             line, column = line_and_column(text, offset)
             return Parsed(None, f"line {line}, column {column}: {problem}", line)
         return Parsed(value, find_key_lines=lambda: dict(_key_lines(outline(text), "")))
@@ -67,27 +66,14 @@ def _refuse_constant(text: str, word: str) -> NoReturn:
     raise json.JSONDecodeError(f"the word {word} is not a JSON value", text, offset)
 
 
-def _explain(error: json.JSONDecodeError) -> tuple[int, str]:
-    """Names the usual mistakes, in the same words and at the same place in every version of Python."""
+def _explain_in_file(error: json.JSONDecodeError) -> tuple[int, str]:
     before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].rstrip()
     if not before and not after:
         return 0, "the file is empty"
     if not after:
         return len(before), "the file ends before its value does"
-    if after.startswith(("//", "/*")):
-        return error.pos, "JSON allows no comments"
-    if after[0] in "]}" and before.endswith(","):
-        return len(before) - 1, "JSON allows no trailing comma"
-    if re.match(r",\s*[\]}]", after):
-        return error.pos, "JSON allows no trailing comma"
-    if after[0] in "'‘’“”":
-        return error.pos, f'JSON quotes text with ", not with {after[0]}'
-    if after.startswith("```"):
-        return error.pos, "a Markdown code fence is not JSON"
-    problem = error.msg.removesuffix(" at").removesuffix(" starting")
-    if problem.startswith(("Expecting", "Extra")):
-        problem += f", found {after[0]!r}"
-    return error.pos, problem[0].lower() + problem[1:]
+    offset, problem = explain(error)
+    return offset, f"{problem}, found {after[0]!r}" if problem.startswith(("expecting", "extra")) else problem
 
 
 def _key_lines(value: JsonOutline, pointer: str) -> Iterator[tuple[str, int]]:

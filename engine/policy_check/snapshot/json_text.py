@@ -37,6 +37,23 @@ def tokens(text: str) -> Iterator[re.Match[str]]:
     return re.finditer(_TOKEN, text)
 
 
+def explain(error: json.JSONDecodeError) -> tuple[int, str]:
+    """Names the usual mistakes, in the same words and at the same offset in every version of Python."""
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if after.startswith(("//", "/*", "#")):
+        return error.pos, "JSON allows no comments"
+    if after.startswith(("]", "}")) and before.endswith(","):
+        return len(before) - 1, "JSON allows no trailing comma"
+    if re.match(r",\s*[\]}]", after):
+        return error.pos, "JSON allows no trailing comma"
+    if after.startswith(tuple("'‘’“”")):
+        return error.pos, f'JSON quotes text with ", not with {after[0]}'
+    if after.startswith("```"):
+        return error.pos, "a Markdown code fence is not JSON"
+    problem = error.msg.removesuffix(" at").removesuffix(" starting")
+    return error.pos, problem[0].lower() + problem[1:]
+
+
 def check_limits(text: str) -> None:
     """Raises JSONDecodeError at the first place where parsing would take too much stack or memory."""
     marks = accumulate(map(text.count, ",:[{"))

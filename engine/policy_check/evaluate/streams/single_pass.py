@@ -39,6 +39,8 @@ class StreamPass:
         self.state_errors: dict[str, PolicyCheckError] = {}
 
         self._is_strict = file is None or file.strict
+        # In a scope, a failure has the item's id.
+        self._place = f"{file.path}: " if file and not environment.id else ""
         self._first_line = 1
         self.unread: dict[str, str] = {}
         """The first cause of each kind of fault in the lines."""
@@ -191,6 +193,9 @@ class StreamPass:
         try:
             key = self._module.call(self._stream.key, self._slots)
         except EvaluationError:
+            value = self._slots[VALUE]
+            if not self._is_strict and type(value) is list and any(type(item) is dict for item in value):
+                self.unread.setdefault("line", f"line {self._slots[LINE]}: it is a list, and each record needs a line")
             return None
         return key if type(key) is str else None
 
@@ -251,7 +256,7 @@ class StreamPass:
         if not isinstance(explained, PolicyCheckError):
             raise error
         # A copy, since a view's error is raised again for each reader, and its traceback holds the record.
-        placed = type(explained)(f"line {self._slots[LINE]}: {explained.message}", explained.hint)
+        placed = type(explained)(f"{self._place}line {self._slots[LINE]}: {explained.message}", explained.hint)
         vars(placed).update(span=getattr(explained, "span", None))
         if isinstance(placed, LimitError):
             raise placed

@@ -10,7 +10,7 @@ from typing import Any
 
 from policy_check.base import limits
 from policy_check.base.errors import LimitError
-from policy_check.snapshot.json_text import is_deeper
+from policy_check.snapshot.json_text import explain, is_deeper
 
 Parse = Callable[[bytes], Any]
 
@@ -131,8 +131,10 @@ def parse_exactly(line: bytes) -> tuple[Any, str | None]:
     try:
         return (_parse_deep if is_deeper(line, _SAFE_NESTING) else _DECODER.decode)(text), None
     except json.JSONDecodeError as error:
-        cause = error.msg.removesuffix(" at").removesuffix(" starting")
-        return None, f"{cause[0].lower()}{cause[1:]} at column {error.pos + 1}"
+        if text.strip() in ("[", "{"):
+            return None, "its value goes on in the next line, and a record must be on one"
+        offset, cause = explain(error)
+        return None, f"{cause} at column {offset + 1}"
     except ValueError as error:
         return None, str(error)
 

@@ -52,7 +52,15 @@ def test_blank_lines_are_neither_records_nor_the_header(tmp_path):
 
 
 UNREAD = {
-    "invalid": ("a.jsonl", f"{GOOD}\n{BAD[:-1]},}}\n".encode(), "line 2: it is not JSON: "),
+    "invalid": (
+        "a.jsonl",
+        f"{GOOD}\n{BAD[:-1]},}}\n".encode(),
+        "line 2: it is not JSON: JSON allows no trailing comma",
+    ),
+    "comment": ("a.jsonl", f"# today\n{GOOD}\n".encode(), "line 1: it is not JSON: JSON allows no comments"),
+    "fence": ("a.jsonl", f"```json\n{GOOD}\n```\n".encode(), "line 1: it is not JSON: a Markdown code fence"),
+    "indented": ("a.jsonl", f"[\n{GOOD}\n]\n".encode(), "line 1: it is not JSON: its value goes on in the next line"),
+    "list": ("a.jsonl", f"[{GOOD},{BAD}]".encode(), "line 1: it is a list, and each record needs a line"),
     "torn": ("a.jsonl", LOG[:-4].encode(), "line 2: the file ends in the middle of a record"),
     "torn utf-16": ("a.jsonl", LOG.encode("utf-16")[:-9], "line 2: the file ends in the middle of a record"),
     "latin-1": ("a.jsonl", b'{"type":"caf\xe9"}\n', "line 1: it is not JSON: the byte 0xE9 is not valid UTF-8"),
@@ -95,6 +103,12 @@ def test_the_findings_around_an_invalid_line_are_kept(tmp_path):
     assert ([finding.line for finding in report.findings], len(report.failures)) == ([1, 3], 1)
 
 
+def test_outside_a_scope_a_failure_on_a_record_names_the_file(tmp_path):
+    stream = "sources: {log: {records: logs/a.jsonl}}\nstreams: {event: {from: log, key: event.value.type}}"
+    report = checked(tmp_path, f"{GOOD}\n".encode(), stream=stream, B="on: [good], when: event.value.n > 0")
+    assert report.failures[0].message.startswith("logs/a.jsonl: line 1: no key `n`")
+
+
 def test_a_header_that_is_not_json_is_not_covered_by_invalid(tmp_path):
     report = checked(tmp_path, b"oops\n", stream=STREAM + "    header: true\n", B="on: [$invalid]")
     assert report.status == "incomplete"
@@ -109,7 +123,7 @@ def test_a_policy_without_a_stream_is_stopped_too(tmp_path, condition):
     assert check(tmp_path, policy).status == "incomplete"
 
 
-@pytest.mark.parametrize("fault", UNREAD)
+@pytest.mark.parametrize("fault", sorted(UNREAD.keys() - {"fence", "indented"}))
 @pytest.mark.parametrize("from_end", ["true", "{containing: t}"])
 def test_so_is_one_that_reads_only_the_end(tmp_path, fault, from_end):
     name, content, cause = UNREAD[fault]
