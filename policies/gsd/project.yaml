@@ -128,7 +128,7 @@ rules:
     for: top_files
     as: file
     let:
-      has_no_project: "!project_file.exists && !top_roadmap.exists && !top_state.exists && !workstreams_folder.exists"
+      has_no_project: "!project_file.exists && !top_roadmap.exists && !workstreams_folder.exists"
     unless:
       - file.name in params.recognised_files
       - file.name.matches(patterns.milestone_report)
@@ -142,7 +142,7 @@ rules:
     repair: moveToNotes
     examples:
       flags:
-        - files: {.planning/STATE.md: '', .planning/IDEAS.md: '', .planning/roadmap.md: '', .planning/v2-ideas.md: Fax.}
+        - files: {.planning/PROJECT.md: '', .planning/IDEAS.md: '', .planning/roadmap.md: '', .planning/v2-ideas.md: Fax.}
           subjects: [IDEAS.md, roadmap.md, v2-ideas.md]
           repaired: {.planning/notes/v2-ideas.md: Fax., .planning/roadmap.md: ''}
         - about: The reference is to another file of that name.
@@ -150,10 +150,10 @@ rules:
       passes:
         - files: {.planning/STACK.md: '', .planning/SURVEY.md: '', .planning/PROJECT.md: 'See [[SURVEY]].'}
         - {about: The folder holds nothing but notes., files: {.planning/IDEAS.md: ''}}
-        - files: {.planning/STATE.md: '', .planning/STYLE.md: '', AGENTS.md: Follow @.planning/STYLE.md.}
-        - files: {.planning/SURVEY.md: '', .planning/STATE.md: 'Siehe `.planning/SURVEY.md`.'}
+        - files: {.planning/PROJECT.md: '', .planning/STYLE.md: '', AGENTS.md: Follow @.planning/STYLE.md.}
+        - files: {.planning/SURVEY.md: '', .planning/ROADMAP.md: 'Siehe `.planning/SURVEY.md`.'}
         - files: {.planning/Our Rules.md: '', .planning/PROJECT.md: '[Rules](./Our%20Rules.md#fines)'}
-        - files: {.planning/STATE.md: '', .planning/V1.2-AUDIT.md: '', .planning/notes/IDEAS.md: ''}
+        - files: {.planning/PROJECT.md: '', .planning/V1.2-AUDIT.md: '', .planning/notes/IDEAS.md: ''}
 
 repairs:
   moveToNotes:

@@ -66,12 +66,12 @@ views:
     let:
       titles: table.header.map(title, title.lower())
       listed: table.rows.filter(row, id_in(row) != null)
-      status: >-
-        (titles.filter(title, title in params.status_titles)
-          + titles.filter(title, size(listed) > 0 && is_status_column(listed, title))).first().orValue(null)
+      titled_status: titles.find(title, title in params.status_titles)
+      titled_phase: titles.find(title, title in params.requirement_column_titles)
+      status: 'titled_status != null ? titled_status : titles.find(title, is_status_column(listed, title))'
       phase: >-
-        titles.find(title, title in params.requirement_column_titles
-          || listed.exists(row, row.named[?title].orValue('').matches(patterns.labelled_phase)))
+        titled_phase != null ? titled_phase
+        : titles.find(title, listed.exists(row, row.named[?title].orValue('').matches(patterns.labelled_phase)))
     when: status != null || phase != null
     value: {rows: table.rows, titles: titles, status: status, phase: phase}
 

@@ -167,10 +167,11 @@ rules:
       labelled_fields: >-
         position_fields.filter(each, params.state_labels.progress.exists(word, each.label.lower().contains(word)))
       bars: state.lines.filter(line, line.kind in ['prose', 'code'] && line.text.matches(patterns.drawn_bar))
-      candidates: >-
-        labelled(params.state_labels.progress)
-        + (labelled_fields + bars).filter(each, !each.text.matches(patterns.partial_progress))
-      field: candidates.find(each, percent_in(each.text) != null)
+      usual: labelled(params.state_labels.progress).find(each, percent_in(each.text) != null)
+      other: >-
+        (labelled_fields + bars).find(each,
+          !each.text.matches(patterns.partial_progress) && percent_in(each.text) != null)
+      field: 'usual != null ? usual : other'
       in_body: percent_in(field.text)
     when: [found != null, field != null, abs(in_front - in_body) > params.percent_slack]
     unless: conflict_in(state_file) != null
