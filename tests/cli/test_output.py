@@ -34,6 +34,7 @@ repairs:
         [".", "--list"],
         ["{name}"],
         ["{name}/gone"],
+        ["fleet", "{name}"],
     ],
     ids=" ".join,
 )
@@ -43,6 +44,10 @@ def test_a_name_starts_no_command(project, name, arguments):
     printed = result.out + result.err
     assert "::error" in printed
     assert [line for line in printed.splitlines() if line.lstrip().startswith("::")] == []
+
+
+def test_nor_does_the_older_form_in_the_middle_of_a_line(project):
+    assert run("a##[error]b").err == "policy-check: a##\\[error]b: no such file or folder\n"
 
 
 def test_a_newline_in_an_error_is_shown_as_an_escape(project):

@@ -12,7 +12,7 @@ from policy_check.report import markdown, wording
 from policy_check.report.comparison import compare
 from policy_check.report.formats import json_text
 from policy_check.report.model import SEVERITIES, Finding, Report, failing_severities
-from policy_check.report.printable import counted, printable
+from policy_check.report.printable import counted, printable, without_commands
 
 FleetFormat = Literal["text", "json", "markdown", "html"]
 UNCHECKED = "unchecked"
@@ -197,7 +197,7 @@ def _least_serious_first(findings: Sequence[Finding]) -> list[Finding]:
 
 def _as_text(fleet: Fleet, table: list[list[str]]) -> str:
     problems = (f"{printable(name)}: {printable(_on_one_line(cause))}" for name, cause in fleet.problems())
-    return "\n".join([*wording.aligned(table), "", *problems, printable(fleet.summary())]) + "\n"
+    return without_commands("\n".join([*wording.aligned(table), "", *problems, printable(fleet.summary()), ""]))
 
 
 def _as_markdown(fleet: Fleet, table: list[list[str]]) -> str:

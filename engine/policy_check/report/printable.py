@@ -24,7 +24,8 @@ def printable_message(text: str) -> str:
 
 
 def without_commands(text: str) -> str:
-    """The text with a backslash before any line such as `::error::`, which GitHub's runner would act on."""
+    """The text with a backslash in each `##[error]` and before any line such as `::error::`, which CI obeys."""
+    text = text.replace("##[", "##\\[")
     return re.sub(r"(?m)^([^\S\n]*+)(?=::[\w-]++(?: |::))", r"\1\\", text) if "::" in text else text
 
 
