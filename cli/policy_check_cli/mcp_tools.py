@@ -158,20 +158,19 @@ class Toolbox:
     def _jobs(self, policy: Policy, path: str | None) -> list[Job]:
         """The policy is loaded again, with the overrides that the target has now."""
         if self._boundary:
-            path = self._inside(self._boundary / os.path.expanduser(path or ""))
+            path = self._inside(Path(self._project.start, os.path.expanduser(path)) if path else self._boundary)
         reference = policy.name if is_bundled(policy.path) else policy.path
         jobs = Project(path, self._allowed_paths).jobs([reference], self._allowed_variables)
         for job in jobs:
-            self._inside(Path(job.target, job.file or ""))
-            if "/" in (job.file or ""):
-                # The policy reads the whole project around such a file.
-                self._inside(Path(job.target))
+            # The policy reads the whole project around a file that lies deeper than its target.
+            reach = Path(job.target) if "/" in (job.file or "") else Path(job.target, job.file or "")
+            self._inside(reach, f"{policy.name} reads all of it, so start the server for that")
         return jobs
 
-    def _inside(self, path: Path) -> str:
+    def _inside(self, path: Path, hint: str = "") -> str:
         real_path = os.path.realpath(path)
         if self._boundary and not Path(real_path).is_relative_to(self._boundary):
-            raise UsageError(f"{path} is outside {self._boundary}, which this server was started for")
+            raise UsageError(f"{path} is outside {self._boundary}, which this server was started for", hint)
         return real_path
 
 

@@ -146,6 +146,23 @@ def test_started_with_a_path_no_tool_leaves_it(project):
             tools.call("sample_repair", {"path": path})
 
 
+def test_a_file_is_checked_or_refused(project):
+    write(project, {"draft.json": "{", "notes.txt": "", ".lazygophers/tasks/a/task.json": "{"})
+
+    def check(start, path=None):
+        return Toolbox(start, ["task-plan"], (), (), allow_repair=False).call("task_plan_check", {"path": path})
+
+    deep = ".lazygophers/tasks/a/task.json"
+    for start, path in ((None, deep), (".", "draft.json"), ("draft.json", None), ("draft.json", "draft.json")):
+        assert [finding["path"] for finding in check(start, path)["errors"]] == [path or start]
+    with pytest.raises(UsageError, match="was not checked"):
+        check(".", "notes.txt")
+    with pytest.raises(UsageError, match="is outside"):
+        check("draft.json", "notes.txt")
+    with pytest.raises(UsageError, match="task-plan reads all of it"):
+        check(deep)
+
+
 def test_a_long_list_of_findings_fits_and_can_be_read_in_pages(project):
     write(project, {"lists/a.txt": "gold\n" * 150})
     everything = toolbox().call("sample_check", {"max_findings": 200})
