@@ -103,14 +103,17 @@ class Records(Entry):
 
     @field
     def ends_in_newline(self) -> bool:
+        self.refuse_unread_end(torn_matters=False)
         return self.finished_reader.ends_in_newline
 
     @field
     def torn(self) -> Torn | None:
+        self.refuse_unread_end(torn_matters=False)
         return self.finished_reader.torn
 
     @field
     def torn_text(self) -> str | None:
+        self.refuse_unread_end(torn_matters=False)
         with self.reading() as file:
             return self.finished_reader.torn_text(file)
 

@@ -115,7 +115,16 @@ def test_a_header_that_is_not_json_is_not_covered_by_invalid(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "condition", ["has(log.first.?value.orValue({}).x)", "log.lines > 9", "log.frames > 9", "log.text_digest == ''"]
+    "condition",
+    [
+        "has(log.first.?value.orValue({}).x)",
+        "log.lines > 9",
+        "log.frames > 9",
+        "log.torn != null",
+        "log.torn_text != null",
+        "!log.ends_in_newline",
+        "log.text_digest == ''",
+    ],
 )
 def test_a_policy_without_a_stream_is_stopped_too(tmp_path, condition):
     write(tmp_path, {"a.gz": UNREAD["gzip"][1]})
