@@ -19,13 +19,16 @@ NEW_FILE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 @contextmanager
-def temporary(path: Path) -> Iterator[Path]:
-    """Removes the file at `path` when the block ends, unless it has been renamed by then."""
+def replacing(path: Path, temporary_name: str) -> Iterator[Path]:
+    """Gives a free name beside `path`. What the block makes there takes the place of `path`, unless the block fails."""
+    temporary = path.with_name(temporary_name)
+    discard(temporary)
     try:
-        yield path
+        yield temporary
+        os.replace(temporary, path)
     finally:
         with suppress(OSError):
-            discard(path)
+            discard(temporary)
 
 
 def discard(path: Path) -> None:

@@ -82,12 +82,10 @@ def _copy(source: Path, destination: Path, entry: PathState, is_finished: bool) 
 
 
 def _write_verified(path: Path, content: BinaryIO, attributes: Attributes, digest: str | None = None) -> None:
-    durable.discard(path.with_name(TEMPORARY))
-    with durable.temporary(path.with_name(TEMPORARY)) as temporary:
+    with durable.replacing(path, TEMPORARY) as temporary:
         written = durable.write_new(temporary, content, attributes)
         if digest_of(temporary) != (digest or written):
             raise RepairError(f"{path} does not match its original, which may have changed while it was copied")
-        os.replace(temporary, path)
 
 
 def _write_manifest(path: Path, source: Path, entries: list[dict[str, Any]]) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import json
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
@@ -57,10 +56,8 @@ def read_target(path: Path) -> str:
 
 def _write(path: Path, data: dict[str, Any]) -> None:
     text = json.dumps({"format": FORMAT, **data}, indent=1) + "\n"
-    durable.discard(path.with_name(TEMPORARY))
-    with durable.temporary(path.with_name(TEMPORARY)) as temporary:
+    with durable.replacing(path, TEMPORARY) as temporary:
         durable.write_new(temporary, io.BytesIO(text.encode()), durable.PRIVATE)
-        os.replace(temporary, path)
     durable.sync_folder(path.parent)
 
 

@@ -62,12 +62,11 @@ class RepairRun:
         for path, digest in files:
             if self.holds(digest):
                 continue
-            with durable.temporary(self._files / journal.TEMPORARY) as temporary, open(path, "rb") as original:
+            with durable.replacing(self.backup(digest), journal.TEMPORARY) as temporary, open(path, "rb") as original:
                 if durable.write_new(temporary, original, durable.PRIVATE) != digest:
                     raise ChangedError(path)
                 if digest_of(temporary) != digest:
                     raise RepairError(f"the backup of {path} does not match it; is the disk of {self.folder} failing?")
-                os.replace(temporary, self.backup(digest))
         for folder in (self._files, self.folder, self.folder.parent):
             durable.sync_folder(folder)
 
@@ -102,8 +101,7 @@ class History:
 
     def runs(self) -> list[RepairRun]:
         """Oldest first."""
-        found = [RepairRun(folder) for folder in self.folder.glob("*") if RUN_FOLDER.fullmatch(folder.name)]
-        return sorted(found, key=lambda run: run.number)
+        return sorted(_runs_at(self.folder, "*"), key=lambda run: run.number)
 
     def run(self, run_id: str) -> RepairRun:
         """The stored run with this id, or else a new one that has no folder yet."""
@@ -129,11 +127,15 @@ class History:
             yield
 
 
+def _runs_at(folder: str | Path, glob: str) -> list[RepairRun]:
+    return [RepairRun(each) for each in sorted(Path(folder).glob(glob)) if RUN_FOLDER.fullmatch(each.name)]
+
+
 def find_runs(id_start: str = "") -> Iterator[tuple[History, RepairRun]]:
     """The runs whose id starts so. Other targets are not read, so damage to their files does not matter."""
-    for folder in sorted(Path(store_folder()).glob("*/*")):
-        if RUN_FOLDER.fullmatch(folder.name) and (run := RepairRun(folder)).id.startswith(id_start):
-            yield History(journal.read_target(folder.parent / TARGET)), run
+    for run in _runs_at(store_folder(), "*/*"):
+        if run.id.startswith(id_start):
+            yield History(journal.read_target(run.folder.parent / TARGET)), run
 
 
 class StoredRun(NamedTuple):
@@ -149,7 +151,7 @@ class StoredRun(NamedTuple):
 
 def stored_runs() -> list[StoredRun]:
     """Every run that changed something, oldest first. One with a damaged file is listed too, with its `damage`."""
-    runs = (RepairRun(folder) for folder in Path(store_folder()).glob("*/*") if RUN_FOLDER.fullmatch(folder.name))
+    runs = _runs_at(store_folder(), "*/*")
     return sorted((_describe(run) for run in runs if run.all_units()), key=lambda run: (run.time, run.id))
 
 

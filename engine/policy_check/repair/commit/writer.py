@@ -52,10 +52,9 @@ class DiskWriter:
                 os.mkdir(path, 0o777 if entry.attributes.mode is None else 0o700)
             return
         _require_unchanged(change)
-        with durable.temporary(path.with_name(self._temporary_name)) as temporary:
+        with durable.replacing(path, self._temporary_name) as temporary:
             self._make(temporary, change.path, entry)
             _require_unchanged(change)
-            os.replace(temporary, path)
 
     def _make(self, temporary: Path, path: str, entry: PathState) -> None:
         if entry.kind == "link":

@@ -15,11 +15,10 @@ from policy_check.repair.edit.json_layout import JsonNode, members, parse
 from policy_check.repair.edit.record_rewrite import LineEdit, rewrite_frames, rewrite_plain
 from policy_check.repair.edit.step import Step, with_shifted_indexes
 from policy_check.repair.errors import RepairError
-from policy_check.snapshot.records.frames import is_compressed, read_at
+from policy_check.snapshot.records.frames import GZIP_MAGIC, is_compressed, read_at
 from policy_check.snapshot.records.lines import LineReader
 from policy_check.tree.overlay import Overlay
 
-GZIP_MAGIC = b"\x1f\x8b"
 MARK = "\ufeff"
 
 

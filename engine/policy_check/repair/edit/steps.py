@@ -10,12 +10,12 @@ from policy_check.repair.boundary import Boundary
 from policy_check.repair.differences import kind_at
 from policy_check.repair.edit.json_edit import set_value, unset_key
 from policy_check.repair.edit.json_layout import DEFAULT_INDENT, Style, style_of
-from policy_check.repair.edit.record_steps import GZIP_MAGIC, RECORD_STEPS, edit_records
+from policy_check.repair.edit.record_steps import RECORD_STEPS, edit_records
 from policy_check.repair.edit.step import Step, with_shifted_indexes
 from policy_check.repair.edit.text_file import TextFile
 from policy_check.repair.edit.text_steps import TEXT_STEPS, edit_text
 from policy_check.repair.errors import RepairError
-from policy_check.snapshot.records.frames import MAGIC
+from policy_check.snapshot.records.frames import GZIP_MAGIC, MAGIC
 from policy_check.tree import paths
 from policy_check.tree.failures import describe
 from policy_check.tree.overlay import Overlay

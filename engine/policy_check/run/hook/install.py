@@ -92,9 +92,8 @@ def apply_plan(plan: InstallPlan) -> None:
         real = Path(os.path.realpath(path))
         real.parent.mkdir(parents=True, exist_ok=True)
         attributes = Attributes() if old is None else Attributes.of(real.stat())._replace(modified_ns=None)
-        with durable.temporary(real.with_name(f"{real.name}.{os.getpid()}")) as unfinished:
+        with durable.replacing(real, f"{real.name}.{os.getpid()}") as unfinished:
             durable.write_new(unfinished, io.BytesIO((new or EMPTY_SETTINGS).encode()), attributes)
-            unfinished.replace(real)
 
 
 class _Settings:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import BinaryIO, Literal, cast
 
 MAGIC = b"\x28\xb5\x2f\xfd"
+GZIP_MAGIC = b"\x1f\x8b"
 PIECE_SIZE = 1 << 19
 _FIRST_PIECE_SIZE = 1 << 13
 """Small, since many a reader wants only the first line."""

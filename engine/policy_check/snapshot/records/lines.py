@@ -11,6 +11,7 @@ from policy_check.base import limits
 from policy_check.base.errors import LimitError
 from policy_check.snapshot.decoding import detect_encoding
 from policy_check.snapshot.records.frames import (
+    GZIP_MAGIC,
     PIECE_SIZE,
     FaultKind,
     FrameError,
@@ -23,7 +24,6 @@ from policy_check.snapshot.records.frames import (
 )
 
 _WINDOW_SIZE = 1 << 15
-_GZIP_MAGIC = b"\x1f\x8b"
 
 
 class Torn(TypedDict):
@@ -92,7 +92,7 @@ class LineReader:
         return self._unfinished.decode(errors="replace") if self.torn or self._unfinished else None
 
     def _plain_lines(self, file: BinaryIO, size: int) -> Iterator[list[bytes]]:
-        if not self.strict and not self.offset and read_at(file, 0, len(_GZIP_MAGIC)) == _GZIP_MAGIC:
+        if not self.strict and not self.offset and read_at(file, 0, len(GZIP_MAGIC)) == GZIP_MAGIC:
             self.fault = Fault(kind="magic", message="it is gzip, and only zstd is unpacked", offset=0, line=1)
             return
         for piece in pieces(file, self.offset, size):
