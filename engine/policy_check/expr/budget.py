@@ -25,10 +25,11 @@ CALL_STEPS = 150
 ERROR_STEPS = 5000
 STEPS_PER_SECOND = 550_000_000
 
-# For each so many bytes that a run reads, its steps grow by their first number. A small file counts as 4 KiB.
-_BYTES_PER_GROWTH = 16 * MEBIBYTE
-_LEAST_BYTES = 4096
-_BYTES_PER_SECOND = 4 * MEBIBYTE
+# For each so many bytes that a run reads, its steps grow by their first number. A small file counts as 2 KiB.
+_BYTES_PER_GROWTH = 8 * MEBIBYTE
+_LEAST_BYTES = 2048
+_BYTES_PER_SECOND = MEBIBYTE
+_PATHS_PER_SECOND = 1000
 
 # Steps are dealt out in portions, between which the clock is read: some take twenty times as long as others.
 _PORTION = 250_000
@@ -126,7 +127,7 @@ def allow_for_input(size: int) -> None:
 def allow_for_paths(count: int) -> None:
     """Asking the file system about a path takes time, but no steps."""
     if budget := _in_use.get():
-        budget.seconds += count * _LEAST_BYTES / _BYTES_PER_SECOND
+        budget.seconds += count / _PATHS_PER_SECOND
 
 
 def working_time(seconds: float) -> float:

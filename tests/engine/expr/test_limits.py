@@ -64,7 +64,7 @@ def test_each_budget_starts_afresh():
         assert evaluate("size(range(1000))", budget) == 1000
 
 
-@pytest.mark.parametrize(("sizes", "steps"), [([1] * 4096, 2), ([32 << 20], 3), ([1 << 30] * 2, 10)])
+@pytest.mark.parametrize(("sizes", "steps"), [([1] * 4096, 2), ([16 << 20], 3), ([1 << 30] * 2, 10)])
 def test_the_budget_grows_with_what_was_read_up_to_a_limit(sizes, steps):
     budget = Budget(1 << 20)
     with budget.renewed():
