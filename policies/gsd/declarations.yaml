@@ -29,8 +29,6 @@ patterns:
   phase_cell: '^(?&phase_label)?(?&phase_id)'
   # The same in the form that GSD writes: "3. Loans".
   numbered_title: '^(?&short_id)\.\s+\S'
-  # A cell of at most three words.
-  only_words: '^\p{L}++(?: \p{L}++){0,2}$'
   # A cell about one part of a phase, which is a requirement or a plan: "LOAN-01", "02-01".
   part_cell: '^(?:(?&requirement_id)|(?&short_id)-\d\d(?![\d-]))'
 
@@ -201,15 +199,11 @@ functions:
         && size(table.rows.map(each, each.cells[column]).duplicates()) > 0
       titled: range(size(titles)).find(index, titles[index] in params.status_titles)
       found: row.cells[?column].orValue('').capture(patterns.phase_cell)
-      bare: others.find(index, is_bare_status(row, index))
-      count: others.find(index, row.cells[index].matches(patterns.plan_count))
       status_column:
         unless: is_about_parts
         cases:
           - {when: titled != null, value: 'titled < size(row.cells) ? titled : null'}
-          - {when: bare != null, value: bare}
-          # In any language, the status follows the count.
-          - {when: [count != null, "row.cells[?count + 1].orValue('').matches(patterns.only_words)"], value: count + 1}
+          - value: others.find(index, is_bare_status(row, index))
     for: table.rows
     as: row
     when: found != null

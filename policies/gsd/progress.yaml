@@ -99,11 +99,20 @@ rules:
               - [x] Vaihe 1: Hyllyt
               - [ ] Vaihe 2: Lainat
 
-              | Vaihe | Suunnitelmat | Tila |
+              | Vaihe | Suunnitelmat | Status |
               |---|---|---|
               | 1 | 0/2 | Odottaa |
               | 2 | 0/2 | Odottaa |
       passes:
+        - files:
+            .planning/ROADMAP.md: |
+              - [x] Phase 1: Shelves
+              - [ ] Phase 2: Loans
+
+              | Phase | Plans | Owner |
+              |---|---|---|
+              | 1 | 2/2 | Sam |
+              | 2 | 0/2 | Sam |
         - about: Each row is about a requirement.
           files:
             .planning/ROADMAP.md: |

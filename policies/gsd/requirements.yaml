@@ -25,6 +25,8 @@ patterns:
   phase_in_cell: '(?<![\w.-])(?&phase_id)'
   # The note or title after a phase in such a cell.
   cell_remark: '\([^()]*\)|(?<=\d)(?::| [—–]) [^,;]*'
+  # A cell of at most three words.
+  only_words: '^\p{L}++(?: \p{L}++){0,2}$'
   # A cell that starts with the word "phase" and an id.
   labelled_phase: '^(?&phase_label)(?&phase_id)'
   # A status which says that somebody has looked at a requirement, and found it not met.

@@ -34,12 +34,17 @@ patterns:
 views:
   unfinished_statuses:
     description: >-
-      The statuses, in words unknown to us, of phases with an empty box and open plans or no directory. In any language
-      they mean "not done".
-    for: phase_rows.filter(row, row.progress == null && row.status != null && row.status != '')
-    as: row
-    when: [is_unticked(row.key), '!has_directory(row.key) || size(work_of(row.key).?open.orValue([])) > 0']
-    value: row.status
+      The statuses, in words unknown to us, of which half or more stand by phases with an empty box and work left. In
+      any language they mean "not done".
+    let:
+      unknown: phase_rows.filter(row, row.progress == null && row.status != null && row.status != '')
+      unfinished: >-
+        rows.count(row,
+          is_unticked(row.key) && (!has_directory(row.key) || size(work_of(row.key).?open.orValue([])) > 0))
+    for: unknown.groupBy(row, row.status).values()
+    as: rows
+    when: unfinished >= size(rows) - unfinished
+    value: rows[0].status
 
 functions:
   count_in:
