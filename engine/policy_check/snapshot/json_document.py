@@ -67,13 +67,10 @@ def _refuse_constant(text: str, word: str) -> NoReturn:
 
 
 def _explain_in_file(error: json.JSONDecodeError) -> tuple[int, str]:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].rstrip()
-    if not before and not after:
-        return 0, "the file is empty"
-    if not after:
-        return len(before), "the file ends before its value does"
+    if (end := len(error.doc.rstrip())) <= error.pos:
+        return end, "the file ends before its value does" if end else "the file is empty"
     offset, problem = explain(error)
-    return offset, f"{problem}, found {after[0]!r}" if problem.startswith(("expecting", "extra")) else problem
+    return offset, f"{problem}, found {error.doc[offset]!r}" if problem.startswith(("expecting", "extra")) else problem
 
 
 def _key_lines(value: JsonOutline, pointer: str) -> Iterator[tuple[str, int]]:

@@ -39,12 +39,12 @@ def tokens(text: str) -> Iterator[re.Match[str]]:
 
 def explain(error: json.JSONDecodeError) -> tuple[int, str]:
     """Names the usual mistakes, in the same words and at the same offset in every version of Python."""
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    after = error.doc[error.pos : error.pos + len("```")]
     if after.startswith(("//", "/*", "#")):
         return error.pos, "JSON allows no comments"
-    if after.startswith(("]", "}")) and before.endswith(","):
+    if after.startswith(("]", "}")) and (before := error.doc[: error.pos].rstrip()).endswith(","):
         return len(before) - 1, "JSON allows no trailing comma"
-    if re.match(r",\s*[\]}]", after):
+    if re.compile(r",\s*+[\]}]").match(error.doc, error.pos):
         return error.pos, "JSON allows no trailing comma"
     if after.startswith(tuple("'‘’“”")):
         return error.pos, f'JSON quotes text with ", not with {after[0]}'
