@@ -30,5 +30,6 @@ overrides:
     untraced-requirement: warning
     completed-workstream-left: warning
     unknown-setting: warning
+    setting-of-wrong-type: warning
     shipped-phase-not-archived: warning
     misfiled-archive: warning

@@ -23,6 +23,9 @@ views:
     value: >-
       directories.filter(directory, is_current_work(directory))
         .flatMap(directory, files_in(directory.path) + files_in(directory.path + '/plans'))
+  current_paths:
+    description: The paths of those files, as a set.
+    value: current_files.map(file, file.path).toSet()
   working_files:
     description: The Markdown files in use, other than those at the top of .planning/.
     value: workstream_files + phase_files

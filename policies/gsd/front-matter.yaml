@@ -146,11 +146,9 @@ rules:
       - for: workstream_files
       - for: current_files.filter(each, is_still_read(each))
       - for: phase_files
-        let:
-          is_current: current_files.exists(each, each.path == file.path)
-        unless: is_current && is_still_read(file)
+        unless: file.path in current_paths && is_still_read(file)
         severity: info
-        background: '!is_current'
+        background: '!(file.path in current_paths)'
     examples:
       flags:
         - files:

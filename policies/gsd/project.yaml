@@ -35,8 +35,10 @@ patterns:
     matches: [v1.0-MILESTONE-AUDIT.md, V1.2-AUDIT.md, v2-INTEGRATION-CHECK.md, v2-ROADMAP.md]
     rejects: [v1-ideas.md, v2.0-launch-party.md, v1-summary-of-call.md]
   before_top_file:
-    description: What may stand before the name of a file at the top of .planning/, where another file refers to it.
-    regex: '(?:(?<![\w./\\-])(?:\.\.?[/\\])*|\.planning[/\\])'
+    description: How the text may end before the name of a file at the top of .planning/, where it refers to that file.
+    regex: '(?:(?<![\w./\\-])(?:\.\.?[/\\])*|\.planning[/\\])$'
+    matches: ['See ', '(../', '@.planning/']
+    rejects: [docs/, OLD-]
   handoff_file:
     description: A note that GSD writes when work is paused.
     regex: '^\.?continue-here.*\.md$'
@@ -70,7 +72,7 @@ functions:
       spellings: "[file.name, file.name.replace(' ', '%20')]"
     value: >-
       spellings.exists(name, guiding_texts.exists(text,
-        text.contains(name) && text.matches(patterns.before_top_file + regexEscape(name))))
+        text.split(name).pairs().exists(around, around[0].takeLast(100).matches(patterns.before_top_file))))
       || guiding_texts.exists(text, text.contains('[[' + file.name.take(size(file.name) - size('.md')) + ']]'))
 
 rules:
