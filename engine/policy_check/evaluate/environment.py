@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from typing import Any
 
-from policy_check.base.errors import EvaluationError, PolicyCheckError
+from policy_check.base.errors import AccessError, EvaluationError, PolicyCheckError, UnreadError
 from policy_check.base.globs import escape_glob
 from policy_check.evaluate.job import Job
 from policy_check.evaluate.shared_reads import SharedReads
@@ -52,9 +52,9 @@ class Context:
         name = str(source.argument)
         if source.granted or name in self.job.allowed_variables:
             return self.snapshot.tree.variable(name)
-        # Not asked of the tree, which would record what may be a secret; this only words a notice.
+        # Not asked of the tree, which would record what may be a secret.
         if name in os.environ:
-            self.notices[f"{name} is hidden from a policy that is not bundled; show it with --allow-env {name}"] = None
+            raise AccessError(f"{name} is hidden from a policy that is not bundled; show it with --allow-env {name}")
         return None
 
     def _is_handled(self, location: str, fault: str) -> bool:
@@ -62,7 +62,7 @@ class Context:
         if fault not in self.handled.get(location, ()) and not self._has_all_sources:
             self._has_all_sources = True
             for name, declared in self.policy.names.items():
-                if declared.source and declared.source.handled and not declared.internal:
+                if declared.source and declared.source.handled - {"git"} and not declared.internal:
                     with suppress(PolicyCheckError), self.root.fresh_budget():
                         for environment in self.root.within(declared.scope):
                             environment[name]
@@ -146,7 +146,10 @@ class Environment(dict[str, Any]):
         if source.kind == "env":
             return self.context.variable(source)
         if source.kind == "git":
-            return self.context.snapshot.git(str(source.argument), asked[0])
+            answer = self.context.snapshot.git(str(source.argument), asked[0])
+            if answer["error"] and not source.handled:
+                raise UnreadError(f"`{name}` has no answer: {answer['error']}")
+            return answer
         if source.root and asked:
             if type(folder := self[source.root]) is not str:
                 raise EvaluationError(f"the root `{source.root}` must be a path, not {describe(folder)}")

@@ -14,10 +14,11 @@ from policy_check.expr.analysis import children, walk
 from policy_check.policy.definitions import Definitions
 from policy_check.policy.model import Rule, Source
 from policy_check.policy.stream_model import HEADER, INVALID, Stream
-from policy_check.snapshot.snapshot import KINDS, kind_class
+from policy_check.snapshot.snapshot import kind_class
 
 _RECORD = "first record"
 _FAULTS_BY_FIELD: Mapping[str, Mapping[str, tuple[str, ...]]] = {
+    "entry": {"error": ("open",)},
     "text": {"readable": ("open",), "error": ("open", "text")},
     "markdown": {"readable": ("open",), "error": ("open", "text"), "front_matter_error": ("front matter",)},
     "json": {"readable": ("open",), "error": ("open", "text", "json"), "error_line": ("text", "json")},
@@ -25,6 +26,7 @@ _FAULTS_BY_FIELD: Mapping[str, Mapping[str, tuple[str, ...]]] = {
     "records": {"readable": ("open",), "error": ("open",), "fault": ("frame",)}
     | dict.fromkeys(("torn", "torn_text", "ends_in_newline"), ("torn",)),
     _RECORD: {"error": ("first line",)},
+    "git": {"error": ("git",)},
 }
 _MACROS_THAT_KEEP_ITEMS = ("filter", "find", "findLast", "sortBy", "groupBy", "indexBy")
 
@@ -44,7 +46,7 @@ _NONE: _Origins = frozenset()
 def with_handled_faults(
     sources: Mapping[str, Source], definitions: Definitions, streams: Iterable[Stream], rules: Collection[Rule]
 ) -> dict[str, Source]:
-    flow = _Flow(definitions, {name: source.kind for name, source in sources.items() if source.kind in KINDS})
+    flow = _Flow(definitions, {name: source.kind for name, source in sources.items() if source.kind != "env"})
     for key in definitions.by_key:
         flow.of_definition(key)
     read_by_rules = definitions.reads(*(key for rule in rules for key in rule.keys))
@@ -60,6 +62,10 @@ def with_handled_faults(
         # Such a policy has chosen the files whose front matter it judges, and may want only the prose of others.
         for name in (name for name, source in sources.items() if source.kind == "markdown"):
             flow.handled[name].add("hidden prose")
+    # What stops one question to git usually stops them all, and is reported once.
+    questions = {name: definitions.by_key[name].place.file for name, each in sources.items() if each.kind == "git"}
+    wary_files = {file for name, file in questions.items() if flow.handled[name]}
+    flow.handled |= {name: {"git"} for name, file in questions.items() if file in wary_files}
     return {name: _with_faults(source, frozenset(flow.handled[name])) for name, source in sources.items()}
 
 
@@ -152,7 +158,7 @@ class _Flow:
                     found.add(origin._replace(keys=origin.keys[1:]))
             elif origin.kind == "records" and key == "first":
                 found.add(origin._replace(kind=_RECORD))
-            elif origin.kind == _RECORD or key in kind_class(origin.kind).FIELDS:
+            elif origin.kind in (_RECORD, "git") or key in kind_class(origin.kind).FIELDS:
                 self.handled[origin.source].update(_FAULTS_BY_FIELD.get(origin.kind, {}).get(key, ()))
             else:
                 found.add(origin)  # The key is one of a map that was built from data, as by `indexBy`.

@@ -9,7 +9,7 @@ from policy_check.base.globs import select
 from policy_check.base.lazy import LazyMap, field
 from policy_check.snapshot.resolver import PathResolver, ResolvedPath
 from policy_check.tree import paths
-from policy_check.tree.failures import IS_A_FOLDER, NOT_A_FILE, describe
+from policy_check.tree.failures import IS_A_FOLDER, NOT_A_FILE, NOT_A_FOLDER, describe
 from policy_check.tree.protocol import Facts, Stamp, Tree
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ class Entry(LazyMap):
 
     @field
     def exists(self) -> bool:
-        return self.place.state not in ("absent", "unknown")
+        return self._known_place().state not in ("absent", "unknown")
 
     @field
     def is_file(self) -> bool:
@@ -119,7 +119,7 @@ class Entry(LazyMap):
 
     @field
     def identity(self) -> str | None:
-        return self._facts.identity if self.exists else None
+        return None if self.place.state in ("absent", "unknown") else self._facts.identity
 
     @field
     def files(self) -> list[str]:
@@ -157,7 +157,7 @@ class Entry(LazyMap):
 
     def refuse_unless_absent(self, cause: str | None) -> None:
         """Refuses a file that cannot be opened, as above. A dangling link is refused, but a missing file is not."""
-        if self.place.state != "absent" or self.place.is_link:
+        if self.place.state != "absent" or cause != NOT_A_FOLDER:
             self.refuse_unless_handled("open", cause)
 
     def _spelling(self, location: str) -> str:
@@ -174,8 +174,15 @@ class Entry(LazyMap):
         except OSError as error:
             raise self.unreadable(describe(error)) from None
 
-    def _permitted_place(self) -> ResolvedPath:
+    def _known_place(self) -> ResolvedPath:
+        """A path in a folder that may not be searched is not taken for absent."""
         place = self.place
+        if place.state == "unknown":
+            self.refuse_unless_handled("open", place.error)
+        return place
+
+    def _permitted_place(self) -> ResolvedPath:
+        place = self._known_place()
         if place.state == "refused":
             raise self.unreadable(place.error)
         return place

@@ -7,13 +7,14 @@ from functools import cache
 from importlib import import_module
 from typing import Any
 
-from policy_check.base.errors import EvaluationError
+from policy_check.base.errors import EvaluationError, UnreadError
 from policy_check.base.globs import select, split_glob
 from policy_check.expr.budget import allow_for_paths
 from policy_check.snapshot.access import Access
 from policy_check.snapshot.entry import Entry, Root
 from policy_check.snapshot.resolver import PathResolver
 from policy_check.tree import paths
+from policy_check.tree.failures import NOT_A_FOLDER
 from policy_check.tree.protocol import Stamp, Tree
 from policy_check.tree.recording import RecordingTree
 
@@ -100,6 +101,8 @@ class Snapshot:
                 return {}
 
         found = sorted(self._matching(glob, outside, listing), key=lambda path: path.split("/"))
+        if not found and not partial:
+            self._refuse_dangling_start(glob, outside)
         if kind != "entry" and not glob.endswith("/"):
             found = [path for path in found if places.at(path).state != "folder"]
         allow_for_paths(len(found))
@@ -134,6 +137,12 @@ class Snapshot:
             place = self.places(outside=outside).at(path)
             if place.may_be_folder if glob.endswith("/") else place.state != "absent" or place.is_link:
                 yield path
+
+    def _refuse_dangling_start(self, glob: str, outside: bool) -> None:
+        start = self._locate(split_glob(glob)[0], outside)
+        place = self.places(outside=outside).at(start)
+        if place.state == "absent" and place.error not in (None, NOT_A_FOLDER) and not self.is_handled(start, "open"):
+            raise UnreadError(f"{paths.relative_to(self.target, start)} cannot be listed: {place.error}")
 
     def _root_of(self, path: str) -> Root | None:
         return self._roots.get(path.partition("/")[0])

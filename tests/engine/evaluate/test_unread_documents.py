@@ -1,11 +1,14 @@
 """A document that cannot be read stops the run, unless the policy deals with the fault."""
 
+import os
+
 import pytest
 
 from policy_check import check
 from support.cli import run, run_json
 from support.disks import posix_only
 from support.policies import write, write_policy
+from support.repositories import commit_files, needs_git
 from support.streams import rule, rules
 
 DEBUG = "when: 'has(settings.value.debug)'"
@@ -136,6 +139,46 @@ def test_a_file_that_is_absent_or_never_read_is_no_fault(tmp_path):
 def test_a_dangling_link_is_a_fault(tmp_path):
     (tmp_path / "settings-link").symlink_to("gone")
     assert "leads nowhere" in checked(tmp_path, b"{}", rules(A=DEBUG), more="-link").failures[0].message
+
+
+@posix_only
+@pytest.mark.parametrize(("below", "keys"), [("a", DEBUG), ("*", "for: settings")])
+def test_so_is_a_path_through_one(tmp_path, below, keys):
+    (tmp_path / "settings-link").symlink_to("gone")
+    assert "leads nowhere" in checked(tmp_path, b"{}", rules(A=keys), more=f"-link/{below}").failures[0].message
+
+
+@pytest.mark.parametrize("field", ["exists", "is_file", "is_folder", "size != null"])
+def test_a_path_that_cannot_be_looked_up_is_not_absent(tmp_path, monkeypatch, field):
+    def denying(call, end):
+        def denied(path, *more, **keywords):
+            if str(path).endswith(end):
+                raise PermissionError(13, "Permission denied")
+            return call(path, *more, **keywords)
+
+        return denied
+
+    write(tmp_path, {"settings-dir/key": ""})
+    monkeypatch.setattr(os, "scandir", denying(os.scandir, "-dir"))
+    monkeypatch.setattr(os, "stat", denying(os.stat, "-dir/key"))
+    keys = {"A": f"when: settings.{field}"}
+    [failure] = checked(tmp_path, b"", rules(**keys), "entry", "-dir/key").failures
+    assert failure.message == "settings-dir/key cannot be read: permission denied"
+    assert checked(tmp_path, b"", rules(**keys, B="when: settings.error != null"), "entry", "-dir/key").failures == []
+
+
+@needs_git
+@pytest.mark.parametrize(
+    ("more", "status"),
+    [("false", "incomplete"), ("files.error != null", "broken"), ("ignored.error != null", "broken")],
+)
+def test_an_error_of_git_stops_a_policy_that_reads_none(tmp_path, more, status):
+    commit_files(tmp_path, {"key.pem": ""})
+    write(tmp_path, {".git/config": "[broken"})
+    sources = "sources: {files: {git: tracked, of: key.pem}, ignored: {git: ignored, of: key.pem}}"
+    body = sources + rules(A="when: 'files.value != null && files.value != []'", B=f"when: {more}")
+    report = check(tmp_path, write_policy(tmp_path, body))
+    assert (report.status, bool(report.failures)) == (status, status == "incomplete")
 
 
 def test_a_private_file_is_not_quoted(tmp_path):

@@ -133,7 +133,6 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
             if environments[task.position].id != task.id:
                 return  # The folder has changed since the parent listed it.
             outcome = briefing.work.outcome(environments[task.position], evaluation.waivers)
-            outcome.notices += evaluation.context.notices
             outcome.failures += evaluation.unlisted()
             findings, outcome.matches = outcome.findings, []
             answers = dict(islice(reversed(tree.answers.items()), len(tree.answers) - reported))

@@ -66,7 +66,7 @@ class Records(Entry):
 
     @field
     def readable(self) -> bool:
-        return self.exists and self.error is None
+        return self.place.state == "file" and self.error is None
 
     @field
     def compressed(self) -> bool:
