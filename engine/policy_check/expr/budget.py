@@ -72,7 +72,7 @@ class Budget:
             self.left, self.reserve, self._watch = left, reserve, watch and (watch[0], thread_time())
             _in_use.reset(token)
 
-    def refuse(self) -> None:
+    def refill(self) -> None:
         """Call this when `left` is negative. It raises LimitError, unless another portion can be dealt."""
         if self.reserve is None:
             raise LimitError("the trial needs more steps")
@@ -104,7 +104,7 @@ def charge(steps: int) -> None:
     if budget := _in_use.get():
         budget.left -= steps
         if budget.left < 0:
-            budget.refuse()
+            budget.refill()
             # However far the budget has grown, one value must not fill the memory.
             if steps > budget.first_steps:
                 budget.give_up(f"{budget.first_steps:,} steps for one value")

@@ -83,7 +83,7 @@ class Writer:
 
     def charge(self, steps: str | int) -> None:
         self.write(f"budget.left -= {steps}")
-        self.write("if budget.left < 0: budget.refuse()")
+        self.write("if budget.left < 0: budget.refill()")
 
     def reuse_variables(self) -> None:
         """Numbers variables from 0 again, when none is needed any more. Each variable makes a call slower."""
