@@ -147,6 +147,9 @@ def _connect() -> sqlite3.Connection:
     file = ledger_file()
     if not os.path.exists(file):
         _create(file)
+    elif is_emptied():
+        # Starting it again would hide the loss from `verify`.
+        raise sqlite3.DatabaseError("it is empty, so whatever it recorded is lost")
     if not os.access(file, os.W_OK):
         # SQLite would leave read-only side files, which would stay so when the ledger no longer is.
         raise PermissionError("it is read-only")

@@ -64,6 +64,10 @@ class Project:
         start = paths.join(_real("."), DRAFT_NAME) if is_piped else _real(path if path is not None else ".")
         kind = kind_at(self.tree, start)
         if kind in (None, "link") and not is_draft:
+            if path is not None and tree is None and os.path.exists(path):
+                raise UsageError(
+                    f"{os.fspath(path)} is a pipe, not a file", "give a draft on standard input, with --stdin"
+                )
             raise UsageError(f"{os.fspath(path or start)}: no such file or folder")
         self.file = None if kind == "folder" else paths.split(start)[1]
         self.start = _parent(start) if self.file else start
@@ -81,14 +85,14 @@ class Project:
 
     def jobs(self, references: Sequence[StrPath] = (), allowed_variables: Sequence[str] = ()) -> list[Job]:
         policies = self.policies(references)
-        misnamed = self._misnamed_override_files(policies)
+        unread = self._unread_override_files(policies)
         if not policies:
             sought = "".join(f"\n    {name}: {' or '.join(t.markers)}" for name, t in self._bundled_targets().items())
             problem = f"no bundled policy recognises {self.start}. They looked for:{sought}"
             raise UnrecognisedError(
-                problem, " ".join([*(f"{each}." for each in misnamed), "Name a policy with --policy."])
+                problem, " ".join([*(f"{each}." for each in unread), "Name a policy with --policy."])
             )
-        policies = [policy._replace(warnings=(*policy.warnings, *misnamed)) for policy in policies]
+        policies = [policy._replace(warnings=(*policy.warnings, *unread)) for policy in policies]
         return [self._job(policy, tuple(allowed_variables)) for policy in policies]
 
     def policies(self, references: Sequence[StrPath]) -> list[Policy]:
@@ -111,17 +115,19 @@ class Project:
         """Whether one of the policy's markers is here, or in a folder above that it may search."""
         return self._marked_folder(policy.target) is not None
 
-    def _misnamed_override_files(self, policies: Sequence[Policy]) -> list[str]:
-        """A notice for each file whose name suggests that it is meant as the override file."""
-        used = {self.override_file, *(text.path for policy in policies for text in policy.texts)}
-        found = []
+    def _unread_override_files(self, policies: Sequence[Policy]) -> list[str]:
+        """A notice for each file that seems to be meant as the override file, but has the wrong name or place."""
+        causes = {}
         for folder in self.folders:
             with suppress(OSError):
                 names = (name for name, kind in self.tree.listing(folder).items() if kind != "folder")
-                found += [paths.join(folder, name) for name in names if _is_misspelt(name)]
-        return [
-            f"{path} was not read: an override file must be named {OVERRIDE_FILE}" for path in found if path not in used
-        ]
+                for name in filter(_is_misspelt, names):
+                    causes[paths.join(folder, name)] = f"an override file must be named {OVERRIDE_FILE}"
+            for marker in (marker for policy in policies for marker in policy.target.markers if marker.endswith("/")):
+                if kind_at(self.tree, inside := paths.locate(folder, marker + OVERRIDE_FILE)):
+                    causes[inside] = f"it belongs in {folder}"
+        used = {self.override_file, *(text.path for policy in policies for text in policy.texts)}
+        return [f"{path} was not read: {cause}" for path, cause in causes.items() if path not in used]
 
     def _job(self, policy: Policy, allowed_variables: tuple[str, ...]) -> Job:
         marked = self._marked_folder(policy.target)

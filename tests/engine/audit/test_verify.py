@@ -104,3 +104,13 @@ def test_a_ledger_that_was_cut_to_nothing_is_not_intact_however_often_it_is_read
 
     for _ in range(2):
         assert "is empty" in verdict()["problems"][0]
+
+
+def test_a_check_does_not_hide_that_by_starting_it_again(notes):
+    notes.check()
+    os.truncate(ledger_file(), 0)
+
+    [notice] = notes.check().json["notices"]
+    assert "not recorded" in notice
+    assert "move it aside" in notice
+    assert "is empty" in verdict()["problems"][0]

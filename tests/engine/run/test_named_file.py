@@ -1,5 +1,7 @@
 import io
 import json
+import os
+import sys
 
 import pytest
 
@@ -94,6 +96,20 @@ def test_a_misspelt_override_file_gets_a_notice(project, name):
     [notice] = run_json("conf", "--policy", policy).json["notices"]
     assert notice.endswith(f"/{name} was not read: an override file must be named .policy-check.yaml")
     assert f"{name} was not read" in run("conf").err
+
+
+def test_so_does_one_inside_the_folder_that_marks_the_project(project):
+    write(project, {"conf/settings.json": OFF, "conf/.policy-check.yaml": "rules: {A: off}"})
+    policy = write_policy(project, FIXED_NAME)
+    [notice] = run_json("--policy", policy).json["notices"]
+    assert "/conf/.policy-check.yaml was not read: it belongs in " in notice
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux names a pipe by a link that leads nowhere")
+def test_a_pipe_as_path_is_refused_as_one(project):
+    reader, writer = os.pipe()
+    with open(reader), open(writer):
+        assert "is a pipe, not a file" in run(f"/dev/fd/{reader}", "--policy", "task-plan").err
 
 
 def test_a_policy_may_have_such_a_name(project):
