@@ -11,6 +11,7 @@ from policy_check.audit.chain import iso_time
 from policy_check.base.limits import MEBIBYTE
 from policy_check.policy.model import flag_of
 from policy_check.policy.texts import display, is_bundled
+from policy_check.report.model import position_text
 from policy_check.report.printable import counted, printable
 from policy_check_cli.output import table
 
@@ -219,7 +220,7 @@ def _what_changed(change: Data) -> str:
 
 
 def finding_line(finding: Data) -> str:
-    position = ":".join(str(part) for part in (finding["path"], finding["line"]) if part)
+    position = position_text(finding["path"], finding["line"])
     parts = (finding["code"], position, finding["message"], f"[{finding['fingerprint']}]")
     return printable("  ".join(filter(None, parts)))
 

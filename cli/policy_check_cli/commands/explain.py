@@ -20,6 +20,7 @@ from policy_check.base.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.evaluate.job import Job
 from policy_check.policy.model import Policy, rule_named
 from policy_check.policy.texts import bundled_names
+from policy_check.report.model import position_text
 from policy_check.run.discovery import Project
 from policy_check.tree.disk import DiskTree
 from policy_check_cli.arguments import AllowedPaths, AllowedVariables, DataFormat, Policies, Settings, Words
@@ -126,7 +127,7 @@ def _print_definition(entry: dict[str, Any]) -> None:
 
 def _print_parts(explanation: dict[str, Any]) -> None:
     finding = explanation["finding"]
-    position = ":".join(str(part) for part in (finding["path"], finding["line"]) if part)
+    position = position_text(finding["path"], finding["line"])
     say(f"{position}  {finding['message']}".strip(), "")
     for part in explanation["parts"]:
         lead = f"{part['key']}: " if part["key"] else "  " * part["depth"]

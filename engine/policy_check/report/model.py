@@ -44,8 +44,7 @@ class Finding(NamedTuple):
 
     @property
     def position(self) -> str:
-        """`path:line`, or as much of it as is known."""
-        return f"{self.path}:{self.line}" if self.path and self.line else self.path or ""
+        return position_text(self.path, self.line)
 
     def to_json(self) -> dict[str, Any]:
         fields = self._asdict() | {"items": list(self.items), "repair": None}
@@ -167,6 +166,11 @@ class Report(NamedTuple):
             "run": {"id": self.run_id, "target": self.target},
             "policies": [policy._asdict() for policy in self.policies],
         }
+
+
+def position_text(path: str | None, line: int | None) -> str:
+    """`path:line`, or as much of it as is known."""
+    return f"{path}:{line}" if path and line else path or ""
 
 
 def failing_severities(fail_on: str) -> tuple[str, ...]:

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import pickle
 import time
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from threading import Thread
-from typing import IO, Any, NamedTuple
+from contextlib import closing
+from typing import Any, NamedTuple
 
 from policy_check.base.errors import PolicyCheckError
 from policy_check.evaluate.job import Job
-from policy_check.evaluate.parallel.processes import Child, start_child
 from policy_check.evaluate.parallel.scheduler import Scheduler
+from policy_check.evaluate.parallel.workers import Task, share_out
 from policy_check.policy.model import Location, Policy
 from policy_check.report.fleet import ProjectResult, Row
 from policy_check.run.api import run
@@ -35,35 +32,15 @@ class FleetCheck(NamedTuple):
         """One row for each folder, in their order."""
         # The first is checked here, so that the policy is compiled once and not in every process.
         rows = {0: self.row(folders[0])}
-        waiting = deque(list(enumerate(folders))[1:])
-        children = []
-        # All are started before the first thread is, or they could not be forked.
-        for _ in range(min(processes, len(waiting)) - 1):
-            with suppress(OSError):
-                children.append(start_child(serve))
-        feeders = [Thread(target=self._feed, args=(child, waiting, rows), daemon=True) for child in children]
-        try:
-            for feeder in feeders:
-                feeder.start()
-            for position, folder in _taken(waiting):
+        tasks = [Task(1, position, folder) for position, folder in enumerate(folders) if position]
+        with closing(share_out(tasks, self.prepare, min(processes, len(tasks)))) as results:
+            for task, row in results:
                 progress(len(rows), len(folders))
-                rows[position] = self.row(folder)
-            for feeder in feeders:
-                feeder.join()
-        finally:
-            for child in children:
-                with suppress(OSError):
-                    child.kill()
-                child.close()
-        # What a child left undone is done here, where its error is met and reported.
-        return [rows.get(position) or self.row(folder) for position, folder in enumerate(folders)]
+                rows[task.position] = row or self.row(folders[task.position])
+        return [rows[position] for position in range(len(folders))]
 
-    def _feed(self, child: Child, waiting: deque[tuple[int, str]], rows: dict[int, Row]) -> None:
-        with suppress(OSError, EOFError, ValueError, pickle.PickleError):
-            for position, folder in _taken(waiting):
-                pickle.dump((self, folder), child.requests)
-                child.requests.flush()
-                rows[position] = pickle.load(child.replies)
+    def prepare(self) -> Callable[[Task], Row]:
+        return lambda task: self.row(str(task.id))
 
     def row(self, folder: str) -> Row:
         jobs, result = self._check(self.find_jobs, folder, audit=self.audit)
@@ -84,21 +61,6 @@ class FleetCheck(NamedTuple):
             return jobs, ProjectResult(run(jobs, DiskTree(), Scheduler(1, remember=self.remember), audit=audit))
         except (PolicyCheckError, OSError) as error:
             return jobs, ProjectResult(None, str(error))
-
-
-def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
-    """Checks the projects that the parent sends, until the parent ends this process."""
-    while True:
-        check, folder = pickle.load(requests)
-        pickle.dump(check.row(folder), replies)
-        replies.flush()
-
-
-def _taken(waiting: deque[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Takes projects from a queue that several threads share."""
-    with suppress(IndexError):
-        while True:
-            yield waiting.popleft()
 
 
 def _overrides(policy: Policy) -> Iterator[dict[str, Any]]:

@@ -11,8 +11,9 @@ from policy_check.base.limits import MEBIBYTE
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.findings import Deferred, Match, Occurrence
 from policy_check.evaluate.outcome import Outcome
+from policy_check.evaluate.parallel.briefing import Briefing
 from policy_check.evaluate.parallel.result_cache import ResultCache
-from policy_check.evaluate.parallel.workers import Briefing, Task, share_out
+from policy_check.evaluate.parallel.workers import Task, share_out
 from policy_check.evaluate.scope_run import ScopeWork
 from policy_check.evaluate.streams.following import Follower
 from policy_check.evaluate.streams.selection import files_in
@@ -80,7 +81,7 @@ class Batch:
             return
         tree, scope = self._context.snapshot.tree, str(self._environments[0].scope)
         briefing = Briefing(self._context.job, self._waivers.variant, tree, scope, self._work, self._context.fast_path)
-        with closing(share_out(tasks, briefing, processes)) as results:
+        with closing(share_out(tasks, briefing.prepare, processes)) as results:
             for task, result in results:
                 if result is None:
                     yield task, self._check_here(task.position)

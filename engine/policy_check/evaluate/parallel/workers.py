@@ -1,4 +1,6 @@
-"""Further processes that check items of a scope. They exchange pickles with this one."""
+"""Sharing tasks out between this process and further ones, which exchange pickles with it."""
+
+from __future__ import annotations
 
 import pickle
 import threading
@@ -6,55 +8,34 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
-from itertools import islice
 from queue import SimpleQueue
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 
-from policy_check.evaluate.evaluation import Evaluation
-from policy_check.evaluate.execution import Executor
-from policy_check.evaluate.job import Job
-from policy_check.evaluate.outcome import Outcome
 from policy_check.evaluate.parallel.processes import Child, start_child
-from policy_check.evaluate.scope_run import ScopeWork
-from policy_check.policy.model import PathOverride
-from policy_check.report.model import Finding
-from policy_check.tree.protocol import Tree
-from policy_check.tree.recording import Answers, RecordingTree
+
+R = TypeVar("R")
 
 
 class Task(NamedTuple):
-    """An item of a stream's scope that has to be checked."""
-
     size: int
     position: int
     id: str | None
 
 
-class Briefing(NamedTuple):
-    job: Job
-    variant: PathOverride | None
-    tree: Tree
-    scope: str
-    work: ScopeWork
-    fast_path: bool
+Delivery = tuple[Task, Any]
 
 
-class Result(NamedTuple):
-    findings: list[Finding]
-    rest: Outcome
-    """Without its matches, which hold on to the worker's environment."""
-    answers: Answers
+def share_out(
+    tasks: Sequence[Task], prepare: Callable[[], Callable[[Task], R | None]], processes: int
+) -> Generator[tuple[Task, R | None], None, None]:
+    """Yields each task once: with a worker's result, or with None if the caller is to do it.
 
-
-Delivery = tuple[Task, Result | None]
-
-
-def share_out(tasks: Sequence[Task], briefing: Briefing, processes: int) -> Generator[Delivery, None, None]:
-    """Yields each task once: with a worker's result, or with None if the caller is to do it."""
+    Each worker is sent `prepare`, and calls it to get the function that does a task.
+    """
     waiting = deque(sorted(tasks, reverse=True))
     delivered: SimpleQueue[Delivery] = SimpleQueue()
     try:
-        message = pickle.dumps(briefing)
+        message = pickle.dumps(prepare)
     except (pickle.PickleError, TypeError, AttributeError):
         # A tree that cannot be sent, such as one that reads the ledger, is checked in this process.
         message, processes = b"", 1
@@ -122,22 +103,11 @@ class _Worker:
 
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     """A worker's main loop. If it fails, the parent does the remaining tasks, and reports any error itself."""
-    briefing: Briefing = pickle.load(requests)
-    tree = RecordingTree(briefing.tree)
-    evaluation = Evaluation(briefing.job, tree, briefing.variant, Executor(fast_path=briefing.fast_path))
-    environments = evaluation.root.within(briefing.scope)
+    perform = pickle.load(requests)()
     _send(replies, pickle.dumps(None))
-    reported = 0
     while True:
         for task in pickle.load(requests):
-            if environments[task.position].id != task.id:
-                return  # The folder has changed since the parent listed it.
-            outcome = briefing.work.outcome(environments[task.position], evaluation.waivers)
-            outcome.failures += evaluation.unlisted()
-            findings, outcome.matches = outcome.findings, []
-            answers = dict(islice(reversed(tree.answers.items()), len(tree.answers) - reported))
-            reported = len(tree.answers)
-            _send(replies, pickle.dumps(Result(findings, outcome, answers)))
+            _send(replies, pickle.dumps(perform(task)))
 
 
 def _send(pipe: IO[bytes], message: bytes) -> None:

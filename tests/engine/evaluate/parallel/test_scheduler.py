@@ -267,5 +267,5 @@ def test_a_forked_child_holds_none_of_its_parents_files(tmp_path):
 
 
 def test_a_small_store_needs_no_worker(store, monkeypatch):
-    monkeypatch.delattr(workers, "share_out")
+    monkeypatch.delattr(batch, "share_out")
     assert places(store, processes=4) == ["logs/b.jsonl:2"]
