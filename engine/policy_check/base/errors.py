@@ -40,6 +40,9 @@ class UnreadError(PolicyCheckError):
 class AccessError(PolicyCheckError):
     """A policy asked for something outside the target without a grant. Never absorbed."""
 
+    is_foreseen = False
+    """Whether the policy deals with that source being out of reach."""
+
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A suggestion for a misspelt word, or the empty string."""

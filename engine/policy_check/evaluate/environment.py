@@ -52,9 +52,9 @@ class Context:
         name = str(source.argument)
         if source.granted or name in self.job.allowed_variables:
             return self.snapshot.tree.variable(name)
-        # Not asked of the tree, which would record what may be a secret.
+        # Not asked of the tree, which would record what may be a secret; this only words a notice.
         if name in os.environ:
-            raise AccessError(f"{name} is hidden from a policy that is not bundled; show it with --allow-env {name}")
+            self.notices[f"{name} is hidden from a policy that is not bundled; show it with --allow-env {name}"] = None
         return None
 
     def _is_handled(self, location: str, fault: str) -> bool:
@@ -154,7 +154,11 @@ class Environment(dict[str, Any]):
             if type(folder := self[source.root]) is not str:
                 raise EvaluationError(f"the root `{source.root}` must be a path, not {describe(folder)}")
             self.context.snapshot.add_root(source.root, folder)
-        documents = [document for paths in asked for parts in paths for document in self._documents(source, parts)]
+        try:
+            documents = [document for paths in asked for parts in paths for document in self._documents(source, parts)]
+        except AccessError as error:
+            error.is_foreseen = "open" in source.handled
+            raise
         handled = self.context.handled
         for location in (document.absolute_path for document in documents if source.handled):
             handled[location] = handled[location] | source.handled if location in handled else source.handled

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any
 
-from policy_check.base.errors import AccessError, PolicyCheckError, UsageError, did_you_mean
+from policy_check.base.errors import PolicyCheckError, UsageError, did_you_mean
 from policy_check.evaluate.environment import Context, Environment
 from policy_check.expr.values import show
 from policy_check.policy.model import DEFAULT_MODE, Flag, Policy, flag_of
@@ -63,11 +63,8 @@ def _check_refusals(root: Environment, active: Collection[str]) -> None:
 def _value(context: Context, option: Flag, given: Mapping[str, Any]) -> Any:
     if option.name in given:
         return checked(option.flag, given[option.name], option.type)
-    try:
-        if option.variable and (text := (context.variable(option.variable) or "").strip()):
-            return checked(str(option.variable.argument), from_text(text, option.type), option.type)
-    except AccessError as error:
-        context.notices[str(error)] = None
+    if option.variable and (text := (context.variable(option.variable) or "").strip()):
+        return checked(str(option.variable.argument), from_text(text, option.type), option.type)
     return option.default
 
 

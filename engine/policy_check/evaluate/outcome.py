@@ -57,8 +57,8 @@ class Outcome:
             with environment.fresh_budget():
                 yield
         except PolicyCheckError as error:
-            if isinstance(error, AccessError) and _only_informs(policy, code):
-                self.notices.append(f"{code} was skipped: {error}")
+            if isinstance(error, AccessError) and (error.is_foreseen or _only_informs(policy, code)):
+                self.notices.append(f"{code or 'an output'} was skipped: {error}")
             else:
                 self.failures.append(Failure(policy.name, code, environment.id, located(policy, error)))
 

@@ -130,6 +130,15 @@ def test_a_rule_without_its_grant_fails_unless_it_only_informs(tmp_path, severit
     assert check(policy.parent, policy, allow_paths=[tmp_path]).status == "healthy"
 
 
+def test_it_is_only_skipped_in_a_policy_that_deals_with_a_source_out_of_reach(tmp_path):
+    body = "sources: {settings: {json: ../settings}}" + rules(A=DEBUG, B="when: settings.error != null")
+    report = check(tmp_path, write_policy(tmp_path, body))
+    assert (report.failures, [notice.partition(":")[0] for notice in report.notices]) == (
+        [],
+        ["A was skipped", "B was skipped"],
+    )
+
+
 def test_a_file_that_is_absent_or_never_read_is_no_fault(tmp_path):
     assert checked(tmp_path, TRAILING_COMMA, rules(A="when: '!settings.exists'")).status == "healthy"
     assert checked(tmp_path, b"{}", rules(A=DEBUG), more="-gone").status == "healthy"

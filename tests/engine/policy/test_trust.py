@@ -39,9 +39,9 @@ def test_bundled_policy_and_its_unchanged_child_reach_outside(project):
 def test_copy_is_skipped_with_a_notice_until_it_is_allowed(project, home):
     copy = write_policy(project, PEEK)
     result = run_json("--policy", copy)
-    assert (result.status, [finding["message"] for finding in result.findings]) == (0, [])
-    assert result.json["notices"][0].startswith("P1 was skipped")
-    assert "--allow-env SAMPLE_TOKEN" in result.json["notices"][1]
+    assert (result.status, [finding["message"] for finding in result.findings]) == (0, ["saw null"])
+    assert "--allow-env SAMPLE_TOKEN" in result.json["notices"][0]
+    assert result.json["notices"][1].startswith("P1 was skipped")
     assert messages("--policy", copy, "--allow-path", home, "--allow-env", "SAMPLE_TOKEN") == [
         "read outside",
         "saw abc",

@@ -125,7 +125,7 @@ def test_a_variable_is_asked_for_again(project, monkeypatch):
     assert run_json("--policy", policy, "--allow-env", "FLAG").codes == []
     monkeypatch.setenv("FLAG", "on")
     assert run_json("--policy", policy, "--allow-env", "FLAG").codes == ["R1"]
-    assert "FLAG is hidden" in run_json("--policy", policy).json["failures"][0]["message"]
+    assert "FLAG is hidden" in run_json("--policy", policy).json["notices"][0]
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")

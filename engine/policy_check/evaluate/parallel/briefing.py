@@ -42,6 +42,7 @@ class Briefing(NamedTuple):
             if environments[task.position].id != task.id:
                 return None  # The folder has changed since the parent listed it.
             outcome = self.work.outcome(environments[task.position], evaluation.waivers)
+            outcome.notices += evaluation.context.notices
             outcome.failures += evaluation.unlisted()
             findings, outcome.matches = outcome.findings, []
             answers = dict(islice(reversed(tree.answers.items()), len(tree.answers) - reported))
