@@ -1,6 +1,6 @@
 """Runs one expression from its text, by way of the stored form of a program."""
 
-import marshal
+import pickle
 
 from policy_check.expr.budget import Budget
 from policy_check.expr.compiler import Program
@@ -9,7 +9,7 @@ from policy_check.expr.runtime import Module
 
 
 def load(program, budget=None):
-    return Module(marshal.loads(marshal.dumps(program.build())), budget or Budget())
+    return Module(pickle.loads(pickle.dumps(program.build())), budget or Budget())
 
 
 def run(node, budget=None, /, **names):

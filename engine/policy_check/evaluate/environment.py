@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
-from functools import lru_cache
 from typing import Any
 
 from policy_check.base.errors import AccessError, EvaluationError, PolicyCheckError, UnreadError
@@ -15,7 +13,7 @@ from policy_check.base.globs import escape_glob
 from policy_check.evaluate.job import Job
 from policy_check.evaluate.shared_reads import SharedReads
 from policy_check.expr.budget import Budget
-from policy_check.expr.runtime import Compiled, Module
+from policy_check.expr.runtime import Module
 from policy_check.expr.values import describe
 from policy_check.policy.model import Source
 from policy_check.snapshot.snapshot import Snapshot
@@ -37,7 +35,7 @@ class Context:
         self.remember = False
         """Whether the user's cache may keep what this run has learnt about the logs."""
         self.policy = job.policy
-        self.module = Module(_unmarshalled(job.policy.program), Budget(job.budget))
+        self.module = Module(job.policy.program, Budget(job.budget))
         self.snapshot = Snapshot(tree, job.target, job.allowed_paths, self._is_handled)
         self.root = Environment(self)
         self.handled: dict[str, frozenset[str]] = {}
@@ -209,9 +207,3 @@ def root_environment(context: Context, options: dict[str, Any]) -> Environment:
         host={**host._asdict(), "today": time.strftime("%Y-%m-%d", time.gmtime(host.now))},
     )
     return root
-
-
-@lru_cache(maxsize=16)
-def _unmarshalled(program: bytes) -> Compiled:
-    compiled: Compiled = marshal.loads(program)
-    return compiled

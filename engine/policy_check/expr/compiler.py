@@ -46,7 +46,7 @@ class Program:
             "\n" * start + "\n".join(texts[start:end]) for start, end in pairwise([*self._part_starts, len(texts)])
         )
         return Compiled(
-            code=[compile(part, "<policy>", "exec", dont_inherit=True) for part in parts],
+            code=marshal.dumps([compile(part, "<policy>", "exec", dont_inherit=True) for part in parts]),
             constants=dict(self._symbols.constants),
             definitions=dict(self._symbols.definitions),
             sites=zlib.compress(marshal.dumps([site for _, site in self._lines])),

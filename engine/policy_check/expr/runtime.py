@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from types import CodeType, FrameType, TracebackType
-from typing import Any, TypedDict
+from typing import Any
 
 from policy_check.base.errors import EvaluationError, LimitError
 from policy_check.expr import operations, values
@@ -22,32 +22,43 @@ UNSET = object()
 Site = tuple[tuple[int, int, int] | None, tuple[str, str] | None]
 
 
-class Compiled(TypedDict):
-    """A program, as data that `marshal` can store."""
+class Compiled:
+    """A program that can be pickled. Its code is marshalled, and its sites are compressed too."""
 
-    code: list[CodeType]
-    constants: dict[str, Any]
-    definitions: dict[str, str]
-    sites: bytes
-    """The site of each line, marshalled and compressed, since only an error needs them."""
+    def __init__(self, definitions: dict[str, str], constants: dict[str, Any], code: bytes, sites: bytes) -> None:
+        self.definitions, self.constants = definitions, constants
+        self._code, self._sites = code, sites
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Compiled, (self.definitions, self.constants, self._code, self._sites)
+
+    @cached_property
+    def code(self) -> list[CodeType]:
+        code: list[CodeType] = marshal.loads(self._code)
+        return code
+
+    @cached_property
+    def sites(self) -> list[Site]:
+        """The site of each line, which only an error needs."""
+        sites: list[Site] = marshal.loads(zlib.decompress(self._sites))
+        return sites
 
 
 class Module:
     def __init__(self, compiled: Compiled, budget: Budget) -> None:
         self.budget = budget
-        self._definitions = compiled["definitions"]
-        self._stored_sites = compiled["sites"]
+        self._compiled = compiled
         self._globals: dict[str, Any] = {
             **vars(values),
             **vars(operations),
             **{function.symbol: function.run for function in FUNCTIONS.values()},
-            **compiled["constants"],
+            **compiled.constants,
             "FAILURES": _FAILURES,
             "UNSET": UNSET,
             "explain": self.explain,
             "budget": budget,
         }
-        for part in compiled["code"]:
+        for part in compiled.code:
             exec(part, self._globals)
 
     def call(self, key: str, env: Mapping[str, Any] | list[Any], *arguments: Any) -> Any:
@@ -63,7 +74,7 @@ class Module:
 
     def function(self, key: str) -> Callable[..., Any]:
         """The bare `function(env, *arguments)`, for hot loops. Pass whatever it raises through `explain`."""
-        function: Callable[..., Any] = self._globals[self._definitions[key]]
+        function: Callable[..., Any] = self._globals[self._compiled.definitions[key]]
         return function
 
     def explain(self, error: Exception) -> Exception:
@@ -76,17 +87,12 @@ class Module:
         if place is None or not isinstance(error, _FAILURES):
             return error
         charge(ERROR_STEPS)
-        span, subscript = self._sites[place.tb_lineno - 1]
+        span, subscript = self._compiled.sites[place.tb_lineno - 1]
         if subscript and not isinstance(error, EvaluationError):
             error = _failed_lookup(place.tb_frame, subscript) or error
         if isinstance(error, EvaluationError) and error.span is None:
             error.span = span
         return error
-
-    @cached_property
-    def _sites(self) -> list[Site]:
-        sites: list[Site] = marshal.loads(zlib.decompress(self._stored_sites))
-        return sites
 
     def _innermost(self, traceback: TracebackType | None) -> TracebackType | None:
         generated = None

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import marshal
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
-from typing import Any
 
 from policy_check.base.errors import did_you_mean
 from policy_check.expr.analysis import called_functions, free_names, selected_keys, walk, warnings
-from policy_check.expr.compiler import Program
+from policy_check.expr.compiler import Compiled, Program
 from policy_check.expr.nodes import Name, Node
 from policy_check.policy.lowering import Lowering
 from policy_check.policy.model import Parameter
@@ -89,7 +87,7 @@ class Definitions:
         found = (warning for definition in self.by_key.values() for warning in warnings(definition.body))
         return [self.lower.error_at(w.span, w.message, w.hint) for w in found if w.span]
 
-    def compiled(self) -> bytes:
+    def compiled(self) -> Compiled:
         named = {key: definition for key, definition in self.by_key.items() if definition.kind}
         functions = {
             key: len(definition.arguments) for key, definition in named.items() if definition.kind == "functions"
@@ -98,7 +96,7 @@ class Definitions:
         for key, definition in (self.by_key | self.rewritten).items():
             with self.lower.pointing(definition.place):
                 program.define(key, definition.arguments, definition.body)
-        return marshal.dumps(dict[str, Any](program.build()))
+        return program.build()
 
     def _built_in_reads(self, definition: Definition, built_in_keys: Mapping[str, Collection[str]]) -> set[str]:
         reads = set()

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from policy_check.base.errors import UsageError, did_you_mean
+from policy_check.expr.runtime import Compiled
 from policy_check.policy.stream_model import Stream
 
 Keys = tuple[str | int, ...]
@@ -253,8 +254,7 @@ class Policy(NamedTuple):
     path_overrides: tuple[PathOverride, ...]
     waivers: tuple[Waiver, ...]
     streams: dict[str, Stream]
-    program: bytes
-    """The marshalled code of every definition."""
+    program: Compiled
     marshalled_origins: bytes
     warnings: tuple[str, ...]
     clock_readers: frozenset[str] = frozenset()

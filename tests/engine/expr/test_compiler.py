@@ -135,7 +135,7 @@ def test_no_text_of_a_policy_becomes_code():
     odd = "'\"\n); raise SystemExit #"
     program = Program([], {})
     program.define(odd, ["env", "type", "budget"], parse("type.map(len, {'import os': len + env + budget})"))
-    (compiled,) = program.build()["code"]
+    (compiled,) = program.build().code
     assert load(program).call(odd, {}, 1, [2], 3) == [{"import os": 6}]
     assert "import os" not in compiled.co_consts[0].co_consts
     assert run(Index(Constant({odd: 1}), Constant(odd))) == 1

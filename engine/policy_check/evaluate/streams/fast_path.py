@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 from collections.abc import Callable
 from typing import Any
 
@@ -10,7 +9,7 @@ from policy_check.base.cache import cache_entry, read_entry, write_entry
 from policy_check.evaluate.environment import Context
 from policy_check.evaluate.streams.state import Slots
 from policy_check.expr.budget import Budget
-from policy_check.expr.runtime import Module
+from policy_check.expr.runtime import Compiled, Module
 from policy_check.policy.stream_model import FAST_PATH, Recipe, Syntax
 
 RECORDS_BEFORE_COMPILING = 500
@@ -57,8 +56,8 @@ class _CompiledFastPath(FastPath):
             self._load(program)
         return self.run(slots)
 
-    def _load(self, program: bytes) -> None:
-        self.run = Module(marshal.loads(program), self._budget).function(FAST_PATH)
+    def _load(self, program: Compiled) -> None:
+        self.run = Module(program, self._budget).function(FAST_PATH)
 
 
 def fast_path_for(context: Context, syntax: Syntax, recipe: Recipe) -> FastPath:

@@ -6,14 +6,12 @@ value, the rules would have given the same one.
 
 from __future__ import annotations
 
-import marshal
 import pickle
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from policy_check.expr.analysis import with_children
-from policy_check.expr.compiler import Program
+from policy_check.expr.compiler import Compiled, Program
 from policy_check.expr.conditions import FALSE, TRUE, all_of, any_of
 from policy_check.expr.errors import ExpressionError
 from policy_check.expr.nodes import (
@@ -35,10 +33,10 @@ Trees = Mapping[str, tuple[tuple[str, ...], Node]]
 """The arguments and the body of each definition, by its key."""
 
 
-def compile_fast_path(syntax: Syntax, recipe: Recipe) -> bytes | None:
-    """A marshalled program; None if it would be too large."""
+def compile_fast_path(syntax: Syntax, recipe: Recipe) -> Compiled | None:
+    """Returns None if it would be too large."""
     try:
-        return marshal.dumps(dict[str, Any](_Specialiser(pickle.loads(syntax.pickled), recipe).program.build()))
+        return _Specialiser(pickle.loads(syntax.pickled), recipe).program.build()
     except (ExpressionError, RecursionError):
         return None
 
