@@ -12,6 +12,7 @@ overrides:
     unreadable-phase: warning
     dangling-dependency: warning
     wave-order: warning
+    ticked-with-open-plan: warning
     ticked-with-gaps: warning
     undefined-requirement: warning
     dead-archive-link: warning

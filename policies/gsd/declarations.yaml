@@ -31,6 +31,20 @@ patterns:
   numbered_title: '^(?&short_id)\.\s+\S'
   # A cell about one part of a phase, which is a requirement or a plan: "LOAN-01", "02-01".
   part_cell: '^(?:(?&requirement_id)|(?&short_id)-\d\d(?![\d-]))'
+  # The `text` of a line that is a heading below the title, or a checkbox row.
+  heading_or_box: '^(?:#{2,6}|\s*[-*+] \[[ xX~-]\])\s+(?<text>.*)'
+  overrun_front_matter:
+    description: Front matter that has such a line before its end.
+    regex: '^---[ \t]*+\n(?:(?!---|##|[-*+] \[)[^\n]*+\n)*+(?:##|[-*+] \[)'
+    matches: ["---\nstatus: shipped\n\n## Phases\n---"]
+    rejects: ["---\nstatus: shipped\n---\n## Phases"]
+  side_topic:
+    description: The heading of a section that goes through the phases with something else in mind than their progress.
+    regex: >-
+      (?ix) ^ (?:\p{L}++[ ])? (?:research|risks?|reviews?|audits?|uat|debt|questions|decisions|notes
+      |rollout|deployments?) (?:[ ]\p{L}++){0,2} $
+    matches: [Research Flags, Security reviews, Notes]
+    rejects: [Progress, v2.0 Reviews, 'Roadmap: Reviews']
 
 constants:
   box_states: {' ': empty, x: ticked, X: ticked, '~': dropped, '-': dropped}
@@ -42,7 +56,7 @@ views:
 
   declarations:
     description: Each declaration of the roadmap, in order. A heading's `box` is null; `milestone` is as written.
-    for: (phase_headings + declared_by(roadmap.checkboxes)).sortBy(found, found.part.line)
+    for: (phase_headings + declared_by(checkboxes_in(roadmap))).sortBy(found, found.part.line)
     as: found
     let:
       part: found.part
@@ -55,6 +69,7 @@ views:
       end: part.?end.orValue(part.line)
       text: part.text
       clean: part.clean
+      under: part.under
       box: 'has(part.box) ? constants.box_states[part.box] : null'
       mark: block.?mark.or(section.?mark).orValue(null)
       milestone: innermost(versioned_sections, part.line).?version.orValue(null)
@@ -142,6 +157,22 @@ functions:
     when: found != null
     value: {key: key_in(found), part: part}
 
+  declared_in_record:
+    description: >-
+      What `declared_by` finds in the file of an earlier milestone. Front matter that was never closed runs on to the
+      first rule, and may have swallowed some phases.
+    args: [file]
+    let:
+      document: contents(file)
+      swallowed:
+        for: 'document.text.matches(patterns.overrun_front_matter) ? document.lines : []'
+        as: line
+        let:
+          found: line.text.capture(patterns.heading_or_box)
+        when: [line.kind == 'front_matter', found != null]
+        value: {text: found.text, clean: "found.text.replaceAll(patterns.decoration, '')"}
+    value: declared_by(swallowed + document.headings.filter(heading, heading.level > 1) + checkboxes_in(document))
+
   phase_rows_in:
     description: The rows of a document's phase tables.
     args: [document]
@@ -188,7 +219,7 @@ functions:
   phase_rows_of:
     description: >-
       The rows of a table that have a phase in their `column`. With no Status column, the status is the first cell that
-      is one and nothing else. A table with a row for each requirement or plan gives no status of a phase.
+      is one and nothing else. A table about requirements, plans or a side topic gives no status of a phase.
     args: [table]
     let:
       titles: table.header.map(title, title.lower())
@@ -197,10 +228,12 @@ functions:
       is_about_parts: >-
         table.rows.all(each, each.cells[?column + 1].orValue('').matches(patterns.part_cell))
         && size(table.rows.map(each, each.cells[column]).duplicates()) > 0
+      is_about_topic: >-
+        is_under_side_topic(table.rows[0]) && !table.rows[0].cells.exists(cell, cell.matches(patterns.plan_count))
       titled: range(size(titles)).find(index, titles[index] in params.status_titles)
       found: row.cells[?column].orValue('').capture(patterns.phase_cell)
       status_column:
-        unless: is_about_parts
+        unless: [is_about_parts, is_about_topic]
         cases:
           - {when: titled != null, value: 'titled < size(row.cells) ? titled : null'}
           - value: others.find(index, is_bare_status(row, index))
@@ -220,6 +253,11 @@ functions:
       status_column: status_column
       status: 'status_column == null ? null : row.cells[status_column]'
       progress: 'status_column == null ? null : progress_in_cell(row, status_column)'
+
+  is_under_side_topic:
+    description: Whether the nearest heading above a part, other than the document's title, is a `side_topic`.
+    args: [part]
+    value: part.under.drop(1).last().orValue('').matches(patterns.side_topic)
 
   is_bare_status:
     description: Whether a row's cell is a status and nothing else.

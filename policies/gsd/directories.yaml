@@ -325,6 +325,16 @@ rules:
             .planning/MILESTONES.md: "## v1.0 Desk\nPhase 4 (Holds) came last."
             .planning/phases/02-ausleihe/: ''
             .planning/phases/04-holds/: ''
+        - about: The snapshot's front matter was never closed.
+          files:
+            .planning/milestones/v1.0-ROADMAP.md: "---\nstatus: shipped\n\n# v1.0\n### Phase 1: Shelves\n\n---"
+            .planning/ROADMAP.md: '1. [ ] **Phase 2: Loans**'
+            .planning/phases/01-shelves/: ''
+            .planning/phases/02-loans/: ''
+        - given: executed_loans
+          files:
+            .planning/ROADMAP.md: '### Phase 3: Fines'
+            .planning/STATE.md: "| Milestone | Phases | Shipped |\n|-|-|-|\n| v1.0 | 1-2 | 2026-01-10 |"
         - files: {.planning/ROADMAP.md: "| Status | Phase |\n|-|-|\n| Done | 1 |", .planning/phases/01-shelves/: ''}
         - files:
             .planning/ROADMAP.md: "- ✅ v1.0 Lending - Phases 1-3\n### 🚧 Phase 5 — Holds"

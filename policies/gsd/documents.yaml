@@ -17,9 +17,18 @@ patterns:
     rejects: ["---\nwave: 1\n---"]
   bare_outline:
     description: A title and headings, with nothing under them. A heading with a number or a colon says more.
-    regex: '^(?:\s++|---|gsd_state_version:.*+|<!--\s*+-->|# .*+|.++\n==++|#++[^\d:\n]*+(?![^\n]))*+$'
-    matches: ["# Roadmap: Library\n\n## Phases\n", "---\n---\n# State"]
+    regex: >-
+      (?x) ^ (?: \s++ | --- | (?:gsd_state_version|last_updated):.*+ | status:[ ]unknown | <!--\s*+-->
+      | \#[ ].*+ | .++\n==++ | \#++[^\d:\n]*+(?![^\n]) )*+ $
+    matches: ["# Roadmap: Library\n\n## Phases\n", "---\nstatus: unknown\n---\n# State"]
     rejects: ['### Phase 1', "# State\nAll is lent."]
+  numbered_box:
+    description: The box of a row in a numbered list.
+    regex: '\[(?<=\d[.)] \[)[ xX~-]\]'
+    matches: ['1. [ ] Desk', '2) [x] Slips']
+    rejects: ['- [ ] Desk', '1. [Desk](desk.md)']
+  # Such a row, with its `box` and its `text`.
+  numbered_row: '^\s*\d+[.)] \[(?<box>[ xX~-])\]\s+(?<text>.*)'
 
 constants:
   empty_document:
@@ -88,6 +97,20 @@ functions:
     description: The file, or an empty document if it is absent or cannot be read. U001 reports the latter.
     args: [file]
     value: 'file.readable ? file : constants.empty_document'
+
+  checkboxes_in:
+    description: A document's checkbox rows, and after them those of its numbered lists.
+    args: [document]
+    let:
+      numbered:
+        for: document.prose
+        as: part
+        let:
+          found: part.text.capture(patterns.numbered_row)
+          clean: found.text.replaceAll(patterns.decoration, '')
+        when: found != null
+        value: "part.merge({'box': found.box, 'text': found.text, 'clean': clean})"
+    value: 'document.text.matches(patterns.numbered_box) ? document.checkboxes + numbered : document.checkboxes'
 
   is_missing:
     description: Whether a file is absent, and not merely out of reach.

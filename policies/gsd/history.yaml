@@ -11,6 +11,8 @@ patterns:
     regex: '[✅✓✔☑]|(?<![\p{L}\p{N}])(?<!(?i:not) )(?i:(?&done_words))(?&word_end)'
     matches: ['v1.0 Shelves (COMPLETE)', '| 1 | Katalog | Fertig |']
     rejects: [Incomplete, Not done]
+  # What makes a cell a date.
+  year: '\b20\d\d\b'
   bracketed_range:
     description: The bracket before a range that follows its count.
     regex: '(?i)(?<=phases )\('
@@ -83,10 +85,16 @@ views:
         value: {key: key_in(found), part: part}
     value: lines.groupBy(found, found.key)
   remembered_ranges:
-    description: The ranges under "Phases" in those rows of STATE.md's tables that say they are finished.
+    description: The ranges under "Phases" in those rows of STATE.md's tables that say they are finished, or when.
     let:
       rows: state.tables.flatMap(table, table.rows).filter(row, 'phases' in row.named)
-      cells: rows.map(row, row.text.matches(patterns.finished_sign), row.named.phases)
+      cells:
+        for: rows
+        as: row
+        let:
+          is_dated: row.named.exists(title, cell, progress_of(title) == 'done' && cell.matches(patterns.year))
+        when: row.text.matches(patterns.finished_sign) || is_dated
+        value: row.named.phases
     value: marked(cells.flatMap(cell, cell.captureAll(patterns.range_item)), 'shipped')
   remembered_ticks:
     description: The phases that STATE.md or MILESTONES.md ticks, as a set.
@@ -110,10 +118,8 @@ functions:
   phases_named_in:
     description: The `key` and `text` of each phase that a file declares, or lists in a table.
     args: [file]
-    let:
-      parts: contents(file).headings.filter(heading, heading.level > 1) + contents(file).checkboxes
     value: >-
-      declared_by(parts).map(found, {'key': found.key, 'text': found.part.text})
+      declared_in_record(file).map(found, {'key': found.key, 'text': found.part.text})
       + phase_rows_in(contents(file)).map(row, {'key': row.key, 'text': row.text})
 
   records_of:

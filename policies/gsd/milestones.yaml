@@ -34,6 +34,13 @@ patterns:
     regex: '^(?&line_opening)(?:(?i:milestone)(?&line_opening))?(?<version>(?&version_number))'
     matches: ['v1.0 MVP', '<summary>✅ Milestone v1.0']
     rejects: ['Needs v1.0']
+  milestone_name:
+    description: The `name` that starts a line about a milestone, whether or not it has a version.
+    regex: >-
+      (?x) ^ (?&line_opening) (?:(?i:milestone)(?&line_opening))? (?:(?&version_number)(?&line_opening))?
+      (?<name>(?:(?![ ]-[ ])[^(—–*<])+)
+    matches: ['## Milestone: Pilot (Shipped)', '- ✅ **v1.0 Pilot** - Phases 1-3']
+    rejects: ['---']
 
   open_symbol:
     description: The symbols of an open milestone. They outweigh every other mark.
@@ -73,6 +80,20 @@ functions:
       found: text.capture(patterns.version)
     when: found != null
     value: found.match.replaceAll(patterns.trailing_zeros, '')
+
+  name_in:
+    description: The words of the milestone's name that starts a text.
+    args: [text]
+    value: title_words(text.capture(patterns.milestone_name).?name.orValue(''))
+
+  has_shipped_as:
+    description: Whether a snapshot, MILESTONES.md or the roadmap has a shipped milestone of this name.
+    args: [name]
+    let:
+      entries: milestones.headings.filter(heading, heading.level > 1 && written_mark(heading.text) == 'shipped')
+      lines: roadmap.prose.filter(part, written_mark(part.text) == 'shipped')
+      names: (entries + lines).map(part, part.text) + snapshots.map(file, file.name.replace('-ROADMAP.md', ''))
+    value: size(name_in(name)) > 0 && names.exists(each, name_in(each) == name_in(name))
 
   versioned:
     description: The snapshots that are named after a version.

@@ -9,12 +9,13 @@ params:
 patterns:
   # What follows the title in a checkbox row: the " - lend books" of "Phase 2: Loans - lend books".
   row_remark: '\s+(?:[—–]|--?)\s.*'
-  # The bar that may open a table row.
-  row_start: '^\s*+\|?+'
-  # A table row up to its next bar.
-  whole_cell: '(?:[^|\\]|\\.)*+\|'
-  # A cell up to its first id, which is the group.
-  id_in_cell: '[^|\d]*+(\d++(?:-\d++)*+[A-Za-z]?(?:\.\d++)*+)'
+  # The first id in a cell as it is written.
+  id_in_cell: '\d++(?:-\d++)*+[A-Za-z]?(?:\.\d++)*+'
+  several_phases:
+    description: A cell in which something else than a title follows the id.
+    regex: '(?&phase_cell)(?:\s*(?:[→⇒&+,/]|-?>)|\s+\p{Ll})'
+    matches: ['Phase 2 → Phase 3', '3 & 4', Phase 4 onwards]
+    rejects: [3. Fines, 3 Fines]
 
 views:
   reused_numbers:
@@ -43,6 +44,7 @@ views:
     unless:
       - live.exists(each, each.clean.contains(title) || title_of(each) == '')
       - size(title_stems(title)) == 0 || title.matches(patterns.plan_count) || key in reused_numbers
+      - row.first_cell.matches(patterns.several_phases)
       - live.exists(each, may_be_translated(title, title_of(each)))
       - live.exists(each, size(title_stems(title).intersect(title_stems(described_title_of(each)))) > 0)
       - live.exists(each, is_abbreviation(title, title_of(each)) || is_abbreviation(title_of(each), title))
@@ -79,12 +81,12 @@ functions:
     value: "after_id != '' || column == null ? after_id : row.cells[?column].orValue('')"
 
   is_subheading:
-    description: Whether a heading is in the section of another heading of its phase.
+    description: Whether a heading is in the section of another heading of its phase, or in one of notes on the phases.
     args: [declaration]
-    value: >-
-      declaration.box == null
-      && declarations_of(declaration.key).exists(other,
-        other.line < declaration.line && declaration.line <= other.end)
+    let:
+      is_nested: >-
+        declarations_of(declaration.key).exists(other, other.line < declaration.line && declaration.line <= other.end)
+    value: declaration.box == null && (is_nested || is_under_side_topic(declaration))
 
   is_named:
     description: Whether a table row has a title.
@@ -104,7 +106,7 @@ functions:
     let:
       owners: >-
         declared_phases.filter(each, each.key in live_keys && !(each.key in rows_by_key)
-          && title_stems(title_of(each)) == title_stems(row_title(row)))
+          && title_words(title_of(each)) == title_words(row_title(row)))
     when: [is_named(row), size(owners) == 1]
     unless: live_declarations_of(row.key).exists(each, title_stems(title_of(each)) == title_stems(row_title(row)))
     value: owners[0]
@@ -173,6 +175,8 @@ rules:
         - files: {.planning/ROADMAP.md: "### Fase 3: Multas\n\n| Fase | Estado |\n|-|-|\n| 3. Reservas | Pendiente |"}
       passes:
         - files: {.planning/ROADMAP.md: "- [ ] Phase 3: UI\n### Phase 3: User Interface\n#### Phase 3: Notes"}
+        - files: {.planning/ROADMAP.md: "# Roadmap\n## Phase 3: Fines\n## Notes\n### Phase 3: Legal advice"}
+        - files: {.planning/ROADMAP.md: "### Phase 3: Fines\n\n| Phase | Order |\n|-|-|\n| 3 & 4 | Together |"}
         - files: {.planning/ROADMAP.md: "- [ ] Phase 3: 罚款\n### Phase 3: Fines"}
         - about: A title may be shortened or reworded.
           files:
@@ -248,11 +252,12 @@ repairs:
     when: [size(strays) > 0, '!ids_have_brackets']
     detail: "{strays.map(row, row_title(row) + ' is phase ' + owner_of(row).key)}"
     steps:
-      - replace_in_line: '{row.path}'
+      - set_cell: '{row.path}'
         for: strays
         as: row
         let:
-          cells_before: range(row.column).map(index, patterns.whole_cell).join()
+          cell: written_cell(row, row.column)
+          old: cell.capture(patterns.id_in_cell)
         line: row.line
-        pattern: patterns.row_start + cells_before + patterns.id_in_cell
-        new: '{owner_of(row).clean.capture(patterns.declaration).id}'
+        column: row.column
+        text: '{cell.take(old.start)}{owner_of(row).clean.capture(patterns.declaration).id}{cell.drop(old.end)}'

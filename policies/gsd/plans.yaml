@@ -129,12 +129,19 @@ rules:
   - code: X008
     name: ticked-with-open-plan
     severity: warning
-    description: The roadmap ticks a phase that has a plan without a summary, so part of it may not be done.
+    description: >-
+      The roadmap ticks a phase that has a plan without a summary, so part of it may not be done. This is information if
+      the phase has one summary for all its plans; or if the plan is ticked too, a later one has its summary, and the
+      phase went on to its verification.
     for: phase_work.values()
     as: work
     let:
       directory: work.directory
       open: work.open
+      lacks_only_summaries: >-
+        work.is_summed_up || size(work.reports) > 0 && !work.has_gaps && open.all(plan,
+          plan_rows_of(work.key).exists(row, row.box == 'ticked' && stands_for(row, plan))
+          && work.summaries.exists(summary, comes_after(summary.id, plan.id)))
     when: [size(open) > 0, is_ticked(work.key)]
     unless: is_ambiguous(work.key)
     subject: '{directory.name}'
@@ -145,8 +152,16 @@ rules:
     at: directory
     items: open.map(plan, plan.file.name)
     waits: true
+    checks:
+      - {unless: lacks_only_summaries}
+      - {when: lacks_only_summaries, severity: info}
     examples:
       flags:
+        - about: This is information.
+          given: verified_loans
+          files:
+            .planning/ROADMAP.md: "- [x] Phase 2: Loans\n  - [x] 02-01-PLAN.md"
+            .planning/phases/02-loans/02-01-SUMMARY.md: null
         - files: {.planning/ROADMAP.md: '- [x] Phase 2: Loans', .planning/phases/02-loans/02-01-PLAN.md: ''}
           subjects: [02-loans]
       passes:

@@ -39,6 +39,15 @@ patterns:
     regex: '^(?&phase_label)(?<value>(?&short_id)(?&out_of)\d.*)'
     matches: [Phase 2 of 5 (Loans)]
     rejects: [Phase 2 is over]
+  next_field:
+    description: What parts two fields on one line.
+    regex: '(?:\s[|·•]\s++(?=[*_]*+\p{L}[\p{L} ]{0,24}+[*_]*+[:：])|[,;]\s++(?=[*_]*+(?:Phase|Plan|Status)[*_]*+:))'
+    matches: ['2 of 4 | Plan: 1 of 2', '2 of 4, **Status:** Executing']
+    rejects: ['Executing, next: the slips']
+  # One of those fields.
+  labelled_value: '^(?<label>[^:：]+?)\s*[:：]\s*(?<value>.*)'
+  # A version that a milestone's line gives as the one before.
+  earlier_version: '(?i)\b(?:after|follows|following|since|post|après|nach|tras)[ -](?&version_number)'
 
   # What clean text leaves out: bullets and emoji before the first word, and emphasis marks.
   decoration: '^[^\p{L}\p{N}]+|\*|__|~~'
@@ -103,9 +112,12 @@ patterns:
 views:
   position_fields:
     description: The fields of STATE.md that say where the work stands.
-    for: state.fields
-    as: field
-    when: position_heading == null || (position_heading.line < field.line && field.line <= position_heading.end)
+    let:
+      lines:
+        for: state.fields
+        as: field
+        when: position_heading == null || (position_heading.line < field.line && field.line <= position_heading.end)
+    value: "lines.flatMap(field, field.value.matches(patterns.next_field) ? fields_in(field) : [field])"
   position_heading:
     description: The heading of the section that holds them, or null.
     value: state.headings.find(heading, heading.level in [2, 3] && is_titled(heading, params.position_section))
@@ -140,12 +152,13 @@ views:
       field: labelled(params.state_labels.plan).find(each, each.value.matches(patterns.plan_position))
       numbers: field.value.findAll(patterns.number)
     when: field != null
+    unless: names_other_phase(field.value)
     value: {current: 'int(numbers[0])', total: 'int(numbers[1])', path: field.path, line: field.line}
   current_plan:
     description: The number of the plan of the current phase at which STATE.md stands; or null.
     let:
       written: "labelled(params.state_labels.plan).map(field, field.value) + [front_text(state_file, 'current_plan')]"
-      found: written.map(text, text.capture(patterns.plan_value)).find(each, each != null)
+      found: written.map(text, !names_other_phase(text), text.capture(patterns.plan_value)).find(each, each != null)
     cases:
       - {when: stated_plan != null, value: stated_plan.current}
       - when: [found != null, found.phase == null || key_of(found.phase) == current_phase.key, int(found.number) > 0]
@@ -187,7 +200,7 @@ views:
         state.fields.filter(field, field.label.lower() in params.state_labels.current_milestone
           || (position_heading != null && field.line < position_heading.line
             && field.label.lower() in params.state_labels.milestone)).take(1)
-      value: place.value.replaceAll(patterns.bare_version, 'v')
+      value: place.value.replaceAll(patterns.bare_version, 'v').replaceAll(patterns.earlier_version, '')
     for: stated('milestone', params.state_labels.milestone) + anywhere
     as: place
     when: version_in(value) != null
@@ -195,6 +208,10 @@ views:
   current_milestone:
     description: Its version, spelt for comparing; or null.
     value: stated_milestones.first().optMap(place, version_in(place.value)).orValue(null)
+
+  named_milestones:
+    description: Each place that gives the current milestone, if none gives a version.
+    value: "current_milestone == null ? stated('milestone', params.state_labels.milestone) : []"
 
   between_milestones:
     description: Whether one milestone has shipped and the next has no roadmap yet.
@@ -207,6 +224,23 @@ views:
       && (status_is_finished || status.matches(patterns.preparing_status) || (names_no_phase && !status_is_busy))
 
 functions:
+  fields_in:
+    description: The fields of a line that has several.
+    args: [field]
+    for: (field.label + ':' + field.value).splitOn(patterns.next_field)
+    as: text
+    let:
+      found: text.capture(patterns.labelled_value)
+    when: found != null
+    value: {label: found.label, value: found.value, text: text, path: field.path, line: field.line}
+
+  names_other_phase:
+    description: Whether a text mentions a phase that is not the current one.
+    args: [text]
+    value: >-
+      current_phase != null
+      && text.captureAll(patterns.mention).exists(found, found.short != null && choose_key(found) != current_phase.key)
+
   stated:
     description: >-
       The `value`, `path` and `line` of a front matter key, with or without "current_"; then of the first field with

@@ -193,6 +193,10 @@ rules:
           files: {.planning/ROADMAP.md: '- [ ] Phase 2: Loans'}
           ages: {.planning/phases/02-loans/02-VERIFICATION.md: 48}
           repaired: {.planning/ROADMAP.md: '- [x] Phase 2: Loans'}
+        - about: The status says why the phase is open, so only an unsafe repair replaces it.
+          given: verified_loans
+          files: {.planning/ROADMAP.md: "| Phase | Status |\n|-|-|\n| 2 | Pending sign-off |"}
+          repaired: {.planning/ROADMAP.md: "| Phase | Status |\n|-|-|\n| 2 | Complete |"}
         - about: Finishing the current phase is left to GSD.
           given: verified_loans
           files: {.planning/ROADMAP.md: '- [ ] Phase 2: Loans', .planning/STATE.md: "Phase: 2\nStatus: Verifying"}
@@ -210,6 +214,27 @@ rules:
               | Phase | Plans | Status |
               |---|---|---|
               | 2 | 2/2 | In progress |
+        - {given: verified_loans, files: {.planning/ROADMAP.md: '- [ ] Phase 2: Loans - reopened for the slips'}}
+        - about: GSD ticks only the first row of a plan, and X019 reports the second.
+          given: half_done_loans
+          files: {.planning/ROADMAP.md: "### Phase 2: Loans\n- [x] 02-01-PLAN.md\n- [ ] 02-01: Desk"}
+        - about: Only the last table is about progress.
+          given: verified_loans
+          files:
+            .planning/ROADMAP.md: |
+              # Roadmap
+              ## Security reviews
+              | Phase | Status |
+              |---|---|
+              | 2. Loans | Pending |
+              ## Übersetzung
+              | Phase | Status |
+              |---|---|
+              | 2 | Offen |
+              ## Progress
+              | Phase | Plans | Status |
+              |---|---|---|
+              | 2. Loans | 2/2 | Complete |
         - about: The directory was left behind by the phase 2 of a shipped milestone.
           given: verified_loans
           files:
@@ -236,6 +261,7 @@ rules:
     when: [work.total > 0, size(claims) > 0]
     unless:
       - is_ticked(work.key) && size(work.open) > 0
+      - work.is_summed_up
       - work.key in table_conflicts
       - has_wrong_list(work.key)
     subject: '{work.key}'
@@ -259,6 +285,12 @@ rules:
         - {given: half_done_loans, files: {.planning/ROADMAP.md: "### Phase 2: Loans\n**Status**: ✅ Complete"}}
         - {given: half_done_loans, files: {.planning/ROADMAP.md: "| Phase | Status |\n|-|-|\n| 2 | ✅ |"}}
       passes:
+        - about: One summary covers both plans.
+          files:
+            .planning/phases/02-loans/02-01-PLAN.md: ''
+            .planning/phases/02-loans/02-02-PLAN.md: ''
+            .planning/phases/02-loans/02-SUMMARY.md: ''
+            .planning/ROADMAP.md: "### Phase 2: Loans\n**Plans**: 2/2 plans complete"
         - about: A ticked phase with an open plan is X008.
           given: half_done_loans
           files: {.planning/ROADMAP.md: '- [x] Phase 2: Loans (2/2 plans)'}

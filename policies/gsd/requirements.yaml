@@ -6,7 +6,7 @@ params:
     items: string
     description: The statuses, in lower case, of a requirement that is met, besides `done_words`.
   unmet_statuses:
-    default: [pending, open, new, not yet, awaiting, waiting, outstanding, backlog]
+    default: [pending, open, new, not yet, not implemented, awaiting, waiting, outstanding, backlog]
     items: string
     description: The statuses, in lower case, of a requirement that is still to be met, besides `unstarted_words`.
   requirement_column_titles:
@@ -21,8 +21,8 @@ patterns:
   id_family: '[A-Z][A-Z0-9]*(?:-[A-Z][A-Z0-9]*)*'
   # The line under a phase's heading that lists what it delivers.
   requirements_line: '(?i)^requirements:'
-  # Each id in a cell such as "Phase 2, Phase 3".
-  phase_in_cell: '(?<![\w.-])(?&phase_id)'
+  # Each id in a cell such as "Phase 2, Phase 3" or "P2".
+  phase_in_cell: '(?<![\w.-])P?(?&phase_id)'
   # The note or title after a phase in such a cell.
   cell_remark: '\([^()]*\)|(?<=\d)(?::| [—–]) [^,;]*'
   # A cell of at most three words.
@@ -30,10 +30,13 @@ patterns:
   # A cell that starts with the word "phase" and an id.
   labelled_phase: '^(?&phase_label)(?&phase_id)'
   # A status which says that somebody has looked at a requirement, and found it not met.
-  held_words: "(?:has )?gaps?|blocked|on hold|(?:verification )?failed|partial(?:ly)?|incomplete|needs|reopened|missing\
-    |future|later|paused|cut|fail|regressed|v\\d\\S*$|not (?:met|satisfied|(?&done_words))|un(?:met|satisfied|verified)\
+  held_words: "(?:has )?gaps?(?! (?:closed|fixed|resolved))|blocked|on hold|(?:verification )?failed|partial(?:ly)?\
+    |incomplete|needs|reopened|missing|future|later|paused|cut|fail|regressed|v\\d\\S*$\
+    |not (?:met|satisfied|(?&done_words))|un(?:met|satisfied|verified)\
     |lücken|blockiert|teilweise|lacunes|bloquée?|partiel(?:le)?|bloquead[oa]|parcial|частично|阻塞|有缺口|部分完成"
   held_status: '^(?:(?&held_words)|(?&set_aside_words))(?&word_end)'
+  # A status under which nobody waits for a requirement, whatever its box says.
+  moot_status: '^(?:not (?:applicable|needed|required)|optional|stretch|waived|duplicate|merged|replaced)\b'
   # A cell that says the same with a cross alone.
   crossed_cell: '\|\s*[❌✗]\s*(?:\||$)'
   id_stem:
@@ -52,7 +55,7 @@ patterns:
 views:
   defined_requirements:
     description: The checkbox rows of REQUIREMENTS.md that start with an id.
-    for: requirements.checkboxes
+    for: checkboxes_in(requirements)
     as: row
     let:
       found: row.clean.capture(patterns.requirement_id)
@@ -110,17 +113,42 @@ views:
     when: phases_in(requirement.row).exists(key, key in live_keys && !is_finished(key))
     value: requirement.status
 
-  stale_requirements:
-    description: The requirements whose box or status is out of date.
-    value: traced_requirements.filter(requirement, is_stale(requirement))
+  cited_open_requirements:
+    description: >-
+      The unticked requirements, in the form of `traced_requirements`, with the `phases` whose sections cite them. A
+      range of ids may hide another such phase.
+    let:
+      citations: cited_requirements.groupBy(each, each.id)
+      ranged: requirement_lines.flatMap(part, part.clean.captureAll(patterns.id_range)).map(found, found.family)
+    for: defined_requirements.groupBy(each, each.id).values()
+    as: same
+    when: ["same.all(each, each.box == 'empty')", 'same[0].id in citations']
+    unless:
+      - same[0].family in ranged
+      - same.exists(each, (each.row.under + [each.row.text]).exists(text, text.matches(patterns.later_section)))
+    value:
+      id: same[0].id
+      box: "'empty'"
+      box_rows: same.map(each, each.row)
+      row: same[0].row
+      column: 'null'
+      status: "''"
+      progress: 'null'
+      phases: citations[same[0].id].map(each, phase_by_line[each.line])
 
-  cited_requirements:
-    description: The ids on the "Requirements:" lines of the phases in play.
+  stale_requirements:
+    description: The requirements whose box or status is out of date. Without a table, the roadmap gives their phases.
+    value: "(size(trace_tables) > 0 ? traced_requirements : cited_open_requirements).filter(each, is_stale(each))"
+
+  requirement_lines:
+    description: The "Requirements:" lines of the phases in play.
     let:
       keys: body_lines.keys().filter(key, !is_sentinel(key) && is_in_play(key))
-      lines: keys.flatMap(key, body_of(key)).filter(part, part.clean.matches(patterns.requirements_line))
+    value: keys.flatMap(key, body_of(key)).filter(part, part.clean.matches(patterns.requirements_line))
+  cited_requirements:
+    description: The ids on those lines.
     value: >-
-      lines.flatMap(part, part.clean.captureAll(patterns.requirement_id).map(found,
+      requirement_lines.flatMap(part, part.clean.captureAll(patterns.requirement_id).map(found,
         {'id': found.match, 'family': found.family, 'path': part.path, 'line': part.line}))
 
 functions:
@@ -154,11 +182,16 @@ functions:
       cell.orValue('').replaceAll(patterns.cell_remark, '').captureAll(patterns.phase_in_cell)
         .map(found, key_of(found.id))
 
+  phases_of:
+    description: The keys of the phases that are to deliver a requirement.
+    args: [requirement]
+    value: 'has(requirement.phases) ? requirement.phases : phases_in(requirement.row)'
+
   is_delivered:
-    description: Whether a row names phases, and the roadmap calls them all finished with nothing on disk against it.
-    args: [row]
+    description: Whether the roadmap calls all the phases of a requirement finished, with nothing on disk against it.
+    args: [requirement]
     let:
-      keys: phases_in(row)
+      keys: phases_of(requirement)
       has_work_left: keys.exists(key, key in phase_work && (phase_work[key].has_gaps || size(phase_work[key].open) > 0))
     value: size(keys) > 0 && keys.all(key, is_called_finished(key) && !is_retired(key)) && !has_work_left
 
@@ -167,11 +200,17 @@ functions:
     args: [requirement]
     let:
       written: requirement.status
+      is_own_version: >-
+        written.matches(patterns.milestone_line)
+        && (version_in(written) == current_milestone || version_in(written) in shipped_versions)
     cases:
+      - {when: [requirement.progress == 'done', written.matches(patterns.reservation)], value: null}
       - {when: written in params.met_statuses || requirement.progress == 'done', text: met}
+      - {when: is_own_version || written.matches(patterns.moot_status), value: null}
+      - {when: written in params.unmet_statuses, text: unmet}
       - {when: written.matches(patterns.held_status), text: held}
       - {when: [written == '', requirement.row.text.matches(patterns.crossed_cell)], text: held}
-      - {when: written in params.unmet_statuses || requirement.progress != null, text: unmet}
+      - {when: requirement.progress != null, text: unmet}
       - {when: [requirement.box == 'empty', written == '' || written in open_statuses], text: unmet}
       - {when: written.matches(patterns.only_words), text: unclear}
 
@@ -184,23 +223,27 @@ functions:
       - when: requirement.box == 'ticked'
         value: standing in ['unmet', 'held']
       - when: requirement.box == 'empty'
-        value: standing == 'met' || (standing in ['unmet', 'unclear'] && is_delivered(requirement.row))
-      - value: requirement.box == null && standing == 'unmet' && is_delivered(requirement.row)
+        value: standing == 'met' || (standing in ['unmet', 'unclear'] && is_delivered(requirement))
+      - value: requirement.box == null && standing == 'unmet' && is_delivered(requirement)
 
   lags_behind_phases:
     description: Whether a stale requirement can be marked as met, since its phases are finished or shipped.
     args: [requirement]
     let:
-      keys: phases_in(requirement.row)
+      keys: phases_of(requirement)
       has_shipped: size(keys) > 0 && keys.all(key, is_shipped(key) && !(key in live_keys))
-    value: "!(standing_of(requirement) in ['held', 'unclear']) && (is_delivered(requirement.row) || has_shipped)"
+    value: "!(standing_of(requirement) in ['held', 'unclear']) && (is_delivered(requirement) || has_shipped)"
 
   is_surely_met:
-    description: Whether its box or its status says so already, or else all its phases passed their verification.
+    description: >-
+      Whether its status says so already. If that is just "Pending" or the like, its box or the verification of all its
+      phases may say so.
     args: [requirement]
+    let:
+      is_verified: phases_of(requirement).all(key, work_of(key).?is_verified.orValue(false))
     value: >-
-      requirement.box == 'ticked' || standing_of(requirement) == 'met'
-      || phases_in(requirement.row).all(key, work_of(key).?is_verified.orValue(false))
+      standing_of(requirement) == 'met'
+      || (!is_qualified(requirement.status) && (requirement.box == 'ticked' || is_verified))
 
 rules:
   - code: X010
@@ -273,6 +316,12 @@ rules:
             .planning/ROADMAP.md: '- [x] Phase 2: Loans'
             .planning/REQUIREMENTS.md: "- [ ] LOAN-01\n\n| ID | Where |\n|-|-|\n| LOAN-01 | Phase 2 |"
           repaired: {.planning/REQUIREMENTS.md: "- [x] LOAN-01\n\n| ID | Where |\n|-|-|\n| LOAN-01 | Phase 2 |"}
+        - about: There is no table, and the list is numbered.
+          given: verified_loans
+          files:
+            .planning/ROADMAP.md: "- [x] Phase 2: Loans\n### Phase 2: Loans\n**Requirements**: LOAN-01, LOAN-02"
+            .planning/REQUIREMENTS.md: "1. [ ] **LOAN-01**\n2. [ ] LOAN-02 (deferred)\n3. [ ] FINE-01"
+          repaired: {.planning/REQUIREMENTS.md: "1. [x] **LOAN-01**\n2. [ ] LOAN-02 (deferred)\n3. [ ] FINE-01"}
         - about: What somebody held back is left for them to decide.
           given: verified_loans
           files:
@@ -300,6 +349,21 @@ rules:
           files:
             .planning/ROADMAP.md: "- [x] Phase 2: Loans\n- [x] Phase 3: Fines"
             .planning/phases/03-fines/03-VERIFICATION.md: "---\nstatus: gaps_found\n---"
+        - files:
+            .planning/STATE.md: 'Milestone: v1.0'
+            .planning/ROADMAP.md: '- [x] Phase 2: Loans'
+            .planning/REQUIREMENTS.md: |
+              - [ ] LOAN-01
+              - [ ] LOAN-02
+              - [x] LOAN-03
+              - [x] LOAN-04
+
+              | ID | Phase | Status |
+              |---|---|---|
+              | LOAN-01 | 2 | Not applicable |
+              | LOAN-02 | 2 | Implemented, awaiting review |
+              | LOAN-03 | 2 | Gaps closed in 02-03 |
+              | LOAN-04 | 2 | v1.0 |
         - about: One of its phases is still open.
           given: loan_requirement
           files: {.planning/ROADMAP.md: "- [x] Phase 2: Loans\n- [ ] Phase 3: Fines"}
@@ -391,13 +455,13 @@ repairs:
         old: '[ ]'
         new: '[x]'
       - set_cell: '{requirement.row.path}'
-        for: lagging.filter(each, standing_of(each) == 'unmet' && each.column in each.row.named)
+        for: lagging.filter(each, standing_of(each) == 'unmet' && each.column in each.row.?named.orValue({}))
         as: requirement
         let:
-          word: requirement.status.capture(patterns.row_status).?match.orValue(requirement.status)
+          outdated: outdated_part(requirement.status)
         line: requirement.row.line
         column: requirement.column
-        text: Complete{requirement.row.named[requirement.column].drop(size(word))}
+        text: Complete{requirement.row.named[requirement.column].drop(size(outdated))}
 
   markDeliveredRequirements:
     description: Mark as met the requirements of finished phases that no verification vouches for.

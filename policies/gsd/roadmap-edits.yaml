@@ -2,6 +2,10 @@
 # The rules of progress.yaml report these edits, and the repairs make them.
 
 params:
+  open_uat_statuses:
+    default: [testing, partial, diagnosed, failed]
+    items: string
+    description: The statuses of a UAT.md under which no safe repair finishes its phase.
   verification_slack_seconds:
     default: 600
     min: 0
@@ -28,6 +32,8 @@ patterns:
   closing_backtick: '^`'
   # The box of a row that is ticked.
   tick: '\[[xX]\]'
+  # The word with which an owner takes a finished phase back.
+  reopened: '(?i)\bre-?opened\b'
   # The statuses of STATE.md under which GSD lets the current phase be ticked.
   closing_status: '^(?:phase |milestone )?(?:completed?|done)$'
 
@@ -111,9 +117,8 @@ functions:
     description: The edit that gives a table row another status.
     args: [row, status]
     let:
-      written: row.status.lower().capture(patterns.row_status).?match.orValue(row.status)
       what: {text: 'the status "{status_shown(row)}"'}
-    value: cell_edit(what, row, row.status_column, written, status)
+    value: cell_edit(what, row, row.status_column, outdated_part(row.status), status)
 
   status_shown:
     description: The status of a table row, for a message. Clean text leaves nothing of a symbol.
@@ -140,6 +145,7 @@ functions:
         let:
           plan: plan_of(row, work.directory)
         when: [plan != null, '!(plan.name in open_plan_names)', is_live(plan)]
+        unless: plan_rows_of(work.key).exists(other, other.box == 'ticked' && stands_for(other, plan))  # X019
         value: line_edit('the box of ' + row.id, row, '[ ]', '[x]')
       counts: >-
         counts_of(work.key).filter(count, count.done != null && int(count.done) < work.done && !says_all(count, work))
@@ -161,6 +167,7 @@ functions:
     for: live_rows_of(work.key)
     as: row
     when: [row.progress == 'waiting', work.done > 0, '!is_ticked(work.key)']
+    unless: is_qualified(row.status)
     value: status_edit(row, 'In Progress')
 
   closing_lags:
@@ -171,8 +178,9 @@ functions:
       boxes: live_declarations_of(work.key).filter(each, each.box == 'empty')
       rows: live_rows_of(work.key).filter(row, shows_unfinished(row))
       is_complete: work.is_verified || (work.is_executed && !work.has_gaps && has_finishing_mark(work.key))
+      is_reopened: (boxes + live_rows_of(work.key)).exists(part, part.text.matches(patterns.reopened))
     cases:
-      - when: is_complete
+      - when: [size(boxes) > 0 || size(rows) > 0, is_complete, '!is_reopened']
         value: >-
           boxes.map(box, line_edit('its empty box', box, '[ ]', '[x]')) + rows.map(row, status_edit(row, 'Complete'))
       - value: []
@@ -206,12 +214,25 @@ functions:
       has_finishing_mark(work.key)
       || work.summaries.all(summary, summary.file.modified - verified_at <= params.verification_slack_seconds)
 
+  is_held_open:
+    description: >-
+      Whether the owner may have a reason to leave a phase unfinished - a status that says more, a second box about
+      something else, or an acceptance test that is not over.
+    args: [work]
+    let:
+      statuses: live_rows_of(work.key).map(row, row.status != null && row.progress != 'done', row.status.lower())
+      titles: live_declarations_of(work.key).map(each, each.box != null, title_words(title_of(each)))
+      is_in_test: reports_of(work.directory, 'UAT.md').exists(file, status_of(file) in params.open_uat_statuses)
+    value: >-
+      statuses.exists(each, is_qualified(each) || each.matches(patterns.held_status))
+      || titles.exists(title, title != titles[0]) || (is_in_test && !has_finishing_mark(work.key))
+
   sure_edits:
     description: The edits that have one right answer.
     args: [work]
     let:
       closing: closing_lags(work)
-      closes: size(closing) > 0 && may_close(work.key) && is_surely_complete(work)
+      closes: size(closing) > 0 && may_close(work.key) && is_surely_complete(work) && !is_held_open(work)
     value: 'plan_lags(work) + total_lags(work) + (closes ? closing : starting_lags(work))'
 
   overstatements:
@@ -264,7 +285,9 @@ repairs:
         text: '{edit.new}'
 
   finishPhase:
-    description: Mark a phase as finished in the roadmap, although a summary is newer than its verification.
+    description: >-
+      Mark a phase as finished in the roadmap, although a summary is newer than its verification, or its owner may be
+      holding it open.
     safety: unsafe
     as: work
     let:

@@ -20,10 +20,15 @@ rules:
   - code: E003
     name: missing-roadmap
     severity: error
-    description: ROADMAP.md is missing, so GSD has no phases to plan. Between two milestones that is in order.
+    description: >-
+      ROADMAP.md is missing, so GSD has no phases to plan. Between two milestones that is in order, and so it is in a
+      workstream that was only just created.
     modes: [default, consistency]
+    let:
+      is_new_workstream: >-
+        workstream.name != '' && status == 'not started' && current_phase == null && size(directories) == 0
     when: is_missing(roadmap_file)
-    unless: between_milestones
+    unless: [between_milestones, is_new_workstream]
     subject: ROADMAP.md
     message: ROADMAP.md is missing{in_workstream}
     fix: Restore it from version control, or run /gsd-new-milestone to write one.
@@ -35,6 +40,7 @@ rules:
       passes:
         - files: {.planning/ROADMAP.md: ''}
         - files: {.planning/STATE.md: 'Status: Defining requirements', .planning/milestones/v1.0-ROADMAP.md: ''}
+        - files: {.planning/workstreams/kiosk/STATE.md: "**Status:** Not started\n**Current Phase:** None"}
         - about: The phase line says that no phase is under way.
           files: {.planning/STATE.md: "Phase: keine\nStatus: Ready to plan", .planning/milestones/v1.0-ROADMAP.md: ''}
 

@@ -45,12 +45,7 @@ views:
 
   snapshot_declared_keys:
     description: The phases that a snapshot declares, as a set.
-    let:
-      parts:
-        for: snapshots.map(file, contents(file))
-        as: snapshot
-        value: snapshot.headings.filter(heading, heading.level > 1) + snapshot.checkboxes
-    value: declared_by(parts.flatten()).map(found, found.key).toSet()
+    value: snapshots.flatMap(file, declared_in_record(file)).map(found, found.key).toSet()
   snapshot_row_keys:
     description: The phases that a table of a snapshot lists, as a set.
     value: snapshots.flatMap(file, phase_rows_in(contents(file))).map(row, row.key).toSet()

@@ -22,6 +22,17 @@ patterns:
     regex: '(?i)^[^\p{L}]*+(?:current )?(?:(?&phase_noun)|(?&plans_noun)|v\d)'
     matches: ['**Phase progress:** 50%', 'v1.0 [█████] 100%']
     rejects: ['Overall progress: 50%']
+  further_phase:
+    description: The `id` of a second phase in the value of a field, to which the work moves on.
+    regex: "(?:→|->|[,;]|(?<=\\s)(?&phase_label))\\s*(?<id>(?&short_id))\
+      (?![/%-]| (?:of\\b|(?i:(?&plans_noun)|tasks?|waves?)))"
+    matches: ['1 → 2', '1 complete, 2 in progress', '1 of 4, done. Next is Phase 2']
+    rejects: ['1 of 2', '1 of 4, 2 plans']
+  milestone_code:
+    description: The `letters` and the `number` of a milestone that is counted, but has no version.
+    regex: '^(?i:milestone )?(?<letters>\p{L}*+)[ -]?0*(?<number>\d+)(?&word_end)'
+    matches: [M2, Milestone 3, Sprint 04 - Lending]
+    rejects: [Lending, 2FA]
   # The whole part of a number that may have a fraction or a sign after it.
   percent_value: '^(?<whole>\d{1,3})(?:\.\d+)?\s?%?$'
 
@@ -44,6 +55,7 @@ views:
         let:
           key: choose_key(place.value.capture(patterns.phase_value))
         when: [key != null, key != current_phase.key]
+        unless: place.value.captureAll(patterns.further_phase).exists(found, key_of(found.id) == current_phase.key)
         value: {what: "'phase ' + key", path: place.path, line: place.line}
       name: front_text(state_file, 'current_phase_name')
       bears_name: declarations_of(current_phase.key).exists(each, are_alike(described_title_of(each), name))
@@ -58,13 +70,24 @@ views:
 
   milestone_contradictions:
     description: The places that name milestones, but not the one that the first place does.
-    for: stated_milestones.drop(1)
-    as: place
     let:
-      outside_brackets: place.value.replaceAll(patterns.phase_note, '').findAll(patterns.version)
-      versions: 'size(outside_brackets) > 0 ? outside_brackets : place.value.findAll(patterns.version)'
-    when: [size(versions) > 0, 'versions.all(version, version_in(version) != current_milestone)']
-    value: {what: 'versions[0]', path: place.path, line: place.line}
+      by_version:
+        for: stated_milestones.drop(1)
+        as: place
+        let:
+          outside_brackets: place.value.replaceAll(patterns.phase_note, '').findAll(patterns.version)
+          versions: 'size(outside_brackets) > 0 ? outside_brackets : place.value.findAll(patterns.version)'
+        when: [size(versions) > 0, 'versions.all(version, version_in(version) != current_milestone)']
+        value: {what: 'versions[0]', path: place.path, line: place.line}
+      by_code:
+        for: named_milestones.drop(1)
+        as: place
+        let:
+          first: named_milestones[0].value.capture(patterns.milestone_code)
+          code: place.value.capture(patterns.milestone_code)
+        when: [first != null, code != null, code.letters.lower() == first.letters.lower(), code.number != first.number]
+        value: {what: code.match, path: place.path, line: place.line}
+    value: by_version + by_code
 
 functions:
   percent_in:
@@ -95,12 +118,14 @@ rules:
           STATE.md has phase {current_phase.key} on line {current_phase.line}, but
           {phase_contradictions[0].what} on line {phase_contradictions[0].line}{in_workstream}
         at: current_phase
-      - when: size(milestone_contradictions) > 0
+      - let:
+          first: (stated_milestones + named_milestones)[0]
+        when: size(milestone_contradictions) > 0
         subject: milestone
         message: >-
-          STATE.md has the milestone {stated_milestones[0].value} on line {stated_milestones[0].line}, but
+          STATE.md has the milestone {first.value} on line {first.line}, but
           {milestone_contradictions[0].what} on line {milestone_contradictions[0].line}{in_workstream}
-        at: stated_milestones[0]
+        at: first
       - let:
           in_front: whole_number(front_text(state_file, 'current_plan'))
         when: [size(phase_contradictions) == 0, stated_plan != null, '!(in_front in [null, stated_plan.current])']
@@ -142,7 +167,11 @@ rules:
           subjects: [plan, plan total]
         - files: {.planning/STATE.md: "---\nmilestone: 1.0\n---\n**Current milestone:** v2\n## Current Position"}
           subjects: [milestone]
+        - files: {.planning/STATE.md: "---\nmilestone: m2\n---\nMilestone: M3 — Lending"}
+          subjects: [milestone]
       passes:
+        - files: {.planning/STATE.md: "---\ncurrent_phase: 2\n---\nPhase: 1 complete, 2 in progress"}
+        - files: {.planning/STATE.md: "---\nmilestone: v1.1\n---\nMilestone: Lending (follows v1.0)"}
         - files:
             .planning/STATE.md: |
               ---

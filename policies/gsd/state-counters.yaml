@@ -42,7 +42,7 @@ views:
       is_all_here: >-
         total > 0 && size(shipped_versions) == 0 && size(archived_keys) == 0 && size(works) == size(directories)
         && live_keys.all(key, work_of(key).?total.orValue(0) > 0 || !has_finishing_mark(key))
-        && works.all(work, size(work.summaries) <= work.total)
+        && works.all(work, size(work.summaries) <= work.total && !work.is_summed_up)
       is_one_milestone: >-
         is_all_here && status_is_unfinished && size(versioned_sections) == 0 && size(roadmap_ranges) == 0
       headings: milestone_keys.count(key, key in body_lines && !key.contains('.'))

@@ -43,7 +43,9 @@ views:
         text: has the status {toJson(stated_status.value)} in phase {work.key}, but {done_in_brief(work)}
       - when: [current_plan != null, current_plan < work.done, '!status_is_finished']
         # The plans of a wave end in any order.
-        unless: work.open.exists(plan, plan_number(plan) == string(current_plan))
+        unless:
+          - work.open.exists(plan, plan_number(plan) == string(current_plan))
+          - work.has_gaps  # GSD counts the plans that close them from 1 again.
         text: is at plan {current_plan} of phase {work.key}, but {done_in_brief(work)}
 
   is_on_shipped_milestone:
@@ -61,9 +63,12 @@ views:
         is_on_open_phase && is_in_play(current_phase.key) && !is_finished(current_phase.key)
         && (status_is_unfinished || size(current_work.?open.orValue([])) > 0)
       has_new_work: phase_work.keys().exists(key, is_marked(key, 'open') || 'open' in covering_marks(key))
-    value: >-
-      current_milestone != null && state_is_comparable && size(milestone_contradictions) == 0 && has_shipped
-      && (is_at_work || (another_is_open && (status_is_unfinished || is_on_open_phase || has_new_work)))
+    cases:
+      - {when: '!state_is_comparable || size(milestone_contradictions) > 0', value: false}
+      - when: current_milestone == null
+        value: size(named_milestones) > 0 && is_at_work && has_shipped_as(named_milestones[0].value)
+      - value: >-
+          has_shipped && (is_at_work || (another_is_open && (status_is_unfinished || is_on_open_phase || has_new_work)))
 
 rules:
   - code: X026
@@ -97,6 +102,7 @@ rules:
           files: {.planning/STATE.md: "**当前阶段：** 2\n**状态：** 进行中"}
         - given: executed_loans
           files: {.planning/phases/02-loans/02-03-PLAN.md: '', .planning/STATE.md: "Phase: 2\nPlan: 1 of 3"}
+        - {given: executed_loans, files: {.planning/STATE.md: 'Phase: 2 of 4, Plan: 2 of 2 · Status: Executing'}}
         - {given: executed_loans, files: {.planning/STATE.md: "Phase: `02`\nPlan: 02-01\nStatus: On it"}}
         - given: half_done_loans
           files:
@@ -133,7 +139,13 @@ rules:
     when:
       - current_work != null && current_work.total > 0
       - '!(count.total in [current_work.total, size(plans_of(current_work.directory))])'
-    unless: [position_lag != null, status_is_finished && current_work.is_executed]
+    unless:
+      - position_lag != null
+      - status_is_finished && current_work.is_executed
+      # GSD counts the plans that close gaps only when it starts on them.
+      - current_work.has_gaps && count.total == current_work.done
+      # The plans are counted through the whole milestone.
+      - count.?current.orValue(0) > current_work.total && count.total == phase_work.values().map(work, work.total).sum()
     subject: '{current_phase.key}'
     message: >-
       STATE.md gives phase {current_phase.key} {count.total} plans, but it has {current_work.total}{in_workstream}
@@ -151,7 +163,24 @@ rules:
           repaired: {.planning/STATE.md: "Phase: 2\n**Plan:** 1 of 2 in current phase\nTotal Plans in Phase: 2\n"}
         - files: {.planning/phases/02-loans/02-01-PLAN.md: '', .planning/STATE.md: "Phase: 2\nPlan: 1/3"}
           repaired: {.planning/STATE.md: "Phase: 2\nPlan: 1/1"}
+        - about: Plans seem to be lost, and the number is all that shows it.
+          given: half_done_loans
+          files: {.planning/STATE.md: "Phase: 2\nPlan: 4 of 5"}
+          repaired: {.planning/STATE.md: "Phase: 2\nPlan: 4 of 5"}
+        - given: half_done_loans
+          files: {.planning/STATE.md: '**Phase:** 2 of 4 | **Plan:** 1 of 1'}
+          repaired: {.planning/STATE.md: '**Phase:** 2 of 4 | **Plan:** 1 of 1'}
       passes:
+        - given: half_done_loans
+          files:
+            .planning/phases/02-loans/02-VERIFICATION.md: "---\nstatus: gaps_found\n---"
+            .planning/STATE.md: "Phase: 2\nPlan: 1 of 1\nStatus: Ready to execute"
+        - given: half_done_loans
+          files:
+            .planning/phases/01-shelves/01-01-PLAN.md: ''
+            .planning/ROADMAP.md: '### Phase 1: Shelves'
+            .planning/STATE.md: "Phase: 2\nPlan: 3 of 3"
+        - {given: half_done_loans, files: {.planning/STATE.md: "Phase: 2\nPlan: 5 of 5 in Phase 1 complete"}}
         - about: The phase is not planned yet.
           files: {.planning/phases/02-loans/: '', .planning/STATE.md: "Phase: 2\nPlan: 0 of 3"}
 
@@ -162,7 +191,8 @@ rules:
     when: [current_work != null, size(current_work.open) > 0, status.matches(patterns.executed_status)]
     unless:
       - is_called_finished(current_work.key)  # X008 or X016
-      - status.captureAll(patterns.mention).exists(found, found.short != null && choose_key(found) != current_work.key)
+      - current_work.is_summed_up
+      - names_other_phase(status)
     subject: '{current_work.key}'
     message: >-
       STATE.md has the status {toJson(stated_status.value)} in phase {current_work.key}, but there is no summary for
@@ -182,11 +212,13 @@ rules:
     severity: warning
     description: >-
       STATE.md names a milestone that has shipped, so GSD counts and archives the new work under the old name.
+    let:
+      place: (stated_milestones + named_milestones)[0]
     when: is_on_shipped_milestone
-    subject: '{current_milestone}'
-    message: STATE.md is on the milestone {stated_milestones[0].value}, which has shipped{in_workstream}
+    subject: '{current_milestone != null ? current_milestone : place.value}'
+    message: STATE.md is on the milestone {place.value}, which has shipped{in_workstream}
     fix: Name the milestone under way, and count the progress for that one.
-    at: stated_milestones[0]
+    at: place
     waits: true
     repair: setMilestone
     examples:
@@ -200,7 +232,15 @@ rules:
             .planning/milestones/v1.0-ROADMAP.md: '### Phase 1: Shelves'
             .planning/ROADMAP.md: '- [ ] Phase 2: Loans'
             .planning/STATE.md: "Milestone: v1.0 Shelves\nPhase: 2\nStatus: In progress"
+        - files:
+            .planning/MILESTONES.md: '## Pilot (Shipped: 2026-01-09)'
+            .planning/ROADMAP.md: '- [ ] Phase 2: Loans'
+            .planning/STATE.md: "Milestone: pilot\nPhase: 2\nStatus: In progress"
+          subjects: [pilot]
       passes:
+        - files:
+            .planning/ROADMAP.md: "- ✅ Pilot (shipped)\n- [ ] Phase 2: Loans"
+            .planning/STATE.md: "Milestone: Pilot 2\nPhase: 2\nStatus: In progress"
         - about: The next milestone has not begun.
           files:
             .planning/ROADMAP.md: "- ✅ v1.0 Shelves\n- 🚧 v1.1 Lending"
@@ -244,9 +284,13 @@ rules:
 
 repairs:
   setPlanTotal:
-    description: Give the number of plans that the current phase has on disk.
+    description: Give the number of plans that the current phase has on disk, unless something shows that some are lost.
     safety: safe
     as: count
+    unless:
+      - count.total > current_work.total && sketched_plans(current_work.key) > 0
+      - count.?current.orValue(0) > current_work.total
+      - state.lines[count.line - 1].text.matches(patterns.next_field)
     detail: changed {count.total} plans to {current_work.total}
     steps:
       - replace_in_line: '{count.path}'
@@ -261,6 +305,7 @@ repairs:
       version: milestone_under_way.version
       name: milestone_under_way.name.trim()
     when:
+      - current_milestone != null
       - milestone_under_way != null && !(version_in(version) in shipped_versions)
       - comes_after(version_in(version), current_milestone)
       - size(stated_milestones) == 1 && front_text(state_file, 'milestone') != ''
@@ -281,7 +326,7 @@ repairs:
       is_complete: is_finished(current_work.key) || has_finishing_mark(current_work.key)
     when:
       - current_work != null && current_work.is_executed && status_is_unfinished
-      - places.all(line, !line.text.startsWith('|'))
+      - places.all(line, !line.text.startsWith('|') && !line.text.matches(patterns.next_field))
     steps:
       - set_front_matter: '{state_file.path}'
         when: places.exists(line, line.kind == 'front_matter')

@@ -22,6 +22,8 @@ patterns:
     rejects: ['**From 01-01:**', '  - nested']
   # The line under the header of a table.
   table_rule: '^\|[\s:|-]+$'
+  # A line with a word outside any HTML tag. Others, such as </details> or the strokes of a drawing, rightly repeat.
+  worded_line: '^(?:<[^<>]*+>|[^\p{L}\p{N}])*+[\p{L}\p{N}]'
   # A line that belongs to the one above it.
   indented: '^\s'
 
@@ -74,7 +76,10 @@ views:
         as: run
         let:
           period: run.start - origins[texts[run.start]]
-        when: [(run.end - run.start) % period == 0, 'indexes_of(run).all(at, texts[at] == texts[at - period])']
+        when:
+          - (run.end - run.start) % period == 0
+          - indexes_of(run).all(at, texts[at] == texts[at - period])
+          - indexes_of(run).exists(at, texts[at].matches(patterns.worded_line))
     for: state_stretches
     as: stretch
     value: echoes
@@ -218,6 +223,7 @@ rules:
           repaired: {.planning/STATE.md: "纸用完了。\n\n请问前台。\n"}
       passes:
         - files: {.planning/STATE.md: "Monday\n\nAll the tests pass again.\n\nTuesday\n\nAll the tests pass again."}
+        - files: {.planning/STATE.md: "<details>\n<details>\nDesk\n:\n:\nSlips\n</details>\n</details>"}
         - about: The same words about two things are no repeat.
           files:
             .planning/STATE.md: |

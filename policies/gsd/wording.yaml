@@ -38,8 +38,8 @@ patterns:
     |(?:running|working|building|implementing)(?! \\p{L}+ (?&done_words))\
     |(?:exécution )?en cours|in arbeit|in bearbeitung|läuft|en curso|en progreso|ejecutando|em andamento|em progresso\
     |executando|in corso|bezig|pågår|kesken|w toku|в работе|в процессе|进行中|進行中|执行中|実行中|진행 ?중"
-  unstarted_words: "not[ _-](?:yet )?(?:started|begun|planned)|unstarted|pending|planned|planning|to[ -]?do\
-    |to be done|queued|scheduled|upcoming|ready to (?:plan|execute|discuss)\
+  unstarted_words: "not[ _-](?:yet )?(?:started|begun|planned)(?: yet)?|unstarted|pending(?: execution)?|planned\
+    |planning(?: complete| done)?|to[ -]?do|to be done|queued|scheduled|upcoming|ready to (?:plan|execute|discuss)\
     |(?:non|pas) (?:commencée?|démarrée?)|à faire|à venir|en attente|(?:noch )?nicht (?:begonnen|gestartet)\
     |(?:noch )?offen|ausstehend|geplant|pendiente|no iniciad[oa]|sin (?:empezar|iniciar|comenzar)|por hacer|pendente\
     |não iniciad[oa]|a fazer|non iniziat[oa]|da fare|in attesa|niet (?:gestart|begonnen)|не начат[ао]?|ожидает\
@@ -52,6 +52,16 @@ patterns:
   # A status, by its kind.
   row_status: '(?i)^(?:(?<done>(?&done_words))|(?<busy>(?&busy_words))|(?<waiting>(?&waiting_words)))(?&word_end)'
   set_aside_status: '^(?&set_aside_words)(?&word_end)'
+  reservation:
+    description: Words anywhere in a status which say that something is still awaited.
+    regex: '(?i)\b(?:pending|awaiting|waiting|blocked|paused|on hold|except|partial(?:ly)?|not yet)\b'
+    matches: ['Implemented, awaiting review']
+    rejects: [Complete (May)]
+  side_remark:
+    description: What may follow the first words of a status and stay true when those change. It may be nothing.
+    regex: '^`?(?:$|\s*[(\[—–-](?!.*(?:\d/\d|%|(?&reservation))))'
+    matches: [' (May)', ' — Sam']
+    rejects: [' review', ' (1/2)', ' (blocked by the printer)']
   status_symbol:
     description: A cell that gives a status by a symbol or a box alone.
     regex: >-
@@ -81,6 +91,21 @@ functions:
     when: [status != null, found != null]
     value: "['done', 'busy', 'waiting'].find(progress, found[progress] != null)"
 
+  status_words:
+    description: The words that start a status and give its kind; all of it if they are unknown.
+    args: [status]
+    value: status.lower().capture(patterns.row_status).?match.orValue(status)
+
+  is_qualified:
+    description: Whether a status says more than its first words, as "Pending review" does. No safe repair rewords it.
+    args: [status]
+    value: '!status.drop(size(status_words(status))).matches(patterns.side_remark)'
+
+  outdated_part:
+    description: The start of a status that a new one replaces. A side remark stays.
+    args: [status]
+    value: 'is_qualified(status) ? status : status_words(status)'
+
   written_cell:
     description: A cell of a table row as it is written, with its symbols.
     args: [row, column]
@@ -98,12 +123,15 @@ functions:
       - {when: in_words != null, value: in_words}
       - {when: found != null, value: "['done', 'busy', 'waiting'].find(progress, found[progress] != null)"}
 
+  title_words:
+    description: The words of a title that tell it from others, in lower case.
+    args: [title]
+    value: title.lower().replaceAll(patterns.title_filler, ' ').findAll(patterns.title_token)
+
   title_stems:
     description: The first letters of each word in a title.
     args: [title]
-    let:
-      words: title.lower().replaceAll(patterns.title_filler, ' ').findAll(patterns.title_token)
-    value: words.map(word, word.take(params.compared_letters)).distinct()
+    value: title_words(title).map(word, word.take(params.compared_letters)).distinct()
 
   may_be_translated:
     description: Whether just one of two titles is in another script than the Latin, so that they cannot be compared.

@@ -35,7 +35,8 @@ functions:
     description: >-
       What a directory shows. `total` counts its plans, less those superseded or dropped in the roadmap; `done` counts
       those with a summary, and `open` lists the rest. `is_executed` means that there are summaries and no open plans,
-      and `is_bundled` that one file holds all the plans.
+      `is_bundled` that one file holds all the plans, and `is_summed_up` that one summary stands in for those of the
+      open plans.
     args: [directory]
     let:
       wanted: plans_of(directory).filter(plan, is_live(plan) && !is_dropped(plan))
@@ -59,6 +60,7 @@ functions:
       has_passed: has_passed && !has_failed
       has_gaps: has_failed && !has_passed
       is_bundled: size(wanted) == 1 && is_for_whole_phase(wanted[0])
+      is_summed_up: size(open) > 0 && !has_failed && summaries.exists(summary, is_for_whole_phase(summary))
 
   work_of:
     description: The entry of `phase_work` for a key, or null.
@@ -93,11 +95,17 @@ functions:
     value: declarations_of(key).filter(declaration, declaration.mark != 'shipped')
 
   live_rows_of:
-    description: A phase's table rows, less those of a shipped phase that had its number.
+    description: A phase's table rows, less those of a shipped phase that had its number, or about something else.
     args: [key]
+    let:
+      # Beside a row that counts the phase's plans, one with neither a count nor a title is not about its progress.
+      is_aside: >-
+        row.status != null && count_in(row) == null && !is_named(row)
+        && rows_of(key).exists(other, other.table != row.table && count_in(other) != null)
     for: rows_of(key)
     as: row
     unless:
+      - size(rows_of(key)) > 1 && is_aside
       - row.cells.drop(1).exists(cell, cell.matches(patterns.milestone_line) && version_in(cell) in shipped_versions)
       - is_renumbered(key) && !live_declarations_of(key).exists(each, are_alike(title_of(each), row_title(row)))
 

@@ -116,11 +116,14 @@ rules:
     severity: warning
     description: >-
       The work has moved into workstreams, but none is selected, so GSD reads the old STATE.md of the top level. The
-      dates of the files decide which is old; without dates, the top level is old if its work is over.
+      dates of the files decide which is old; without dates, the top level is old if its work is over or its
+      directories are gone.
     let:
       top_date: front_text(top_state, 'last_updated')
+      has_lost_its_phases: >-
+        size(directories) == 0 && live_keys.exists(key, is_ticked(key) && !has_directory(key)) && !phases_are_private
       top_is_over: >-
-        says_finished(top_state) || is_missing(top_roadmap)
+        says_finished(top_state) || is_missing(top_roadmap) || has_lost_its_phases
         || (size(declared_phases) > 0 && declared_phases.all(phase, is_finished(phase.key) || !is_in_play(phase.key)))
       successors:
         for: workstream_states
@@ -140,6 +143,10 @@ rules:
     examples:
       flags:
         - files: {.planning/STATE.md: 'Status: Shipped', .planning/ROADMAP.md: '', .planning/workstreams/kiosk/: ''}
+        - files:
+            .planning/STATE.md: 'Status: Executing'
+            .planning/ROADMAP.md: "- [x] Phase 1: Catalogue\n- [ ] Phase 2: Loans"
+            .planning/workstreams/kiosk/STATE.md: 'Status: Executing'
         - about: The ticks show that the top level is over, whatever the language of its status.
           files:
             .planning/STATE.md: 'Status: Abgeschlossen'
