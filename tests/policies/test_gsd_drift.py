@@ -133,6 +133,24 @@ def test_unsafe_repairs_finish_a_verified_phase_in_all_three_files(library):
     assert "completed_phases: 2" in library.read("STATE.md")
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"ROADMAP.md": changed("ROADMAP.md", "| Complete |", "| Pending sign-off |")},
+        {"ROADMAP.md": changed("ROADMAP.md", "| Complete |", "| In progress (blocked by the printer) |")},
+        {"ROADMAP.md": ROADMAP + "\n- [ ] Phase 1: Catalogue training for the staff\n"},
+        {
+            "ROADMAP.md": changed("ROADMAP.md", "| Complete |", "| In Progress |").replace("[x] **", "[ ] **"),
+            "phases/01-catalogue/01-UAT.md": "---\nstatus: diagnosed\n---\n",
+        },
+        {"REQUIREMENTS.md": changed("REQUIREMENTS.md", "Complete", "Pending human check")},
+    ],
+)
+def test_no_safe_repair_finishes_what_its_owner_holds_open(library, files):
+    assert cross_checks(library.write(files), "--repair") != []
+    assert {name: library.read(name) for name in files} == files
+
+
 def test_only_an_unsafe_repair_meets_a_requirement_that_nobody_verified(library):
     pending = changed("REQUIREMENTS.md", "[x]", "[ ]").replace("Complete", "Pending")
     library.write({"REQUIREMENTS.md": pending, "phases/01-catalogue/01-VERIFICATION.md": None})
