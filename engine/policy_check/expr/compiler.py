@@ -14,7 +14,7 @@ from policy_check.expr.runtime import Compiled, Site
 
 __all__ = ["Compiled", "Program"]
 
-_LINES_PER_PART = 2000
+_LINES_PER_PART = 1000
 """Python takes over 60 MB to compile a large policy in one piece."""
 
 
@@ -46,7 +46,7 @@ class Program:
             "\n" * start + "\n".join(texts[start:end]) for start, end in pairwise([*self._part_starts, len(texts)])
         )
         return Compiled(
-            code=marshal.dumps([compile(part, "<policy>", "exec", dont_inherit=True) for part in parts]),
+            code=[marshal.dumps(compile(part, "<policy>", "exec", dont_inherit=True)) for part in parts],
             constants=dict(self._symbols.constants),
             definitions=dict(self._symbols.definitions),
             sites=zlib.compress(marshal.dumps([site for _, site in self._lines])),

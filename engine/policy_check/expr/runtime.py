@@ -23,19 +23,14 @@ Site = tuple[tuple[int, int, int] | None, tuple[str, str] | None]
 
 
 class Compiled:
-    """A program that can be pickled. Its code is marshalled, and its sites are compressed too."""
+    """A program that can be pickled. Each part of `code` is marshalled, and `sites` are compressed too."""
 
-    def __init__(self, definitions: dict[str, str], constants: dict[str, Any], code: bytes, sites: bytes) -> None:
-        self.definitions, self.constants = definitions, constants
-        self._code, self._sites = code, sites
+    def __init__(self, definitions: dict[str, str], constants: dict[str, Any], code: list[bytes], sites: bytes) -> None:
+        self.definitions, self.constants, self._sites = definitions, constants, sites
+        self.code: list[CodeType] = list(map(marshal.loads, code))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Compiled, (self.definitions, self.constants, self._code, self._sites)
-
-    @cached_property
-    def code(self) -> list[CodeType]:
-        code: list[CodeType] = marshal.loads(self._code)
-        return code
+        return Compiled, (self.definitions, self.constants, list(map(marshal.dumps, self.code)), self._sites)
 
     @cached_property
     def sites(self) -> list[Site]:
