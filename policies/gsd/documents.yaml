@@ -160,9 +160,11 @@ functions:
     value: contents(file).headings.find(heading, heading.level > 1 && is_titled(heading, title))
 
   has_section:
-    description: Whether a file has a heading with this title, other than at level 1.
+    description: Whether a file has a heading with this title, other than at level 1. A search rules most files out.
     args: [file, title]
-    value: section_of(file, title) != null
+    let:
+      text: contents(file).text.lower()
+    value: title.lower().split(' ').all(word, text.contains(word)) && section_of(file, title) != null
 
   front_text:
     description: The text under a key of the front matter; empty if there is none, or if it is a list or a map.

@@ -17,6 +17,17 @@ views:
   milestone_is_over:
     description: Whether STATE.md and the roadmap agree that all phases are finished, though nobody has archived them.
     value: status_is_finished && size(live_keys) > 0 && live_keys.all(key, is_called_finished(key))
+  unvalidated_research:
+    description: The research that plans a validation which was never written, under the name of its directory.
+    let:
+      found:
+        for: directories
+        as: directory
+        let:
+          research: reports_of(directory, 'RESEARCH.md').find(file, has_section(file, params.validation_section))
+        when: ["size(reports_of(directory, 'VALIDATION.md')) == 0", research != null]
+        value: [directory.name, research]
+    value: found.toMap()
 
 functions:
   reports_of:
@@ -25,7 +36,7 @@ functions:
     for: files_in(directory.path)
     as: file
     when:
-      - type_of(file) == type
+      - file.name.endsWith(type) && type_of(file) == type
       - short_key_of(file.name) in [null, short_key_of(directory.name)]
 
 rules:
@@ -38,7 +49,7 @@ rules:
     for: directories
     as: directory
     let:
-      research: reports_of(directory, 'RESEARCH.md').find(file, has_section(file, params.validation_section))
+      research: unvalidated_research[?directory.name].orValue(null)
       # Where no milestone is ever marked, a phase has as good as shipped once a later one is finished too.
       is_overtaken: >-
         directory.key != null && (is_called_finished(directory.key) || work_in(directory).is_executed)
@@ -48,7 +59,6 @@ rules:
       is_over: '!is_current_work(directory) || milestone_is_over || is_closed || is_overtaken || is_folded_away'
     when:
       - effective_setting(['workflow', 'nyquist_validation']) != false
-      - size(reports_of(directory, 'VALIDATION.md')) == 0
       - research != null
     subject: '{directory.name}'
     message: >-
