@@ -95,7 +95,7 @@ def perform_check(given: CheckArguments) -> int:
 
 
 def _checks_records(job: Job) -> bool:
-    return any(stream.checks for stream in job.policy.streams.values())
+    return any(check.on_records for rule in job.policy.rules for check in rule.checks)
 
 
 def usual_check(arguments: Sequence[str]) -> CheckArguments | None:

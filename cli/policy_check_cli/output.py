@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Any
 from policy_check.report.formats import json_text, rendered
 from policy_check.report.model import Report
 from policy_check.report.printable import printable, printable_message, without_commands
-from policy_check.report.text import as_text
 from policy_check.report.wording import aligned
 
 if TYPE_CHECKING:
@@ -34,10 +33,12 @@ def print_json(value: Any) -> None:
 def print_report(report: Report, format_name: str, files: Iterable[ReportFile] = (), *, unfolded: bool = False) -> None:
     colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     try:
-        is_text = format_name == "text"
-        sys.stdout.write(
-            as_text(report, colour=colour, unfolded=unfolded) if is_text else rendered(report, format_name)
-        )
+        if format_name == "text":
+            from policy_check.report.text import as_text
+
+            sys.stdout.write(as_text(report, colour=colour, unfolded=unfolded))
+        else:
+            sys.stdout.write(rendered(report, format_name))
     finally:
         # Even if the pipe is closed.
         for file in files:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from policy_check.base.errors import UsageError
@@ -53,6 +52,8 @@ def new_app() -> typer.Typer:
 
 
 def require_extra(extra: str) -> None:
+    from importlib.util import find_spec
+
     if not all(map(find_spec, EXTRAS[extra])):
         hint = f'in a checkout of policy-check, run: pip install ".[{extra}]"'
         raise UsageError(f"this command needs the `{extra}` extra", hint)

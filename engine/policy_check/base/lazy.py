@@ -1,8 +1,11 @@
-"""Maps whose values are computed when first read, so that a run parses only what its rules use."""
+"""Values that are made when first read, so that a run parses and loads only what its rules use."""
 
 from __future__ import annotations
 
+import pickle
+import zlib
 from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
 from typing import Any, ClassVar, Generic, TypeVar
 
 T = TypeVar("T")
@@ -41,3 +44,18 @@ class LazyMap(Mapping[str, Any]):
 
     def __len__(self) -> int:
         return len(self.FIELDS)
+
+
+class Packed(Generic[T]):
+    """A part of a cached policy that a plain check does not need. It stays compressed until it is read."""
+
+    def __init__(self, value: T) -> None:
+        self._packed = zlib.compress(pickle.dumps(value), 1)
+
+    def __getstate__(self) -> dict[str, bytes]:
+        return {"_packed": self._packed}
+
+    @cached_property
+    def value(self) -> T:
+        value: T = pickle.loads(zlib.decompress(self._packed))
+        return value

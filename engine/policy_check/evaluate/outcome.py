@@ -11,7 +11,7 @@ from policy_check.base.errors import AccessError, PolicyCheckError
 from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.findings import Match
 from policy_check.evaluate.shared_reads import Part
-from policy_check.policy.model import Location, Policy
+from policy_check.policy.model import Policy
 from policy_check.report.model import Failure, Finding
 from policy_check.tree.protocol import Stamp
 
@@ -75,10 +75,10 @@ def _only_informs(policy: Policy, code: str | None) -> bool:
 def located(policy: Policy, error: PolicyCheckError) -> str:
     """An error's message, and where in the policy it arose."""
     span = getattr(error, "span", None)
-    if span is None or span[0] >= len(policy.origins):
+    if span is None or span[0] >= len(policy.origins.value):
         return str(error)
     from policy_check.policy.places import place_of
     from policy_check.policy.texts import display
 
-    pointed = place_of(policy, Location(*policy.origins[span[0]])).error("", span=(span[1], span[2]))
+    pointed = place_of(policy, policy.origins.value[span[0]]).error("", span=(span[1], span[2]))
     return f"{error} (at {display(pointed.path)}:{pointed.line}:{pointed.column})"

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import marshal
-import zlib
-from collections.abc import Collection, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from policy_check.base.lazy import Packed
 from policy_check.expr.codegen import Symbols, Translator, Value, render
 from policy_check.expr.errors import ExpressionError
 from policy_check.expr.nodes import Node
@@ -23,8 +22,7 @@ class Program:
 
     def __init__(self, names: Collection[str], functions: Mapping[str, int]) -> None:
         self._symbols = Symbols(names, functions)
-        self._lines: list[tuple[str, Site]] = []
-        self._part_starts = [0]
+        self._lines: dict[str, list[tuple[str, Site]]] = {}
 
     def define(self, key: str, arguments: Sequence[str], body: Node) -> None:
         """Adds a definition, or raises ExpressionError and adds nothing. A function's key is its name."""
@@ -32,22 +30,27 @@ class Program:
         variables = [code.variable() for _ in arguments]
         code.scope = {name: Value(variable) for name, variable in zip(arguments, variables, strict=True)}
         try:
-            self._lines += list(render(code.function(self._symbols.definition(key), ["env", *variables], body)))
+            self._lines[key] = list(render(code.function(self._symbols.definition(key), ["env", *variables], body)))
         except RecursionError:
             raise ExpressionError("nested too deeply", body.span, "move a part to a view or a function") from None
         self._symbols.result_types[key] = code.result_type
-        if len(self._lines) - self._part_starts[-1] > _LINES_PER_PART:
-            self._part_starts.append(len(self._lines))
 
-    def build(self) -> Compiled:
-        texts = [text for text, _ in self._lines]
-        # The empty lines keep each part's line numbers those of `sites`.
-        parts = (
-            "\n" * start + "\n".join(texts[start:end]) for start, end in pairwise([*self._part_starts, len(texts)])
-        )
-        return Compiled(
-            code=[marshal.dumps(compile(part, "<policy>", "exec", dont_inherit=True)) for part in parts],
-            constants=dict(self._symbols.constants),
-            definitions=dict(self._symbols.definitions),
-            sites=zlib.compress(marshal.dumps([site for _, site in self._lines])),
-        )
+    def build(self, rare: Collection[str] = ()) -> Compiled:
+        """`rare` are the keys of definitions that most runs do not need. No other definition may call them."""
+        sites: list[Site] = []
+        code = _compile((lines for key, lines in self._lines.items() if key not in rare), sites)
+        rare_code = _compile((lines for key, lines in self._lines.items() if key in rare), sites)
+        symbols = self._symbols
+        return Compiled(dict(symbols.definitions), dict(symbols.constants), code, Packed(rare_code), Packed(sites))
+
+
+def _compile(definitions: Iterable[list[tuple[str, Site]]], sites: list[Site]) -> list[bytes]:
+    """Compiles the definitions in parts, and adds the site of each line to `sites`."""
+    parts: list[list[str]] = []
+    for lines in definitions:
+        if not parts or len(parts[-1]) > _LINES_PER_PART:
+            # The empty lines keep each part's line numbers those of `sites`.
+            parts.append(["\n" * len(sites)])
+        parts[-1] += (f"{text}\n" for text, _ in lines)
+        sites += (site for _, site in lines)
+    return [marshal.dumps(compile("".join(part), "<policy>", "exec", dont_inherit=True)) for part in parts]

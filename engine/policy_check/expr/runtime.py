@@ -1,13 +1,13 @@
 """Runs compiled expressions. A check with a cached policy imports this, and neither the parser nor the compiler."""
 
 import marshal
-import zlib
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from types import CodeType, FrameType, TracebackType
 from typing import Any
 
 from policy_check.base.errors import EvaluationError, LimitError
+from policy_check.base.lazy import Packed
 from policy_check.expr import operations, values
 from policy_check.expr.budget import ERROR_STEPS, Budget, charge
 from policy_check.expr.library import FUNCTIONS
@@ -23,20 +23,26 @@ Site = tuple[tuple[int, int, int] | None, tuple[str, str] | None]
 
 
 class Compiled:
-    """A program that can be pickled. Each part of `code` is marshalled, and `sites` are compressed too."""
+    """A program that can be pickled. Its code is given in marshalled parts; `rare_code` is loaded only if called."""
 
-    def __init__(self, definitions: dict[str, str], constants: dict[str, Any], code: list[bytes], sites: bytes) -> None:
-        self.definitions, self.constants, self._sites = definitions, constants, sites
+    def __init__(
+        self,
+        definitions: dict[str, str],
+        constants: dict[str, Any],
+        code: list[bytes],
+        rare_code: Packed[list[bytes]],
+        sites: Packed[list[Site]],
+    ) -> None:
+        self.definitions, self.constants, self._rare_code, self.sites = definitions, constants, rare_code, sites
         self.code: list[CodeType] = list(map(marshal.loads, code))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Compiled, (self.definitions, self.constants, list(map(marshal.dumps, self.code)), self._sites)
+        code = list(map(marshal.dumps, self.code))
+        return Compiled, (self.definitions, self.constants, code, self._rare_code, self.sites)
 
     @cached_property
-    def sites(self) -> list[Site]:
-        """The site of each line, which only an error needs."""
-        sites: list[Site] = marshal.loads(zlib.decompress(self._sites))
-        return sites
+    def rare_code(self) -> list[CodeType]:
+        return list(map(marshal.loads, self._rare_code.value))
 
 
 class Module:
@@ -69,7 +75,10 @@ class Module:
 
     def function(self, key: str) -> Callable[..., Any]:
         """The bare `function(env, *arguments)`, for hot loops. Pass whatever it raises through `explain`."""
-        function: Callable[..., Any] = self._globals[self._compiled.definitions[key]]
+        symbol = self._compiled.definitions[key]
+        for part in () if symbol in self._globals else self._compiled.rare_code:
+            exec(part, self._globals)
+        function: Callable[..., Any] = self._globals[symbol]
         return function
 
     def explain(self, error: Exception) -> Exception:
@@ -82,7 +91,7 @@ class Module:
         if place is None or not isinstance(error, _FAILURES):
             return error
         charge(ERROR_STEPS)
-        span, subscript = self._compiled.sites[place.tb_lineno - 1]
+        span, subscript = self._compiled.sites.value[place.tb_lineno - 1]
         if subscript and not isinstance(error, EvaluationError):
             error = _failed_lookup(place.tb_frame, subscript) or error
         if isinstance(error, EvaluationError) and error.span is None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import marshal
 from collections.abc import Iterable
 
 from policy_check.base.errors import PolicyCheckError
+from policy_check.base.lazy import Packed
 from policy_check.expr import nodes
 from policy_check.policy.across import define_across, scope_across
 from policy_check.policy.aliases import with_aliases
@@ -14,7 +14,7 @@ from policy_check.policy.flags import define_mode, define_options, with_readers
 from policy_check.policy.handled_faults import with_handled_faults
 from policy_check.policy.layers import LayerReader, WrittenLayer, chain_digest
 from policy_check.policy.lowering import Clause, map_of
-from policy_check.policy.model import Declaration, Mode, Output, Policy, PolicyText, Rule, Target
+from policy_check.policy.model import DEFAULT_MODE, Declaration, Mode, Output, Policy, PolicyText, Rule, Target
 from policy_check.policy.outline import Amend, Outline
 from policy_check.policy.overrides import Settings, declared_parameters
 from policy_check.policy.patterns import expanded_patterns
@@ -70,7 +70,7 @@ class Compilation:
             self._apply(written)
 
     def policy(self) -> Policy:
-        program = self.definitions.compiled()
+        program = self.definitions.compiled(self._usual_keys())
         return Policy(
             name=self.main.layer.name,
             version=str(self.main.layer.version),
@@ -92,12 +92,21 @@ class Compilation:
             routes={name: linked_route(self.definitions, route) for name, route in self.routes.items()},
             path_overrides=tuple(self.settings.path_overrides),
             waivers=tuple(self.settings.waivers),
-            streams=self.streams,
+            packed_streams=Packed(self.streams),
+            stream_scopes=frozenset(stream.scope for stream in self.streams.values()),
             program=program,
-            marshalled_origins=marshal.dumps([tuple(place.location) for place in self.definitions.lower.origins]),
+            origins=Packed([place.location for place in self.definitions.lower.origins]),
             warnings=tuple(map(str, self.definitions.warnings())),
             clock_readers=self._clock_readers(),
         )
+
+    def _usual_keys(self) -> list[str]:
+        rules = [rule for rule in self.settings.rules.values() if DEFAULT_MODE in rule.modes]
+        repairs = (f"repair {name} applies" for rule in rules for check in rule.checks for name in check.repairs)
+        outputs = (key for key in self.definitions.by_key if f"{key} ".startswith(("output default ", "text default ")))
+        choices = (option.choices for option in self.options.values())
+        keys = [*(key for rule in rules for key in rule.keys), *repairs, *outputs, *choices, self.target.default]
+        return [key for key in keys if key in self.definitions.by_key]
 
     def _link(self) -> None:
         self.definitions.link(

@@ -87,7 +87,8 @@ class Definitions:
         found = (warning for definition in self.by_key.values() for warning in warnings(definition.body))
         return [self.lower.error_at(w.span, w.message, w.hint) for w in found if w.span]
 
-    def compiled(self) -> Compiled:
+    def compiled(self, usual: Iterable[str]) -> Compiled:
+        """`usual` are the definitions that a plain check evaluates. They and what they read are loaded first."""
         named = {key: definition for key, definition in self.by_key.items() if definition.kind}
         functions = {
             key: len(definition.arguments) for key, definition in named.items() if definition.kind == "functions"
@@ -96,7 +97,7 @@ class Definitions:
         for key, definition in (self.by_key | self.rewritten).items():
             with self.lower.pointing(definition.place):
                 program.define(key, definition.arguments, definition.body)
-        return program.build()
+        return program.build(rare=(self.by_key | self.rewritten).keys() - self.reads(*usual))
 
     def _built_in_reads(self, definition: Definition, built_in_keys: Mapping[str, Collection[str]]) -> set[str]:
         reads = set()

@@ -1,12 +1,14 @@
 """A compiled policy: plain, immutable data that is quick to load from the cache."""
 
-import marshal
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from policy_check.base.errors import UsageError, did_you_mean
+from policy_check.base.lazy import Packed
 from policy_check.expr.runtime import Compiled
-from policy_check.policy.stream_model import Stream
+
+if TYPE_CHECKING:
+    from policy_check.policy.stream_model import Stream
 
 Keys = tuple[str | int, ...]
 Severity = Literal["error", "warning", "info", "off"]
@@ -253,9 +255,11 @@ class Policy(NamedTuple):
     routes: dict[str, Route]
     path_overrides: tuple[PathOverride, ...]
     waivers: tuple[Waiver, ...]
-    streams: dict[str, Stream]
+    packed_streams: Packed[dict[str, Any]]
+    stream_scopes: frozenset[str | None]
     program: Compiled
-    marshalled_origins: bytes
+    origins: Packed[list[Location]]
+    """Where each expression was written, by the number that its spans carry."""
     warnings: tuple[str, ...]
     clock_readers: frozenset[str] = frozenset()
     """The keys of the unnamed definitions that a check may evaluate, and that depend on `host.now`."""
@@ -266,12 +270,11 @@ class Policy(NamedTuple):
         return next(layer.path for layer in reversed(self.layers) if layer.version)
 
     @property
-    def origins(self) -> list[Location]:
-        """Where each expression was written, by the number that its spans carry. A usual check never asks."""
-        return [Location(*origin) for origin in marshal.loads(self.marshalled_origins)]
+    def streams(self) -> "dict[str, Stream]":
+        return self.packed_streams.value
 
-    def streams_in(self, scope: str | None) -> list[Stream]:
-        return [stream for stream in self.streams.values() if stream.scope == scope]
+    def streams_in(self, scope: str | None) -> "list[Stream]":
+        return [each for each in self.streams.values() if each.scope == scope] if scope in self.stream_scopes else []
 
     @property
     def override_file(self) -> str | None:

@@ -77,7 +77,8 @@ def _overrides(policy: Policy) -> Iterator[dict[str, Any]]:
         if is_own(rule.location) or is_own(rule.set_at):
             yield change("own rule" if is_own(rule.location) else "severity", rule.code, rule.severity)
     # An expression of an amendment stands at `policies.POLICY.rules.RULE.KEY`.
-    amended = (keys[3:5] for path, keys in policy.origins if path == policy.override_file and keys[2:3] == ("rules",))
+    own = (origin.keys for origin in policy.origins.value if is_own(origin))
+    amended = (keys[3:5] for keys in own if keys[2:3] == ("rules",))
     yield from (change("amendment", str(word), key) for word, key in dict.fromkeys(amended))
     yield from (change("repair", name, "off") for name, repair in policy.repairs.items() if is_own(repair.off_at))
     for override in policy.path_overrides:
