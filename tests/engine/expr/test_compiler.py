@@ -1,13 +1,16 @@
 import itertools
+import pickle
 
 import pytest
 
 from policy_check.base.errors import EvaluationError
 from policy_check.base.lazy import LazyMap, field
+from policy_check.expr.budget import Budget
 from policy_check.expr.compiler import Program
 from policy_check.expr.errors import ExpressionError
 from policy_check.expr.nodes import Constant, Index
 from policy_check.expr.parser import parse
+from policy_check.expr.runtime import Module
 from support.expressions import evaluate, load, marked, run, typed
 
 
@@ -218,3 +221,15 @@ def test_flat_maps_nest_deeper_than_pythons_loops():
 
 def test_a_loop_may_come_to_nothing_but_an_unread_variable():
     assert evaluate("[1].flatMap(a, cel.bind(b, a, cel.bind(c, a + 1, [])))") == []
+
+
+def test_a_rare_definition_can_call_a_usual_one_and_its_errors_keep_their_place():
+    program = Program([], {"twice": 1})
+    program.define("rare", ["x"], parse("twice(x.n)", origin=7))
+    program.define("twice", ["n"], parse("n * 2"))
+    module = Module(pickle.loads(pickle.dumps(program.build(rare=["rare"]))), Budget())
+    assert module.call("twice", {}, 1) == 2
+    assert module.call("rare", {}, {"n": 2}) == 4
+    with pytest.raises(EvaluationError) as raised:
+        module.call("rare", {}, {})
+    assert raised.value.span == (7, 8, 9)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from regex import Match
 
 _SEARCH_STEPS = 4 * OBJECT_STEPS
+_NAME_LENGTH = 40
 _QUICK_SECONDS = 0.001
 _SECONDS_PER_CHARACTER = 1e-7
 """A search that does not backtrack takes less."""
@@ -25,6 +27,16 @@ _REFERENCE = r"\$(?:(\$)|([0-9]{1,2})|\{(\w+)\})"
 
 
 def _first(text: str, regex: str) -> Match[str] | None:
+    return (_search_once if len(text) <= _NAME_LENGTH else _search)(text, regex)
+
+
+@lru_cache(maxsize=2048)
+def _search_once(text: str, regex: str) -> Match[str] | None:
+    """Rules ask the same of one name or id again and again."""
+    return _search(text, regex)
+
+
+def _search(text: str, regex: str) -> Match[str] | None:
     pattern, started = compiled(regex), perf_counter()
     try:
         match = pattern.search(text, timeout=REGEX_SECONDS + len(text) * _SECONDS_PER_CHARACTER)
