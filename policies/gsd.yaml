@@ -53,6 +53,7 @@ include:
   - gsd/state-counters.yaml      # X012, X029
   - gsd/state-growth.yaml        # X031, X032
   - gsd/state-session.yaml       # X033, X034
+  - gsd/excuses.yaml
   - gsd/directories.yaml         # W005, W006, W007, W023, C001
   - gsd/plans.yaml               # I001, X008, C002, C003, C004
   - gsd/dependencies.yaml        # X004, X005, X006
@@ -60,6 +61,7 @@ include:
   - gsd/plan-structure.yaml      # X060 to X066
   - gsd/plan-criteria.yaml       # X067, X068, X069
   - gsd/verification.yaml        # W009, X009
+  - gsd/traceability.yaml
   - gsd/requirements.yaml        # X010, X011, X036
   - gsd/damage.yaml              # U001, X001, X040, X048
   - gsd/front-matter.yaml        # X014
