@@ -12,7 +12,7 @@ from policy_check.evaluate.environment import Environment
 from policy_check.evaluate.findings import Match
 from policy_check.evaluate.shared_reads import Part
 from policy_check.policy.model import Policy
-from policy_check.report.model import Failure, Finding
+from policy_check.report.model import Failure, Finding, failing_severities
 from policy_check.tree.protocol import Stamp
 
 
@@ -69,7 +69,8 @@ def _only_informs(policy: Policy, code: str | None) -> bool:
     if rule is None or rule.status or rule.final:
         return False
     by_path = (override.severities.get(rule.code) for override in policy.path_overrides)
-    return {"error", "warning"}.isdisjoint((rule.severity, *(check.severity for check in rule.checks), *by_path))
+    severities = {rule.severity, *(check.severity for check in rule.checks), *by_path}
+    return severities.isdisjoint(failing_severities("warning"))
 
 
 def located(policy: Policy, error: PolicyCheckError) -> str:

@@ -76,8 +76,9 @@ class Module:
     def function(self, key: str) -> Callable[..., Any]:
         """The bare `function(env, *arguments)`, for hot loops. Pass whatever it raises through `explain`."""
         symbol = self._compiled.definitions[key]
-        for part in () if symbol in self._globals else self._compiled.rare_code:
-            exec(part, self._globals)
+        if symbol not in self._globals:
+            for part in self._compiled.rare_code:
+                exec(part, self._globals)
         function: Callable[..., Any] = self._globals[symbol]
         return function
 

@@ -103,7 +103,7 @@ class Compilation:
     def _usual_keys(self) -> list[str]:
         rules = [rule for rule in self.settings.rules.values() if DEFAULT_MODE in rule.modes]
         repairs = (f"repair {name} applies" for rule in rules for check in rule.checks for name in check.repairs)
-        outputs = (key for key in self.definitions.by_key if f"{key} ".startswith(("output default ", "text default ")))
+        outputs = self.modes[DEFAULT_MODE].keys if DEFAULT_MODE in self.modes else []
         choices = (option.choices for option in self.options.values())
         keys = [*(key for rule in rules for key in rule.keys), *repairs, *outputs, *choices, self.target.default]
         return [key for key in keys if key in self.definitions.by_key]

@@ -55,7 +55,7 @@ def define_mode(definitions: Definitions, outline: Outline, name: str, place: Pl
 def with_readers(
     definitions: Definitions, options: dict[str, Flag], modes: Iterable[Mode], rules: Iterable[Rule]
 ) -> dict[str, Flag]:
-    keys = {mode.name: [output.key for output in (*mode.outputs.values(), mode.text) if output] for mode in modes}
+    keys = {mode.name: mode.keys for mode in modes}
     for rule in rules:
         for mode_name in rule.modes:
             keys.setdefault(mode_name, []).extend(check.key for check in rule.checks)

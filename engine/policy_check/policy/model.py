@@ -185,6 +185,11 @@ class Mode(NamedTuple):
     refusal: str | None
     """The key of the definition that says why the mode cannot run, or gives null."""
 
+    @property
+    def keys(self) -> list[str]:
+        """The definitions of its outputs and its text."""
+        return [output.key for output in (*self.outputs.values(), self.text) if output]
+
 
 class Route(NamedTuple):
     """A request that the panel answers. `file` and `failure` are the keys of definitions."""

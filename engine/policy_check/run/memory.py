@@ -137,7 +137,7 @@ def _timed_rules(evaluation: Evaluation) -> list[Rule] | None:
         readers -= keys
     for mode in policy.modes.values():
         if mode.name not in evaluation.mode_names:
-            readers -= {output.key for output in (*mode.outputs.values(), mode.text) if output}
+            readers -= set(mode.keys)
     rules = [rule for rule in evaluation.rules if rule.code in timed]
     return None if readers or any(rule.final for rule in rules) else rules
 

@@ -56,7 +56,7 @@ def select(
 
 
 def output_keys(modes: Iterable[Mode]) -> list[str]:
-    return [output.key for mode in modes for output in (*mode.outputs.values(), mode.text) if output]
+    return [key for mode in modes for key in mode.keys]
 
 
 def files_in(environment: Environment) -> list[Records]:
